@@ -5,6 +5,8 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Objects;
+import java.util.OptionalDouble;
 
 /**
  * All that differs between databases. The defaults are what Sluice does on a database that it does
@@ -25,5 +27,40 @@ public interface Dialect {
   /** Stops the database's work on a stream, while another thread is inside its {@code next()}. */
   default void cancelStream(Connection connection, Statement statement) throws SQLException {
     statement.cancel();
+  }
+
+  /** Whether {@link #estimate} can ever answer. */
+  default boolean canEstimate() {
+    return false;
+  }
+
+  /**
+   * The optimizer's cost for a statement, or nothing if it cannot be had in about a second. The
+   * caller's session is left as it was.
+   *
+   * @throws SQLException only if the caller's connection broke or its transaction was lost
+   */
+  default OptionalDouble estimate(Question question) throws SQLException {
+    return OptionalDouble.empty();
+  }
+
+  /**
+   * Gives the database a memory budget and a degree of parallelism for the next statement on {@code
+   * real}. Either may be {@code Values.UNSET}.
+   */
+  default Handover handOver(
+      Connection real, boolean inTransaction, long memoryBytes, int parallelism)
+      throws SQLException {
+    return Handover.NONE;
+  }
+
+  /** Whether anyone waits for a lock that {@code real} holds. Its session is left as it was. */
+  default Blocking blocksAnyone(Connection real, boolean inTransaction) {
+    return Blocking.UNKNOWN;
+  }
+
+  /** The user that the database authenticated, with no host; empty if it is anonymous. */
+  default String authenticatedUser(Connection real) throws SQLException {
+    return Objects.requireNonNullElse(real.getMetaData().getUserName(), "");
   }
 }

@@ -1,0 +1,20 @@
+package io.sluice.internal.dialect;
+
+import java.sql.SQLException;
+
+/** Settings that the database holds for one statement. */
+public interface Handover {
+  /** Nothing was handed over. */
+  Handover NONE =
+      new Handover() {
+        @Override
+        public void finish(boolean succeeded) {}
+      };
+
+  /**
+   * Takes the settings back. Called once, right after the statement, whether or not it failed.
+   *
+   * @throws SQLException the statement's own failure, if that only shows when it commits
+   */
+  void finish(boolean succeeded) throws SQLException;
+}
