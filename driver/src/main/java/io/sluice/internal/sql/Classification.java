@@ -1,0 +1,65 @@
+package io.sluice.internal.sql;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** The kind and traits of a text. */
+record Classification(Kind kind, Set<Trait> traits) {
+  /** What a text has as soon as one of its statements does. */
+  private static final Set<Trait> SHARED =
+      EnumSet.of(
+          Trait.WRITES,
+          Trait.DDL,
+          Trait.SESSION_LOCK,
+          Trait.SESSION_UNLOCK,
+          Trait.SESSION_UNLOCK_ALL);
+
+  static Classification of(String sql, Lexicon lexicon, boolean unsure) {
+    Statements statements = new Statements(sql, lexicon);
+    Classification all =
+        statements.nextStatement()
+            ? Classifier.classify(statements)
+            : new Classification(Kind.OTHER, EnumSet.noneOf(Trait.class));
+    while (statements.nextStatement()) {
+      all = all.followedBy(Classifier.classify(statements));
+    }
+    if (unsure || all.traits.contains(Trait.MULTI)) {
+      all.traits.remove(Trait.EXPLAINABLE);
+      all.traits.remove(Trait.TUNABLE);
+    }
+    return all;
+  }
+
+  private Classification followedBy(Classification next) {
+    Classification heavier = next.weight() > weight() ? next : this;
+    Set<Trait> union = EnumSet.copyOf(traits);
+    union.addAll(next.traits);
+    union.retainAll(SHARED);
+    union.addAll(heavier.traits);
+    union.add(Trait.MULTI);
+    boolean nextDecides = next.traits.contains(Trait.BEGINS) || next.traits.contains(Trait.ENDS);
+    for (Trait boundary : List.of(Trait.BEGINS, Trait.ENDS)) {
+      union.remove(boundary);
+      if ((nextDecides ? next.traits : traits).contains(boundary)) {
+        union.add(boundary);
+      }
+    }
+    return new Classification(heavier.kind, union);
+  }
+
+  private int weight() {
+    if (!traits.contains(Trait.MANAGED)) {
+      return 0;
+    } else if (traits.contains(Trait.INSERT_VALUES)) {
+      return 1;
+    } else if (traits.contains(Trait.ETL)) {
+      return 5;
+    }
+    return switch (kind) {
+      case OTHER -> 2;
+      case SELECT -> 3;
+      case INSERT, UPDATE, DELETE, MERGE, CALL -> 4;
+    };
+  }
+}

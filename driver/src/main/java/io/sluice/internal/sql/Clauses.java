@@ -1,0 +1,144 @@
+package io.sluice.internal.sql;
+
+import static io.sluice.internal.sql.Statements.END;
+import static io.sluice.internal.sql.Statements.VALUE;
+
+import java.util.Set;
+
+/** What stands in the body of a statement: its verbs, subqueries and locks. */
+final class Clauses {
+  private final Statements in;
+  private final Set<Trait> traits;
+  private final int baseDepth;
+  private final boolean with;
+  private Kind kind;
+  private boolean hasQuery;
+  private boolean modifies;
+  private boolean onlyConstants;
+
+  private Clauses(Statements in, Set<Trait> traits) {
+    this.in = in;
+    this.traits = traits;
+    baseDepth = in.depth();
+    with = in.term().equals("WITH");
+    kind = verb(in.term());
+    hasQuery = kind == Kind.SELECT;
+    modifies = !hasQuery && kind != Kind.OTHER;
+    onlyConstants = hasQuery && !in.term().equals("TABLE");
+  }
+
+  /** Reads the rest of the statement, and adds the traits of the locks in it. */
+  static Clauses read(Statements in, Set<Trait> traits) {
+    Clauses clauses = new Clauses(in, traits);
+    String beforePrevious = in.previous();
+    while (!in.next().equals(END)) {
+      clauses.term(beforePrevious, in.previous(), in.term());
+      beforePrevious = in.previous();
+    }
+    return clauses;
+  }
+
+  /** The kind of the main verb, which follows any WITH list. */
+  Kind kind() {
+    return kind == Kind.OTHER && hasQuery ? Kind.SELECT : kind;
+  }
+
+  boolean hasQuery() {
+    return hasQuery;
+  }
+
+  boolean modifies() {
+    return modifies;
+  }
+
+  /** Whether this is a test query, such as a pool sends. */
+  boolean onlyConstants() {
+    return onlyConstants;
+  }
+
+  private void term(String beforePrevious, String previous, String term) {
+    onlyConstants = onlyConstants && isConstant(previous, term);
+    if (with && kind == Kind.OTHER) {
+      withList(beforePrevious, previous, term);
+    }
+    switch (term) {
+      case "SELECT" -> hasQuery = true;
+      case "TABLE" -> hasQuery |= !previous.equals(".") && !previous.equals("INTO");
+      case "EXECUTE" -> hasQuery |= previous.equals("AS");
+      case "(" -> function(previous);
+      case "UPDATE", "SHARE" -> {
+        if (previous.equals("FOR") || previous.equals("KEY") || previous.equals("IN")) {
+          traits.add(Trait.WRITES);
+        }
+      }
+      default -> {}
+    }
+    // SELECT INTO makes a table or a file, unless it fills variables.
+    modifies |= previous.equals("INTO") && !term.equals("@");
+    // H2's SELECT * FROM FINAL TABLE (UPDATE ...).
+    modifies |= beforePrevious.equals("TABLE") && previous.equals("(") && verb(term) != Kind.OTHER;
+  }
+
+  private void withList(String beforePrevious, String previous, String term) {
+    Kind verb = verb(term);
+    boolean defines = beforePrevious.equals("AS") || beforePrevious.equals("MATERIALIZED");
+    boolean startsCte = previous.equals("(") && defines;
+    boolean startsMain = in.depth() == baseDepth && !namesCte(previous);
+    if (verb != Kind.OTHER && (startsCte || startsMain)) {
+      modifies |= verb != Kind.SELECT;
+      kind = startsMain ? verb : kind;
+    }
+  }
+
+  private static boolean namesCte(String previous) {
+    return previous.equals("WITH") || previous.equals("RECURSIVE") || previous.equals(",");
+  }
+
+  private void function(String name) {
+    switch (name) {
+      case "PG_ADVISORY_LOCK",
+          "PG_ADVISORY_LOCK_SHARED",
+          "PG_TRY_ADVISORY_LOCK",
+          "PG_TRY_ADVISORY_LOCK_SHARED",
+          "GET_LOCK" ->
+          traits.add(Trait.SESSION_LOCK);
+      case "PG_ADVISORY_XACT_LOCK",
+          "PG_ADVISORY_XACT_LOCK_SHARED",
+          "PG_TRY_ADVISORY_XACT_LOCK",
+          "PG_TRY_ADVISORY_XACT_LOCK_SHARED" ->
+          traits.add(Trait.WRITES);
+      case "PG_ADVISORY_UNLOCK", "PG_ADVISORY_UNLOCK_SHARED", "RELEASE_LOCK" ->
+          traits.add(Trait.SESSION_UNLOCK);
+      case "PG_ADVISORY_UNLOCK_ALL", "RELEASE_ALL_LOCKS" -> traits.add(Trait.SESSION_UNLOCK_ALL);
+      default -> {}
+    }
+  }
+
+  private static boolean isConstant(String previous, String term) {
+    return switch (term) {
+      case VALUE, ",", ")", "+", "-", "*", "/", ":", "NULL", "TRUE", "FALSE", "AS", "FROM" -> true;
+      case "(" -> !isName(previous) || previous.equals("SELECT") || previous.equals("VALUES");
+      case "DUAL", "SYSIBM", "RDB$DATABASE" -> previous.equals("FROM");
+      case "." -> previous.equals("SYSIBM");
+      case "SYSDUMMY1" -> previous.equals(".");
+      // An alias, or the type of a cast.
+      default ->
+          isName(term) && (previous.equals("AS") || previous.equals(VALUE) || previous.equals(":"));
+    };
+  }
+
+  private static boolean isName(String term) {
+    return term.length() > 1 || Lexer.isWordPart(term.charAt(0));
+  }
+
+  private static Kind verb(String term) {
+    return switch (term) {
+      case "SELECT", "VALUES", "TABLE" -> Kind.SELECT;
+      case "INSERT", "REPLACE" -> Kind.INSERT;
+      case "UPDATE" -> Kind.UPDATE;
+      case "DELETE" -> Kind.DELETE;
+      case "MERGE" -> Kind.MERGE;
+      default -> Kind.OTHER;
+    };
+  }
+}

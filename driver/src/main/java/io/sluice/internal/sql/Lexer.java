@@ -1,0 +1,313 @@
+package io.sluice.internal.sql;
+
+/**
+ * A cursor over the tokens of SQL text, which passes over white space and comments. It accepts any
+ * text, never backs up and allocates nothing for ordinary tokens.
+ */
+final class Lexer {
+  private static final boolean[] WORD_PART = new boolean[128];
+
+  static {
+    for (char c = 0; c < WORD_PART.length; c++) {
+      WORD_PART[c] = Character.isLetterOrDigit(c) || c == '_' || c == '$';
+    }
+  }
+
+  private final String sql;
+  private final Lexicon lexicon;
+  private int start;
+  private int end;
+  private boolean afterOperator;
+  private boolean inExecutableComment;
+  private boolean unclosed;
+
+  /** The first place that a server's settings or version could read differently, or -1. */
+  private int firstDoubt;
+
+  Lexer(String sql, Lexicon lexicon) {
+    this.sql = sql;
+    this.lexicon = lexicon;
+    this.firstDoubt = lexicon == Lexicon.GENERIC ? 0 : -1;
+  }
+
+  Lexicon lexicon() {
+    return lexicon;
+  }
+
+  int start() {
+    return start;
+  }
+
+  int end() {
+    return end;
+  }
+
+  String text() {
+    return sql.substring(start, end);
+  }
+
+  /** Whether the database might find a statement boundary that this lexer, so far, did not. */
+  boolean unsure() {
+    if (unclosed || firstDoubt < 0) {
+      return unclosed;
+    }
+    int semicolon = sql.indexOf(';', firstDoubt);
+    return semicolon >= 0 && skipSpace(semicolon + 1) < sql.length();
+  }
+
+  /** Whether anything so far was unclosed or open to another reading. */
+  boolean sawDoubt() {
+    return unclosed || firstDoubt >= 0;
+  }
+
+  /** Reads the token at a place where an operand is expected. */
+  Token operandAt(int position) {
+    start = position;
+    return token(sql.charAt(position), true);
+  }
+
+  Token next() {
+    while (true) {
+      start = skipSpace(end);
+      if (start == sql.length()) {
+        end = start;
+        unclosed |= inExecutableComment;
+        return Token.END;
+      }
+      char c = sql.charAt(start);
+      if (c > '/' || !comment(c)) {
+        Token token = token(c, afterOperator);
+        afterOperator = token == Token.SYMBOL && c != ')' && c != ']' && c != '}' && c != '?';
+        return token;
+      }
+      if (c == '/' && at(start + 1) == '*' && at(start + 2) == '+' && !unclosed) {
+        return Token.HINT;
+      }
+    }
+  }
+
+  private Token token(char c, boolean signed) {
+    if (isDigit(c)) {
+      return number(start);
+    }
+    if (c == '$' && dollarQuoted()) {
+      return Token.LITERAL;
+    }
+    if (isWordPart(c)) {
+      return wordOrPrefixedString(c);
+    }
+    boolean mysql = lexicon == Lexicon.MYSQL;
+    if (c == '\'' || (c == '"' && mysql)) {
+      quoted(start, mysql, lexicon != Lexicon.H2);
+      return Token.LITERAL;
+    }
+    if (c == '"' || (c == '`' && lexicon != Lexicon.POSTGRESQL)) {
+      quoted(start, false, false);
+      return Token.QUOTED;
+    }
+    // A sign belongs to its number, so that a value's sign does not make another shape.
+    if (((c == '-' && signed) || (c == '.' && !followsName())) && isDigit(at(start + 1))) {
+      return number(c == '-' ? start + 1 : start);
+    }
+    end = start + 1;
+    return Token.SYMBOL;
+  }
+
+  private boolean followsName() {
+    return start > 0 && (isWordPart(at(start - 1)) || at(start - 1) == '`');
+  }
+
+  private Token wordOrPrefixedString(char first) {
+    end = skipWord(start + 1);
+    if (end == start + 1 && at(end) == '\'') {
+      int prefix = first | 0x20;
+      if (prefix == 'e' && lexicon == Lexicon.POSTGRESQL) {
+        quoted(end, true, false);
+        return Token.LITERAL;
+      }
+      if (prefix == 'n' || prefix == 'x' || prefix == 'b') {
+        quoted(end, lexicon == Lexicon.MYSQL, lexicon != Lexicon.H2);
+        return Token.LITERAL;
+      }
+    }
+    return Token.WORD;
+  }
+
+  private Token number(int from) {
+    int i = skipDigits(from);
+    int radix = at(i) | 0x20;
+    if (i == from + 1 && at(from) == '0' && (radix == 'x' || radix == 'b' || radix == 'o')) {
+      end = skipWord(i);
+      return Token.LITERAL;
+    }
+    int digitsEnd = i;
+    if (at(i) == '.') {
+      i = skipDigits(i + 1);
+    }
+    if ((at(i) | 0x20) == 'e') {
+      int exponent = at(i + 1) == '-' || at(i + 1) == '+' ? i + 2 : i + 1;
+      i = isDigit(at(exponent)) ? skipDigits(exponent) : i;
+    }
+    if (i == digitsEnd && lexicon == Lexicon.MYSQL && isWordPart(at(i))) {
+      end = skipWord(i); // MySQL's names may start with a digit.
+      return Token.WORD;
+    }
+    end = i;
+    return Token.LITERAL;
+  }
+
+  /**
+   * Passes over quoted text.
+   *
+   * @param escapes whether a backslash escapes a quote, by the database's default
+   * @param configurable whether a server setting can reverse that
+   */
+  private void quoted(int open, boolean escapes, boolean configurable) {
+    char quote = sql.charAt(open);
+    for (int i = sql.indexOf(quote, open + 1); i >= 0; i = sql.indexOf(quote, i + 1)) {
+      if (followsOddBackslashes(i)) {
+        if (configurable) {
+          doubt();
+        }
+        if (escapes) {
+          continue;
+        }
+      }
+      if (at(++i) != quote) {
+        end = i;
+        return;
+      }
+    }
+    runsToEnd();
+  }
+
+  private boolean followsOddBackslashes(int position) {
+    int i = position;
+    while (sql.charAt(i - 1) == '\\') {
+      i--;
+    }
+    return ((position - i) & 1) == 1;
+  }
+
+  private boolean dollarQuoted() {
+    int i = start + 1;
+    if (lexicon == Lexicon.POSTGRESQL && !isDigit(at(i))) {
+      while (at(i) != '$' && isWordPart(at(i))) {
+        i++;
+      }
+    }
+    if (at(i) != '$' || lexicon == Lexicon.MYSQL) {
+      return false;
+    }
+    String tag = sql.substring(start, i + 1);
+    int close = sql.indexOf(tag, i + 1);
+    if (close < 0) {
+      runsToEnd();
+    } else {
+      end = close + tag.length();
+    }
+    return true;
+  }
+
+  /** Passes over a comment, or over the marks around MySQL's executable one. */
+  private boolean comment(char c) {
+    char second = at(start + 1);
+    boolean mysql = lexicon == Lexicon.MYSQL;
+    if (c == '/' && second == '*') {
+      blockComment();
+    } else if (c == '*' && second == '/' && inExecutableComment) {
+      inExecutableComment = false;
+      end = start + 2;
+    } else if ((c == '-' && second == '-' && (!mysql || isSpace(at(start + 2))))
+        || (c == '#' && mysql)
+        || (c == '/' && second == '/' && lexicon == Lexicon.H2)) {
+      int i = start;
+      while (i < sql.length() && at(i) != '\n' && (mysql || at(i) != '\r')) {
+        i++;
+      }
+      end = i;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void blockComment() {
+    int i = start + 2;
+    if (lexicon == Lexicon.MYSQL && (at(i) == '!' || sql.startsWith("M!", i))) {
+      doubt(); // It is code or a comment, depending on the server's version.
+      inExecutableComment = true;
+      int version = sql.indexOf('!', i) + 1;
+      int digits = skipDigits(version) - version;
+      end = version + (digits < 5 ? 0 : Math.min(digits, 6));
+      return;
+    }
+    boolean nests = lexicon == Lexicon.POSTGRESQL || lexicon == Lexicon.H2;
+    int depth = 1;
+    for (int star = sql.indexOf('*', i); star >= 0; star = sql.indexOf('*', i)) {
+      boolean opens = nests && star > i && at(star - 1) == '/';
+      i = star + 1;
+      if (opens) {
+        depth++;
+      } else if (at(i) == '/') {
+        i++;
+        if (--depth == 0) {
+          end = i;
+          return;
+        }
+      }
+    }
+    runsToEnd();
+  }
+
+  private void doubt() {
+    if (firstDoubt < 0) {
+      firstDoubt = start;
+    }
+  }
+
+  private void runsToEnd() {
+    unclosed = true;
+    end = sql.length();
+  }
+
+  private int skipSpace(int from) {
+    int i = from;
+    while (i < sql.length() && isSpace(sql.charAt(i))) {
+      i++;
+    }
+    return i;
+  }
+
+  private int skipWord(int from) {
+    int i = from;
+    while (i < sql.length() && isWordPart(sql.charAt(i))) {
+      i++;
+    }
+    return i;
+  }
+
+  private int skipDigits(int from) {
+    int i = from;
+    while (isDigit(at(i))) {
+      i++;
+    }
+    return i;
+  }
+
+  private char at(int i) {
+    return i < sql.length() ? sql.charAt(i) : '\0';
+  }
+
+  static boolean isSpace(char c) {
+    return c <= ' ' || c == 0x7f;
+  }
+
+  static boolean isDigit(char c) {
+    return c >= '0' && c <= '9';
+  }
+
+  static boolean isWordPart(char c) {
+    return c >= 128 || WORD_PART[c];
+  }
+}

@@ -1,0 +1,33 @@
+package io.sluice.internal.sql;
+
+/** What is true of every statement of one {@link Shape}. */
+public enum Trait {
+  /** It is queued at all. */
+  MANAGED,
+  /** A managed SELECT, SELECT INTO, CREATE TABLE AS or DECLARE CURSOR. */
+  SELECT_FAMILY,
+  /** A write that contains a query. */
+  ETL,
+  /** An INSERT with no query in it. */
+  INSERT_VALUES,
+  /** It writes or takes a lock in its transaction, or runs code that may. */
+  WRITES,
+  /** It defines objects or privileges. */
+  DDL,
+  /** Several statements. The kind and the first four traits are the heaviest one's. */
+  MULTI,
+  /** After it, a transaction opened by SQL is open. */
+  BEGINS,
+  /** It ends a transaction and opens no other. */
+  ENDS,
+  /** It takes a lock that outlives the transaction. */
+  SESSION_LOCK,
+  /** It releases one such lock. */
+  SESSION_UNLOCK,
+  /** It releases all such locks. */
+  SESSION_UNLOCK_ALL,
+  /** With EXPLAIN in front of it, none of it runs. */
+  EXPLAINABLE,
+  /** Memory and parallelism may be set for it, inside a transaction. */
+  TUNABLE
+}
