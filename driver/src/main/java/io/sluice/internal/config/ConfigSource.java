@@ -1,0 +1,128 @@
+package io.sluice.internal.config;
+
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where settings come from: a file, a resource in a jar, or nowhere. Sources are equal when their
+ * absolute paths are. Links are never resolved: a Kubernetes ConfigMap is updated by swapping one,
+ * and must stay the same source, with the same queues.
+ */
+public final class ConfigSource {
+  /** No file: the defaults. */
+  public static final ConfigSource NONE = new ConfigSource("no settings file", null, null);
+
+  private static final String RESOURCE = "sluice.properties";
+  private static final String EXTENSION = ".properties";
+
+  /** Searching a long class path for each new connection would be slow. */
+  private static final Map<ClassLoader, ConfigSource> ON_CLASS_PATH =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  private final String name;
+  private final @Nullable Path path;
+  private final @Nullable URL resource;
+
+  private ConfigSource(String name, @Nullable Path path, @Nullable URL resource) {
+    this.name = name;
+    this.path = path;
+    this.resource = resource;
+  }
+
+  /**
+   * The first of: the file {@code named} by a connection, the system property {@code
+   * sluice.config}, the variable {@code SLUICE_CONFIG}, and {@code sluice.properties} on the class
+   * path. A blank name counts as none. Whether a named file exists shows when it is read.
+   */
+  public static ConfigSource find(@Nullable String named) {
+    for (String name :
+        new String[] {named, System.getProperty("sluice.config"), System.getenv("SLUICE_CONFIG")}) {
+      if (name != null && !name.isBlank()) {
+        try {
+          return of(Path.of(name.strip()));
+        } catch (InvalidPathException e) {
+          return new ConfigSource(Text.printable(name), null, null);
+        }
+      }
+    }
+    ConfigSource found = onClassPath(Thread.currentThread().getContextClassLoader());
+    return found.isNone() ? onClassPath(ConfigSource.class.getClassLoader()) : found;
+  }
+
+  /** A file; a relative path starts from the working directory. */
+  public static ConfigSource of(Path file) {
+    Path absolute = file.toAbsolutePath();
+    return new ConfigSource(absolute.normalize().toString(), absolute, null);
+  }
+
+  /** Whether there is no file at all. */
+  public boolean isNone() {
+    return equals(NONE);
+  }
+
+  Content read() {
+    if (path != null) {
+      return Content.read(path);
+    }
+    if (resource != null) {
+      return Content.read(resource);
+    }
+    return isNone() ? Content.empty(name) : Content.failed(name, "is not a valid path");
+  }
+
+  /** Where the overlay belongs; null if the source is not a file, and so can never change. */
+  @Nullable Path overlay() {
+    if (path == null) {
+      return null;
+    }
+    String file = String.valueOf(path.getFileName());
+    String stem =
+        file.endsWith(EXTENSION) ? file.substring(0, file.length() - EXTENSION.length()) : file;
+    return path.resolveSibling(stem + ".auto" + EXTENSION);
+  }
+
+  private static ConfigSource onClassPath(@Nullable ClassLoader loader) {
+    if (loader == null) {
+      return NONE;
+    }
+    ConfigSource source = ON_CLASS_PATH.get(loader);
+    if (source == null) {
+      URL url = loader.getResource(RESOURCE);
+      source = url == null ? NONE : ofResource(url);
+      ON_CLASS_PATH.put(loader, source);
+    }
+    return source;
+  }
+
+  private static ConfigSource ofResource(URL url) {
+    try {
+      if (url.getProtocol().equals("file")) {
+        return of(Path.of(url.toURI()));
+      }
+    } catch (URISyntaxException | IllegalArgumentException ignored) {
+      // Some class loaders make URLs that are no valid URI; they can still be opened.
+    }
+    return new ConfigSource(url.toString(), null, url);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ConfigSource source && name.equals(source.name);
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,321 @@
+package io.sluice.internal.config;
+
+import io.sluice.internal.sql.Kind;
+import io.sluice.internal.sql.Values;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds {@link Settings} from what was given: fills in defaults, derives and inherits values, and
+ * checks keys against each other. Every value that it looks up is noted for {@link Settings#all},
+ * so what is shown is what is used.
+ */
+final class Resolver {
+  static final int MOST_QUEUES = 10_000;
+
+  private static final long PG_DEFAULT_ACTIVE_STATEMENTS = 500;
+  private static final BandLimits STANDARD_BAND = new BandLimits(20, 200);
+  private static final BandLimits STANDARD_HIGH_BAND = new BandLimits(40, 400);
+
+  private final Given given;
+  private final List<String> warnings;
+  private final SortedMap<String, String> shown = new TreeMap<>();
+  private final Map<Setting, Object> defaults = new EnumMap<>(Setting.class);
+
+  Resolver(Given given, List<String> earlierWarnings) {
+    this.given = given;
+    this.warnings = new ArrayList<>(earlierWarnings);
+  }
+
+  Settings resolve() throws ConfigException {
+    Mode mode = (Mode) get(Setting.MODE);
+    Map<String, QueueSettings> queues = queues(mode);
+    Workers workers = workers();
+    long statementMem = (long) get(Setting.STATEMENT_MEM);
+    long maxStatementMem = (long) get(Setting.MAX_STATEMENT_MEM);
+    if (statementMem > maxStatementMem) {
+      conflict(Setting.STATEMENT_MEM, "must not exceed", Setting.MAX_STATEMENT_MEM, "");
+    }
+    Settings settings =
+        new Settings(
+            (String) get(Setting.DEFAULT_QUEUE),
+            queues,
+            roles(),
+            rules(),
+            mode,
+            (boolean) get(Setting.RESOURCE_SELECT_ONLY),
+            statementMem,
+            maxStatementMem,
+            workers,
+            parallelServersTarget(workers),
+            parallelism(),
+            (long) get(Setting.LARGE_QUERY_THRESHOLD),
+            (long) get(Setting.DEADLOCK_TIMEOUT),
+            (long) Objects.requireNonNullElse(find(Setting.POOL_SIZE, ""), Settings.NONE),
+            get(Setting.POOL_RELEASE).equals("transaction"),
+            (String) find(Setting.DIALECT, ""),
+            superusers(),
+            (boolean) get(Setting.ADMIN_SQL),
+            Collections.unmodifiableList(warnings),
+            Collections.unmodifiableSortedMap(shown));
+    given.throwIfWrong();
+    return settings;
+  }
+
+  private Map<String, QueueSettings> queues(Mode mode) throws ConfigException {
+    SortedSet<String> names = given.names(Setting.QUEUE_MODE);
+    if (names.size() > MOST_QUEUES) {
+      given.problem(
+          Setting.QUEUE_MODE, names.last(), "there may be at most " + MOST_QUEUES + " queues");
+      given.throwIfWrong();
+    }
+    names.add(Settings.PG_DEFAULT);
+    given.checkReferences(names);
+    Map<Band, BandLimits> bands = globalBands();
+    Map<String, QueueSettings> queues = new LinkedHashMap<>();
+    for (String name : names) {
+      QueueSettings queue = queue(name, mode, bands);
+      check(queue);
+      queues.put(name, queue);
+    }
+    return Collections.unmodifiableMap(queues);
+  }
+
+  private QueueSettings queue(String name, Mode mode, Map<Band, BandLimits> globalBands) {
+    Map<Band, BandLimits> bands = new EnumMap<>(Band.class);
+    for (Map.Entry<Band, BandLimits> global : globalBands.entrySet()) {
+      Band band = global.getKey();
+      bands.put(
+          band,
+          new BandLimits(
+              (long)
+                  getOr(
+                      Setting.QUEUE_BAND_MAX_CONCURRENT,
+                      name,
+                      band,
+                      global.getValue().maxConcurrent()),
+              (long)
+                  getOr(Setting.QUEUE_BAND_MAX_QUEUED, name, band, global.getValue().maxQueued())));
+    }
+    long active = name.equals(Settings.PG_DEFAULT) ? PG_DEFAULT_ACTIVE_STATEMENTS : Settings.NONE;
+    return new QueueSettings(
+        name,
+        (Mode) getOr(Setting.QUEUE_MODE, name, null, mode),
+        (long) getOr(Setting.QUEUE_ACTIVE_STATEMENTS, name, null, active),
+        (double) get(Setting.QUEUE_MAX_COST, name),
+        (double) get(Setting.QUEUE_MIN_COST, name),
+        (boolean) get(Setting.QUEUE_COST_OVERCOMMIT, name),
+        (long) get(Setting.QUEUE_MEMORY_LIMIT, name),
+        (Share) get(Setting.QUEUE_PRIORITY, name),
+        (long) get(Setting.QUEUE_MAX_QUEUED, name),
+        (long) get(Setting.QUEUE_TIMEOUT, name),
+        (long) get(Setting.QUEUE_STATEMENT_TIMEOUT, name),
+        intOrUnset(Setting.QUEUE_QUERY_PRIORITY, name),
+        (int) get(Setting.QUEUE_MAX_QUERY_PRIORITY, name),
+        (long) get(Setting.QUEUE_TENANT_ACTIVE_STATEMENTS, name),
+        Collections.unmodifiableMap(bands));
+  }
+
+  private void check(QueueSettings queue) {
+    String name = queue.name();
+    if (!name.equals(Settings.PG_DEFAULT)
+        && !hasAny(name, Setting.QUEUE_ACTIVE_STATEMENTS, Setting.QUEUE_MAX_COST)) {
+      given.problem(
+          Setting.QUEUE_MODE,
+          name,
+          "the queue '" + Text.printable(name) + "' needs active_statements or max_cost");
+    } else if (queue.memoryLimit() != Settings.NONE
+        && queue.activeStatements() == Settings.NONE
+        && Double.isInfinite(queue.maxCost())
+        && given.value(Setting.QUEUE_ACTIVE_STATEMENTS.key(name)) != null) {
+      given.conflict(
+          Setting.QUEUE_MEMORY_LIMIT.key(name),
+          Setting.QUEUE_MAX_COST.key(name),
+          "memory is shared out by active_statements or max_cost, so one of them must be a limit");
+    }
+    if (queue.minCost() > queue.maxCost()) {
+      conflict(Setting.QUEUE_MIN_COST, "must not exceed", Setting.QUEUE_MAX_COST, name);
+    }
+  }
+
+  private Map<Band, BandLimits> globalBands() {
+    boolean on = (boolean) get(Setting.BANDS);
+    Map<Band, BandLimits> bands = new EnumMap<>(Band.class);
+    for (Band band : Band.values()) {
+      BandLimits standard = band == Band.HIGH ? STANDARD_HIGH_BAND : STANDARD_BAND;
+      bands.put(
+          band,
+          new BandLimits(
+              (long)
+                  getOr(
+                      Setting.BAND_MAX_CONCURRENT,
+                      "",
+                      band,
+                      on ? standard.maxConcurrent() : Settings.NONE),
+              (long)
+                  getOr(
+                      Setting.BAND_MAX_QUEUED,
+                      "",
+                      band,
+                      on ? standard.maxQueued() : Settings.NONE)));
+    }
+    return bands;
+  }
+
+  private Map<String, String> roles() {
+    Map<String, String> roles = new LinkedHashMap<>();
+    for (String user : given.names(Setting.ROLE_QUEUE)) {
+      roles.put(user, (String) getOr(Setting.ROLE_QUEUE, user, null, Settings.PG_DEFAULT));
+    }
+    return Collections.unmodifiableMap(roles);
+  }
+
+  private List<Rule> rules() {
+    List<Rule> rules = new ArrayList<>();
+    for (String name : given.names(Setting.RULE_QUEUE)) {
+      if (!hasAny(
+          name,
+          Setting.RULE_USER,
+          Setting.RULE_APPLICATION,
+          Setting.RULE_KIND,
+          Setting.RULE_TABLE,
+          Setting.RULE_SQL_LIKE,
+          Setting.RULE_TAG)) {
+        given.problem(
+            Setting.RULE_QUEUE,
+            name,
+            "the rule needs a condition: user, application, kind, table, sql_like or tag");
+      }
+      if (!hasAny(name, Setting.RULE_QUEUE, Setting.RULE_QUERY_PRIORITY, Setting.RULE_REJECT)) {
+        given.problem(
+            Setting.RULE_QUEUE, name, "the rule needs an action: queue, query_priority or reject");
+      }
+      rules.add(
+          new Rule(
+              name,
+              (String) find(Setting.RULE_USER, name),
+              (String) find(Setting.RULE_APPLICATION, name),
+              (Kind) find(Setting.RULE_KIND, name),
+              (String) find(Setting.RULE_TABLE, name),
+              (String) find(Setting.RULE_SQL_LIKE, name),
+              (String) find(Setting.RULE_TAG, name),
+              (String) find(Setting.RULE_QUEUE, name),
+              intOrUnset(Setting.RULE_QUERY_PRIORITY, name),
+              (String) find(Setting.RULE_REJECT, name)));
+    }
+    return List.copyOf(rules);
+  }
+
+  private @Nullable Workers workers() {
+    long concurrency = (long) get(Setting.CPU_QUOTA_CONCURRENCY);
+    long perCpu = (long) get(Setting.WORKERS_PER_CPU_QUOTA);
+    long percentage = (long) get(Setting.LARGE_QUERY_WORKER_PERCENTAGE);
+    if (perCpu <= concurrency) {
+      conflict(Setting.WORKERS_PER_CPU_QUOTA, "must exceed", Setting.CPU_QUOTA_CONCURRENCY, "");
+    }
+    if (find(Setting.DATABASE_CPUS, "") instanceof Long cpus) {
+      long active = cpus * concurrency;
+      return new Workers(
+          cpus.intValue(), active, Math.max(1, active * percentage / 100), cpus * perCpu);
+    }
+    for (Setting idle :
+        List.of(
+            Setting.CPU_QUOTA_CONCURRENCY,
+            Setting.WORKERS_PER_CPU_QUOTA,
+            Setting.PX_WORKERS_PER_CPU_QUOTA,
+            Setting.LARGE_QUERY_THRESHOLD,
+            Setting.LARGE_QUERY_WORKER_PERCENTAGE)) {
+      if (hasAny("", idle)) {
+        warnings.add(given.about(idle.pattern(), "limits nothing until database.cpus is set"));
+      }
+    }
+    return null;
+  }
+
+  private long parallelServersTarget(@Nullable Workers workers) {
+    long perCpu = (long) get(Setting.PX_WORKERS_PER_CPU_QUOTA);
+    long derived = workers == null ? Settings.NONE : workers.cpus() * perCpu;
+    return (long) getOr(Setting.PARALLEL_SERVERS_TARGET, "", null, derived);
+  }
+
+  private int parallelism() {
+    int degree = intOrUnset(Setting.PARALLEL_PIPELINE_TASK_NUM, "");
+    if ((degree == 0 || degree == Values.AUTO) && !hasAny("", Setting.DATABASE_CPUS)) {
+      given.problem(Setting.PARALLEL_PIPELINE_TASK_NUM.pattern(), "0 and auto need database.cpus");
+    }
+    return degree;
+  }
+
+  @SuppressWarnings("unchecked") // Type.NAMES reads a set of strings.
+  private Set<String> superusers() {
+    return (Set<String>) getOr(Setting.SUPERUSERS, "", null, Set.of());
+  }
+
+  private void conflict(Setting first, String relation, Setting second, String name) {
+    given.conflict(
+        first.key(name),
+        second.key(name),
+        describe(first, name) + " " + relation + " " + describe(second, name));
+  }
+
+  private String describe(Setting setting, String name) {
+    String pattern = setting.pattern();
+    return pattern.substring(pattern.lastIndexOf('.') + 1)
+        + " ("
+        + shown.get(setting.key(name))
+        + ")";
+  }
+
+  private boolean hasAny(String name, Setting... settings) {
+    for (Setting setting : settings) {
+      if (given.has(setting.key(name))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private int intOrUnset(Setting setting, String name) {
+    return find(setting, name) instanceof Integer value ? value : Values.UNSET;
+  }
+
+  private Object get(Setting setting) {
+    return get(setting, "");
+  }
+
+  /** The value of a key whose default is in the table. */
+  private Object get(Setting setting, String name) {
+    Object standard = defaults.get(setting);
+    if (standard == null) {
+      standard = setting.type().parse(Objects.requireNonNull(setting.defaultText()));
+      defaults.put(setting, standard);
+    }
+    return getOr(setting, name, null, standard);
+  }
+
+  /** The value of a key whose default is derived or inherited. */
+  private Object getOr(Setting setting, String name, @Nullable Band band, Object otherwise) {
+    String key = setting.key(name, band);
+    Object value = Objects.requireNonNullElse(given.value(key), otherwise);
+    shown.put(key, setting.type().text(value));
+    return value;
+  }
+
+  /** The value of a key that may stay unset. */
+  private @Nullable Object find(Setting setting, String name) {
+    String key = setting.key(name);
+    Object value = given.value(key);
+    shown.put(key, value == null ? "" : setting.type().text(value));
+    return value;
+  }
+}

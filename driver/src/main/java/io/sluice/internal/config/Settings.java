@@ -1,0 +1,74 @@
+package io.sluice.internal.config;
+
+import io.sluice.internal.sql.Values;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that is configured, validated and immutable. Durations are nanoseconds and memory is
+ * bytes. No limit is {@link #NONE}, and an int that nobody gave is {@link Values#UNSET}. The names
+ * of queues, roles, rules and superusers are in lower case.
+ *
+ * @param queues by name, in name order; always has {@link #PG_DEFAULT}
+ * @param roles the queue of each database user that has one
+ * @param rules in name order
+ * @param workers null without {@code database.cpus}
+ * @param poolSize {@link #NONE} to ask the pool
+ * @param dialect null to ask the driver
+ * @param warnings what is valid but probably not meant, to be logged
+ * @param all the effective value of every key as text, defaults and derived values included; empty
+ *     for a key that is unset
+ */
+public record Settings(
+    String defaultQueue,
+    Map<String, QueueSettings> queues,
+    Map<String, String> roles,
+    List<Rule> rules,
+    Mode mode,
+    boolean resourceSelectOnly,
+    long statementMem,
+    long maxStatementMem,
+    @Nullable Workers workers,
+    long parallelServersTarget,
+    int parallelism,
+    long largeQueryThreshold,
+    long deadlockTimeout,
+    long poolSize,
+    boolean releaseBetweenTransactions,
+    @Nullable String dialect,
+    Set<String> superusers,
+    boolean adminSql,
+    List<String> warnings,
+    SortedMap<String, String> all) {
+
+  /** No limit. */
+  public static final long NONE = Long.MAX_VALUE;
+
+  /** The queue that always exists. */
+  public static final String PG_DEFAULT = "pg_default";
+
+  /** The settings with no file. */
+  public static final Settings DEFAULTS = of(Map.of());
+
+  /**
+   * Settings from keys and values that are known to be valid.
+   *
+   * @throws IllegalArgumentException if they are not
+   */
+  public static Settings of(Map<String, String> values) {
+    try {
+      return new Overlay(values, Set.of()).applyTo(SettingsFile.EMPTY, "settings");
+    } catch (ConfigException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
+  }
+
+  /** The text that {@link #all} has for a key in any letter case, if there is such a key. */
+  public Optional<String> show(String key) {
+    return Optional.ofNullable(all.get(Text.normal(key)));
+  }
+}

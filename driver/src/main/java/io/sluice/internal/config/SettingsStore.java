@@ -1,0 +1,166 @@
+package io.sluice.internal.config;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings in force for one source, as its file is edited and as changes are made by SQL.
+ *
+ * <p>They are always three layers that were valid together: the user's file, the overlay beside it,
+ * and the changes that could not be written. Whatever fails leaves all three as they were. One lock
+ * guards them; readers take none.
+ */
+public final class SettingsStore {
+  private static final String IN_MEMORY = "a change made by SQL";
+
+  private final ConfigSource source;
+  private final @Nullable Path overlayPath;
+  private final ReentrantLock lock = new ReentrantLock();
+
+  private SettingsFile file;
+  private Overlay saved;
+  private Overlay unsaved = Overlay.EMPTY;
+
+  /** What the last poll found. */
+  private Reading seen;
+
+  /** Whether {@link #seen} has been applied or refused. */
+  private boolean judged = true;
+
+  private volatile Settings current;
+
+  /** Reads the source and its overlay. */
+  public SettingsStore(ConfigSource source) throws ConfigException {
+    this.source = source;
+    overlayPath = source.overlay();
+    seen =
+        new Reading(
+            source.read(),
+            overlayPath == null ? Content.empty(IN_MEMORY) : Content.read(overlayPath));
+    file = SettingsFile.parse(seen.file);
+    saved = Overlay.parse(seen.overlay);
+    current = saved.applyTo(file, seen.overlay.file());
+  }
+
+  /** The settings in force. */
+  public Settings current() {
+    return current;
+  }
+
+  /**
+   * Reads the file and the overlay again, and applies what two polls in a row have found, so that a
+   * file in the middle of being written is passed over. It never waits for a change in progress.
+   *
+   * @return whether {@link #current} changed, if only in its warnings
+   * @throws ConfigException once for each bad edit, which changes nothing
+   */
+  public boolean poll() throws ConfigException {
+    if (overlayPath == null || !lock.tryLock()) {
+      return false;
+    }
+    try {
+      Reading now = new Reading(source.read(), Content.read(overlayPath));
+      if (!now.file.sameAs(seen.file) || !now.overlay.sameAs(seen.overlay)) {
+        seen = now;
+        judged = false;
+        return false;
+      }
+      if (judged) {
+        return false;
+      }
+      judged = true;
+      return reload(now);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Sets keys, or with a null value removes them even if the user's file has them. Values are taken
+   * as they are: quotes and {@code #} mean nothing here.
+   *
+   * @throws ConfigException if the result would be invalid; nothing has changed
+   */
+  public Saved change(Map<String, ? extends @Nullable String> edits) throws ConfigException {
+    Overlay change = new Overlay(edits, Set.of());
+    change.checkRemovals(IN_MEMORY);
+    return apply(change);
+  }
+
+  /**
+   * Removes every key of a queue, and any that the file's version of it gains later. A queue of the
+   * same name that {@link #change} then creates starts from nothing.
+   *
+   * @throws ConfigException if a role, a rule or {@code default_queue} names it
+   */
+  public Saved dropQueue(String name) throws ConfigException {
+    return apply(new Overlay(Map.of(), Set.of(Text.lower(name))));
+  }
+
+  private boolean reload(Reading reading) throws ConfigException {
+    // A shell's > empties the file for as long as the command that fills it runs.
+    if (reading.file.isEmpty() && !file.values().isEmpty()) {
+      throw new ConfigException(
+          reading.file.file(),
+          "has become empty; to go back to the defaults, leave a comment in it");
+    }
+    SettingsFile newFile = SettingsFile.parse(reading.file);
+    Overlay newSaved = Overlay.parse(reading.overlay);
+    Settings settings = newSaved.then(unsaved).applyTo(newFile, overlayName(unsaved));
+    file = newFile;
+    saved = newSaved;
+    if (settings.equals(current)) {
+      return false;
+    }
+    current = settings;
+    return true;
+  }
+
+  private Saved apply(Overlay change) throws ConfigException {
+    lock.lock();
+    try {
+      Overlay pending = unsaved.then(change);
+      if (overlayPath == null) {
+        return hold(
+            pending,
+            source.isNone() ? "there is no settings file" : source + " is not a file in a folder");
+      }
+      try (OverlayWriter writer = OverlayWriter.open(overlayPath)) {
+        // Read under the lock, to keep what other processes have written since the last poll.
+        Overlay next = Overlay.parse(Content.read(overlayPath)).then(pending).trimmedTo(file);
+        Settings settings = next.applyTo(file, overlayPath.toString());
+        byte[] bytes = next.bytes();
+        if (bytes.length > Content.MOST_BYTES) {
+          throw new ConfigException(
+              overlayPath.toString(), "with this change it " + Content.TOO_LARGE);
+        }
+        writer.write(bytes);
+        saved = next;
+        unsaved = Overlay.EMPTY;
+        current = settings;
+        judged = false;
+        return new Saved(settings, null);
+      } catch (IOException e) {
+        return hold(pending, overlayPath + " cannot be written (" + e + ")");
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Saved hold(Overlay pending, String reason) throws ConfigException {
+    current = saved.then(pending).applyTo(file, overlayName(pending));
+    unsaved = pending;
+    return new Saved(current, "The change holds only until this JVM exits, because " + reason);
+  }
+
+  private String overlayName(Overlay pending) {
+    return pending.isEmpty() ? seen.overlay.file() : IN_MEMORY;
+  }
+
+  private record Reading(Content file, Content overlay) {}
+}

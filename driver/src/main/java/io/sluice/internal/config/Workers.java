@@ -1,0 +1,4 @@
+package io.sluice.internal.config;
+
+/** The limits on one database that follow from {@code database.cpus}. */
+public record Workers(int cpus, long active, long large, long all) {}
