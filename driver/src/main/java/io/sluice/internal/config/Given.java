@@ -62,6 +62,10 @@ final class Given {
     return files.containsKey(key);
   }
 
+  boolean isBad(String key) {
+    return has(key) && !values.containsKey(key);
+  }
+
   /** The queues, roles or rules that keys mention, for the group that a setting belongs to. */
   SortedSet<String> names(Setting member) {
     return new TreeSet<>(group(member).keySet());
@@ -93,7 +97,7 @@ final class Given {
    * itself, its default stood in for it, and the conflict is not the user's.
    */
   void conflict(String key, String other, String problem) {
-    if (has(key) == values.containsKey(key) && has(other) == values.containsKey(other)) {
+    if (!isBad(key) && !isBad(other)) {
       problem(has(key) ? key : other, problem);
     }
   }

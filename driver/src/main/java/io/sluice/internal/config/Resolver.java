@@ -137,7 +137,7 @@ final class Resolver {
     } else if (queue.memoryLimit() != Settings.NONE
         && queue.activeStatements() == Settings.NONE
         && Double.isInfinite(queue.maxCost())
-        && given.value(Setting.QUEUE_ACTIVE_STATEMENTS.key(name)) != null) {
+        && !given.isBad(Setting.QUEUE_ACTIVE_STATEMENTS.key(name))) {
       given.conflict(
           Setting.QUEUE_MEMORY_LIMIT.key(name),
           Setting.QUEUE_MAX_COST.key(name),

@@ -22,13 +22,15 @@ record SettingsFile(String name, Map<String, String> values, List<String> proble
     List<Map.Entry<String, String>> entries = content.entries();
     refuseOtherFormats(file, entries);
     for (Map.Entry<String, String> entry : entries) {
-      String key = Text.normal(entry.getKey());
+      String key = Text.lower(plain(entry.getKey()));
       Key known = Key.parse(key);
-      String value = entry.getValue().strip();
+      String value = plain(entry.getValue());
       int end = endOfQuotes(value);
       int comment = startOfComment(value);
       if (end > 0) {
         value = value.substring(1, end);
+      } else if (known != null && !known.setting().type().isFreeText() && isQuoted(value)) {
+        problems.add(Given.line(file, key, "quotes must enclose the whole value"));
       } else if (comment >= 0 && known != null && known.setting().type().isFreeText()) {
         problems.add(
             Given.line(
@@ -77,12 +79,21 @@ record SettingsFile(String name, Map<String, String> values, List<String> proble
 
   /** Where the closing quote is, if quotes enclose all but a trailing comment; else -1. */
   private static int endOfQuotes(String value) {
-    if (!value.startsWith("\"") && !value.startsWith("'")) {
+    if (!isQuoted(value)) {
       return -1;
     }
     int end = value.indexOf(value.charAt(0), 1);
     String rest = value.substring(end + 1).strip();
     return rest.isEmpty() || rest.startsWith("#") ? end : -1;
+  }
+
+  /** Text copied from a web page has no-break spaces, with which a pattern would never match. */
+  private static String plain(String text) {
+    return text.replace('\u00A0', ' ').strip();
+  }
+
+  private static boolean isQuoted(String value) {
+    return value.startsWith("\"") || value.startsWith("'");
   }
 
   private static int startOfComment(String value) {

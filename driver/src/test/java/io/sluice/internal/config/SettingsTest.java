@@ -1,0 +1,373 @@
+package io.sluice.internal.config;
+
+import static io.sluice.internal.config.Settings.NONE;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.internal.sql.Kind;
+import io.sluice.internal.sql.Values;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest {
+  private static Settings of(String... lines) {
+    Map<String, String> values = new HashMap<>();
+    for (String line : lines) {
+      values.put(line.substring(0, line.indexOf('=')), line.substring(line.indexOf('=') + 1));
+    }
+    return Settings.of(values);
+  }
+
+  private static List<String> problems(String... lines) {
+    try {
+      of(lines);
+      return List.of();
+    } catch (IllegalArgumentException e) {
+      return ((ConfigException) e.getCause()).problems();
+    }
+  }
+
+  @Test
+  void defaultsLimitOnlyTheDefaultQueue() {
+    Settings settings = Settings.DEFAULTS;
+    BandLimits open = new BandLimits(NONE, NONE);
+    Map<Band, BandLimits> bands =
+        Map.of(Band.LOWEST, open, Band.LOW, open, Band.NORMAL, open, Band.HIGH, open);
+    QueueSettings queue =
+        new QueueSettings(
+            "pg_default",
+            Mode.ENFORCE,
+            500,
+            Double.POSITIVE_INFINITY,
+            0,
+            false,
+            NONE,
+            Share.MEDIUM,
+            NONE,
+            MINUTES.toNanos(5),
+            NONE,
+            Values.UNSET,
+            39,
+            NONE,
+            bands);
+
+    assertThat(settings)
+        .isEqualTo(
+            new Settings(
+                "pg_default",
+                Map.of("pg_default", queue),
+                Map.of(),
+                List.of(),
+                Mode.ENFORCE,
+                false,
+                125L << 20,
+                2000L << 20,
+                null,
+                NONE,
+                Values.UNSET,
+                SECONDS.toNanos(5),
+                SECONDS.toNanos(1),
+                NONE,
+                false,
+                null,
+                Set.of(),
+                true,
+                List.of(),
+                settings.all()));
+    assertThat(queue.asksCost()).isFalse();
+  }
+
+  @Test
+  void everyGlobalKeyReachesItsField() {
+    Settings settings =
+        of(
+            "queue.b.max_cost=1",
+            "default_queue=B",
+            "mode=Observe",
+            "resource_select_only=true",
+            "statement_mem=64kB",
+            "max_statement_mem=1 GB",
+            "database.cpus=8",
+            "cpu_quota_concurrency=3",
+            "workers_per_cpu_quota=5",
+            "px_workers_per_cpu_quota=2",
+            "large_query_worker_percentage=50",
+            "parallel_pipeline_task_num=AUTO",
+            "large_query_threshold=1.5s",
+            "deadlock_timeout=200ms",
+            "pool_size=12",
+            "pool_release=Transaction",
+            "dialect=MariaDB",
+            "superusers=Ann, bob@x.org,",
+            "admin_sql=off",
+            "role.Ann.Lee@X.org.queue=b");
+
+    assertThat(settings)
+        .isEqualTo(
+            new Settings(
+                "b",
+                settings.queues(),
+                Map.of("ann.lee@x.org", "b"),
+                List.of(),
+                Mode.OBSERVE,
+                true,
+                64L << 10,
+                1L << 30,
+                new Workers(8, 24, 12, 40),
+                16,
+                Values.AUTO,
+                MILLISECONDS.toNanos(1500),
+                MILLISECONDS.toNanos(200),
+                12,
+                true,
+                "mariadb",
+                Set.of("ann", "bob@x.org"),
+                false,
+                List.of(),
+                settings.all()));
+    assertThat(settings.queues().keySet()).containsExactly("b", "pg_default");
+    assertThat(settings.queues().get("b").mode()).isEqualTo(Mode.OBSERVE);
+  }
+
+  @Test
+  void everyQueueKeyReachesItsField() {
+    QueueSettings queue =
+        of(
+                "Queue.A.B.mode=off",
+                "queue.a.b.active_statements=2",
+                "queue.a.b.max_cost=1e6",
+                "queue.a.b.min_cost=0.5",
+                "queue.a.b.cost_overcommit=TRUE",
+                "queue.a.b.memory_limit=2gb",
+                "queue.a.b.priority=Max",
+                "queue.a.b.max_queued=0",
+                "queue.a.b.queue_timeout=-1",
+                "queue.a.b.statement_timeout=2min",
+                "queue.a.b.query_priority=low",
+                "queue.a.b.max_query_priority=20",
+                "queue.a.b.tenant_active_statements=1")
+            .queues()
+            .get("a.b");
+
+    assertThat(queue)
+        .isEqualTo(
+            new QueueSettings(
+                "a.b",
+                Mode.OFF,
+                2,
+                1e6,
+                0.5,
+                true,
+                2L << 30,
+                Share.MAX,
+                0,
+                NONE,
+                MINUTES.toNanos(2),
+                15,
+                20,
+                1,
+                queue.bands()));
+    assertThat(queue.asksCost()).isTrue();
+  }
+
+  @Test
+  void rulesComeInNameOrderAndKeepTheCaseOfTheirText() {
+    Settings settings =
+        of(
+            "rule.B.user=Ann",
+            "rule.b.application=BI",
+            "rule.b.kind=Select",
+            "rule.b.table=Shop.Orders",
+            "rule.b.sql_like=%Group%",
+            "rule.b.tag=Export",
+            "rule.b.queue=PG_DEFAULT",
+            "rule.b.query_priority=7",
+            "rule.a.kind=delete",
+            "rule.a.reject=Not now");
+
+    assertThat(settings.rules())
+        .containsExactly(
+            new Rule("a", null, null, Kind.DELETE, null, null, null, null, Values.UNSET, "Not now"),
+            new Rule(
+                "b",
+                "ann",
+                "BI",
+                Kind.SELECT,
+                "shop.orders",
+                "%Group%",
+                "Export",
+                "pg_default",
+                7,
+                null));
+  }
+
+  @Test
+  void bandLimitsComeFromTheQueueThenTheGlobalKeyThenTheSwitch() {
+    Settings settings =
+        of(
+            "bands=on",
+            "band.low.max_concurrent=3",
+            "band.normal.max_queued=9",
+            "queue.pg_default.band.normal.max_queued=-1",
+            "queue.pg_default.band.low.max_queued=0");
+
+    assertThat(settings.queues().get("pg_default").bands())
+        .isEqualTo(
+            Map.of(
+                Band.LOWEST,
+                new BandLimits(20, 200),
+                Band.LOW,
+                new BandLimits(3, 0),
+                Band.NORMAL,
+                new BandLimits(20, NONE),
+                Band.HIGH,
+                new BandLimits(40, 400)));
+  }
+
+  @Test
+  void anExplicitBandLimitBindsWithBandsOff() {
+    assertThat(of("band.high.max_concurrent=3").queues().get("pg_default").bands())
+        .containsEntry(Band.HIGH, new BandLimits(3, NONE));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0,LOWEST", "9,LOWEST", "10,LOW", "29,NORMAL", "30,HIGH", "39,HIGH"})
+  void eachBandHasTenPriorities(int priority, Band band) {
+    assertThat(Band.of(priority)).isEqualTo(band);
+  }
+
+  @Test
+  void largeStatementsAlwaysHaveAWorker() {
+    assertThat(of("database.cpus=1", "large_query_worker_percentage=0").workers())
+        .isEqualTo(new Workers(1, 4, 1, 10));
+  }
+
+  @Test
+  void workerKeysWithoutCpusWarn() {
+    assertThat(of("cpu_quota_concurrency=2").warnings())
+        .containsExactly(
+            "settings: cpu_quota_concurrency: limits nothing until database.cpus is set");
+  }
+
+  @Test
+  void showGivesEffectiveValues() {
+    Settings settings = of("database.cpus=4", "mode=observe", "large_query_threshold=120s");
+
+    assertThat(settings.show("PARALLEL_SERVERS_TARGET")).contains("40");
+    assertThat(settings.show("queue.pg_default.mode")).contains("observe");
+    assertThat(settings.show("large_query_threshold")).contains("2m");
+    assertThat(settings.show("dialect")).contains("");
+    assertThat(settings.show("queue.nowhere.mode")).isEmpty();
+  }
+
+  @Test
+  void whatIsShownReadsBackAsTheSameSettings() {
+    Settings settings =
+        of(
+            "database.cpus=2",
+            "bands=on",
+            "queue.a.max_cost=12345678.5",
+            "queue.a.memory_limit=1500kB",
+            "queue.a.queue_timeout=1.5h",
+            "superusers=b,a",
+            "parallel_pipeline_task_num=auto");
+    Map<String, String> shown = new HashMap<>(settings.all());
+    shown.values().removeIf(String::isEmpty);
+
+    assertThat(Settings.of(shown)).isEqualTo(settings);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      queue.a.active_statement=2 | unknown key; did you mean queue.a.active_statements?
+      queues.a.b.max_cost=2 | unknown key; did you mean queue.a.b.max_cost?
+      queue.a.band.lwo.max_queued=2 | did you mean queue.a.band.low.max_queued?
+      default-queue=a | did you mean default_queue?
+      sluice.mode=off | did you mean mode?
+      queue_timeout=1s | did you mean queue.Q.queue_timeout?
+      queue..mode=off | unknown key
+      mode=enforec | bad value 'enforec': expected enforce, observe or off; did you mean enforce?
+      mode= | no value: expected enforce
+      default_queue=pg_defualt | there is no queue 'pg_defualt'; did you mean pg_default?
+      role.ann.queue=etl | there is no queue 'etl'
+      queue.a.priority=low | the queue 'a' needs active_statements or max_cost
+      queue.pg_default.max_cost=5,queue.pg_default.min_cost=6 | min_cost (6) must not exceed max_cost (5)
+      queue.a.active_statements=-1,queue.a.memory_limit=1GB | one of them must be a limit
+      queue.a.max_cost=-1,queue.a.memory_limit=1GB | one of them must be a limit
+      queue.a.active_statements=x,queue.a.memory_limit=1GB | bad value 'x'
+      max_statement_mem=1MB | max_statement_mem: statement_mem (125MB) must not exceed
+      cpu_quota_concurrency=10 | workers_per_cpu_quota (10) must exceed cpu_quota_concurrency (10)
+      cpu_quota_concurrency=12,workers_per_cpu_quota=x | bad value 'x'
+      parallel_pipeline_task_num=0 | need database.cpus
+      parallel_pipeline_task_num=auto | need database.cpus
+      rule.r.user=ann | needs an action
+      rule.r.reject=no | needs a condition
+      deadlock_timeout=500 | with a unit
+      deadlock_timeout=-1 | with a unit
+      large_query_threshold=0s | from 1ms
+      large_query_threshold=999999999999d | to 365d
+      statement_mem=125 | kB, MB or GB
+      queue.a.max_cost=0 | above 0
+      queue.a.max_cost=NaN | above 0
+      queue.a.max_cost=1e999 | above 0
+      """)
+  void oneSlipIsOneProblemThatNamesIt(String lines, String expected) {
+    assertThat(problems(lines.split(","))).singleElement().asString().contains(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"0", "-2", "1.5", "1.000", "1,000", "5d", "1e10", "99999999999999999999"})
+  void aLimitIsAPositiveWholeNumber(String value) {
+    assertThat(problems("queue.a.active_statements=" + value))
+        .singleElement()
+        .asString()
+        .startsWith(
+            "settings: queue.a.active_statements: bad value '" + value + "': expected 1 to");
+  }
+
+  @Test
+  void theValueOfAnUnknownKeyIsNeverShown() {
+    assertThat(problems("password=hunter2")).containsExactly("settings: password: unknown key");
+  }
+
+  @Test
+  void aProblemStaysOnOneLine() {
+    assertThat(problems("mode=a\nERROR forged"))
+        .singleElement()
+        .asString()
+        .contains("a\\u000AERROR");
+  }
+
+  @Test
+  void theMessageCountsWhatItLeavesOut() {
+    Map<String, String> values = new HashMap<>();
+    for (int i = 0; i < 130; i++) {
+      values.put("key" + i, "x");
+    }
+    assertThatThrownBy(() -> Settings.of(values))
+        .hasMessageContaining("130 problems")
+        .hasMessageEndingWith("and 30 more");
+  }
+
+  @Test
+  void queuesAreLimitedInNumber() {
+    Map<String, String> values = new HashMap<>();
+    for (int i = 0; i <= Resolver.MOST_QUEUES; i++) {
+      values.put("queue.q" + i + ".max_cost", "1");
+    }
+    assertThatThrownBy(() -> Settings.of(values)).hasMessageContaining("at most 10000 queues");
+  }
+}
