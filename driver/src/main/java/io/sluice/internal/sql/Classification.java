@@ -50,7 +50,7 @@ record Classification(Kind kind, Set<Trait> traits) {
 
   private int weight() {
     if (!traits.contains(Trait.MANAGED)) {
-      return 0;
+      return traits.contains(Trait.DDL) ? 0 : -1;
     } else if (traits.contains(Trait.INSERT_VALUES)) {
       return 1;
     } else if (traits.contains(Trait.ETL)) {

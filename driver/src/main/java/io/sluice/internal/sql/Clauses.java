@@ -23,7 +23,7 @@ final class Clauses {
     with = in.term().equals("WITH");
     kind = verb(in.term());
     hasQuery = kind == Kind.SELECT;
-    modifies = !hasQuery && kind != Kind.OTHER;
+    modifies = writes(kind);
     onlyConstants = hasQuery && !in.term().equals("TABLE");
   }
 
@@ -74,18 +74,19 @@ final class Clauses {
       default -> {}
     }
     // SELECT INTO makes a table or a file, unless it fills variables.
-    modifies |= previous.equals("INTO") && !term.equals("@");
+    modifies |= previous.equals("INTO") && !beforePrevious.equals(".") && !term.equals("@");
     // H2's SELECT * FROM FINAL TABLE (UPDATE ...).
-    modifies |= beforePrevious.equals("TABLE") && previous.equals("(") && verb(term) != Kind.OTHER;
+    modifies |= beforePrevious.equals("TABLE") && previous.equals("(") && writes(verb(term));
   }
 
   private void withList(String beforePrevious, String previous, String term) {
     Kind verb = verb(term);
     boolean defines = beforePrevious.equals("AS") || beforePrevious.equals("MATERIALIZED");
     boolean startsCte = previous.equals("(") && defines;
-    boolean startsMain = in.depth() == baseDepth && !namesCte(previous);
+    boolean inParentheses = previous.equals("(") && beforePrevious.equals(")");
+    boolean startsMain = in.depth() == baseDepth + (inParentheses ? 1 : 0) && !namesCte(previous);
     if (verb != Kind.OTHER && (startsCte || startsMain)) {
-      modifies |= verb != Kind.SELECT;
+      modifies |= writes(verb);
       kind = startsMain ? verb : kind;
     }
   }
@@ -129,6 +130,10 @@ final class Clauses {
 
   private static boolean isName(String term) {
     return term.length() > 1 || Lexer.isWordPart(term.charAt(0));
+  }
+
+  private static boolean writes(Kind kind) {
+    return kind != Kind.SELECT && kind != Kind.OTHER;
   }
 
   private static Kind verb(String term) {

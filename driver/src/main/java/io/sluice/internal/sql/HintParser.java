@@ -10,47 +10,100 @@ import java.util.ArrayList;
 import java.util.List;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
 import net.sf.jsqlparser.parser.CCJSqlParserTokenManager;
-import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import net.sf.jsqlparser.parser.SimpleCharStream;
+import net.sf.jsqlparser.parser.StringProvider;
 import net.sf.jsqlparser.parser.TokenMgrException;
 
 /** Picks Sluice's hints from among the database's, with JSqlParser's tokenizer. */
 final class HintParser {
-  private final List<String> tokens;
+  private final List<String> words = new ArrayList<>();
 
-  private HintParser(List<String> tokens) {
-    this.tokens = tokens;
-  }
+  private HintParser() {}
 
   /** Reads a hint's body, given in lower case. */
   static Hints parse(String body) {
-    return body.isEmpty() ? Hints.NONE : new HintParser(tokenize(body)).hints();
+    HintParser parser = new HintParser();
+    String rest = parser.tokenize(tame(body));
+    if (!rest.isBlank()) {
+      // A stray quote in one of the database's hints must not hide the hints after it.
+      parser.tokenize(rest.replace('\'', '_').replace('"', '_'));
+    }
+    return parser.hints();
   }
 
-  private static List<String> tokenize(String body) {
-    List<String> tokens = new ArrayList<>();
-    CCJSqlParserTokenManager source = CCJSqlParserUtil.newParser(body).token_source;
+  /**
+   * Makes part of a word of each character that means nothing in Sluice's hints. The tokenizer
+   * would take some of them for comments, and fail on others.
+   */
+  private static String tame(String body) {
+    char[] chars = body.toCharArray();
+    for (int i = 0; i < chars.length; i++) {
+      char c = chars[i];
+      if (Lexer.isSpace(c) || Character.isSpaceChar(c) || c == ';') {
+        chars[i] = ' ';
+      } else if (c == '`') {
+        chars[i] = '"';
+      } else if ((c < 'a' || c > 'z') && !Lexer.isDigit(c) && ".=(),'\"".indexOf(c) < 0) {
+        chars[i] = '_';
+      }
+    }
+    return new String(chars) + ' ';
+  }
+
+  /** Adds the text's words, and returns what the tokenizer could not read. */
+  private String tokenize(String text) {
+    var source = new CCJSqlParserTokenManager(new SimpleCharStream(new StringProvider(text)));
+    int end = 0;
+    boolean inWord = false;
     try {
       for (var token = source.getNextToken();
           token.kind != CCJSqlParserConstants.EOF;
           token = source.getNextToken()) {
-        tokens.add(token.image);
+        String image = token.image.strip();
+        int start = text.indexOf(image, end);
+        boolean continuesWord = inWord && start == end;
+        inWord = !isPunctuation(image);
+        if (inWord && continuesWord) { // 1.5GB is two tokens.
+          words.set(words.size() - 1, at(words.size() - 1) + image);
+        } else {
+          words.add(image);
+        }
+        end = start + image.length();
       }
+      return "";
     } catch (TokenMgrException e) {
-      tokens.add("");
+      return text.substring(end);
     }
-    return tokens;
+  }
+
+  private static boolean isPunctuation(String word) {
+    return word.length() == 1 && "=(),".contains(word);
   }
 
   private Hints hints() {
     Hints hints = Hints.NONE;
-    for (int i = 0; i < tokens.size(); i++) {
-      if (at(i + 1).equals("=")) {
-        hints = hints.followedBy(setting(at(i), at(i + 2)));
-      } else if (at(i).equals(PARALLEL) && at(i + 2).matches("\\d{1,4}")) {
-        hints = hints.followedBy(new Hints(UNSET, UNSET, UNSET, Integer.parseInt(at(i + 2)), null));
+    int depth = 0;
+    String call = "";
+    for (int i = 0; i < words.size(); i++) {
+      if (at(i).equals("(") && depth++ == 0) {
+        call = at(i - 1);
+      } else if (at(i).equals(")") && depth > 0) {
+        depth--;
+      } else if (depth == 1 && call.equals(PARALLEL) && at(i).matches("\\d{1,9}")) {
+        int degree = Math.max(1, Integer.parseInt(at(i)));
+        hints = hints.followedBy(new Hints(UNSET, UNSET, UNSET, degree, null));
+      } else if (at(i + 1).equals("=")) {
+        String name = unquote(at(i));
+        if (depth == 0 ? name.equals(PRIORITY) : depth == 1 && call.equals("set_var")) {
+          hints = hints.followedBy(setting(name, valueAt(i + 2)));
+        }
       }
     }
     return hints;
+  }
+
+  private String valueAt(int i) {
+    return unquote(at(i)) + (at(i + 1).matches("[kmg]b") ? at(i + 1) : "");
   }
 
   private static Hints setting(String name, String value) {
@@ -66,7 +119,12 @@ final class HintParser {
     }
   }
 
+  private static String unquote(String word) {
+    boolean quoted = word.length() > 1 && (word.startsWith("'") || word.startsWith("\""));
+    return quoted ? word.substring(1, word.length() - 1) : word;
+  }
+
   private String at(int i) {
-    return i < tokens.size() ? tokens.get(i) : "";
+    return i >= 0 && i < words.size() ? words.get(i) : "";
   }
 }

@@ -17,9 +17,15 @@ public record Hints(
   public static final Hints NONE =
       new Hints(Values.UNSET, Values.UNSET, Values.UNSET, Values.UNSET, null);
 
+  /** Absent hints are always {@link #NONE} itself, so this need not compare fields. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean isEmpty() {
+    return this == NONE;
+  }
+
   /** Adds the hints that stand later in the text: the last value wins, and the first error. */
   Hints followedBy(Hints later) {
-    if (later.equals(NONE)) {
+    if (later.isEmpty()) {
       return this;
     }
     return new Hints(

@@ -22,12 +22,11 @@ final class Lexer {
   private boolean unclosed;
 
   /** The first place that a server's settings or version could read differently, or -1. */
-  private int firstDoubt;
+  private int firstDoubt = -1;
 
   Lexer(String sql, Lexicon lexicon) {
     this.sql = sql;
     this.lexicon = lexicon;
-    this.firstDoubt = lexicon == Lexicon.GENERIC ? 0 : -1;
   }
 
   Lexicon lexicon() {
@@ -46,6 +45,11 @@ final class Lexer {
     return sql.substring(start, end);
   }
 
+  /** Whether the token is this word, in any letter case. */
+  boolean spells(String word) {
+    return end - start == word.length() && sql.regionMatches(true, start, word, 0, word.length());
+  }
+
   /** Whether the database might find a statement boundary that this lexer, so far, did not. */
   boolean unsure() {
     if (unclosed || firstDoubt < 0) {
@@ -60,10 +64,10 @@ final class Lexer {
     return unclosed || firstDoubt >= 0;
   }
 
-  /** Reads the token at a place where an operand is expected. */
-  Token operandAt(int position) {
+  /** Reads the token where an operand is expected, and says if it is a literal beyond doubt. */
+  boolean plainLiteralAt(int position) {
     start = position;
-    return token(sql.charAt(position), true);
+    return token(sql.charAt(position), true) == Token.LITERAL && !sawDoubt();
   }
 
   Token next() {

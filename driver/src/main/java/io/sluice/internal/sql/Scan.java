@@ -4,9 +4,6 @@ import java.util.Arrays;
 
 /** One pass over a text: its shape's text, its hints, and where its literals stand. */
 final class Scan {
-  /** The longest text for which a {@link Template} is made. */
-  static final int MAX_TEMPLATE_LENGTH = 32 * 1024;
-
   /** What two texts of one shape share. A text that the lexer is unsure of has its own traits. */
   record Key(String text, boolean unsure) {
     // Written out because a record's own methods take tens of milliseconds to link.
@@ -25,10 +22,12 @@ final class Scan {
   final Hints hints;
   private int[] bounds = new int[8];
   private int boundCount;
+  private boolean afterIdentified;
+  private boolean afterIdentifiedBy;
 
   Scan(String sql, Lexicon lexicon) {
     Lexer lexer = new Lexer(sql, lexicon);
-    StringBuilder shape = new StringBuilder(Math.min(sql.length(), MAX_TEMPLATE_LENGTH));
+    StringBuilder shape = new StringBuilder(Math.min(sql.length(), Templates.MAX_LENGTH));
     Hints found = Hints.NONE;
     // The text from copied to last is already as the shape has it, and is appended in one piece.
     int copied = 0;
@@ -46,21 +45,33 @@ final class Scan {
         copied = start;
       }
       last = lexer.end();
-      if (token == Token.LITERAL) {
+      boolean password = lexicon == Lexicon.GENERIC && isPassword(lexer);
+      if (token == Token.LITERAL || password) {
         shape.append(sql, copied, start).append('?');
         copied = last;
-        if (sql.length() <= MAX_TEMPLATE_LENGTH) {
-          addLiteral(start, last);
-        }
+      }
+      if (token == Token.LITERAL && sql.length() <= Templates.MAX_LENGTH) {
+        addLiteral(start, last);
       }
     }
     key = new Key(shape.append(sql, copied, last).toString(), lexer.unsure());
     hints = found;
+    if (lexer.sawDoubt()) {
+      boundCount = 0;
+    }
   }
 
-  /** The start and end of each literal in turn. */
-  int[] literalBounds() {
+  /** The start and end of each literal that can change without changing this result. */
+  int[] replaceableLiterals() {
     return Arrays.copyOf(bounds, boundCount);
+  }
+
+  /** Oracle writes a password as a name, after IDENTIFIED BY. Must see every token. */
+  private boolean isPassword(Lexer lexer) {
+    boolean password = afterIdentifiedBy;
+    afterIdentifiedBy = afterIdentified && lexer.spells("by");
+    afterIdentified = lexer.spells("identified");
+    return password;
   }
 
   private void addLiteral(int start, int end) {

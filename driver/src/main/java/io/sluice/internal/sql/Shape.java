@@ -1,5 +1,7 @@
 package io.sluice.internal.sql;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * All the statements that differ only in their literals, comments and white space. Nothing here
  * depends on a value that a user typed, and no such value is kept.
@@ -16,6 +18,10 @@ public final class Shape {
   private final String text;
   private final Lexicon lexicon;
   private final Classification classification;
+
+  // Found on first use. Threads that race find the same.
+  private volatile @Nullable Tables tables;
+  private volatile @Nullable Form form;
 
   Shape(String sql, Lexicon lexicon, Scan.Key key) {
     this.text = key.text();
@@ -41,19 +47,29 @@ public final class Shape {
     return classification.traits().contains(trait);
   }
 
-  /** Whether the statement names this table, which may be qualified by its schema. */
+  /**
+   * Whether the statement names this table. A name without a schema matches in any schema. Where
+   * the statement cannot be parsed, any identifier of that name counts.
+   */
   public boolean mentionsTable(String lowerCaseName) {
-    Lexer lexer = new Lexer(text, lexicon);
-    while (lexer.next() != Token.END) {
-      if (lexer.text().equalsIgnoreCase(lowerCaseName)) {
-        return true;
-      }
+    if (!Tables.isIdentifierIn(text, lexicon, lowerCaseName)) {
+      return false;
     }
-    return false;
+    Tables found = tables;
+    if (found == null) {
+      found = Tables.of(text, lexicon);
+      tables = found;
+    }
+    return found.mayInclude(lowerCaseName);
   }
 
   public Form form() {
-    return Form.OTHER;
+    Form found = form;
+    if (found == null) {
+      found = Forms.of(text, lexicon);
+      form = found;
+    }
+    return found;
   }
 
   @Override

@@ -1,0 +1,128 @@
+package io.sluice.internal.sql;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Recognises a text that differs from a recent one only in its literals, without scanning it and
+ * without allocating. A cheap fingerprint picks one earlier text; what lies between the literals is
+ * compared with it, and the lexer reads only the literals.
+ *
+ * <p>The tables have a fixed size and no lock: a template is immutable, and a lost write is a miss.
+ */
+final class Templates<V> {
+  /** The longest text that is remembered. */
+  static final int MAX_LENGTH = 16 * 1024;
+
+  private static final int SHORT_LENGTH = 1024;
+
+  private final Lexicon lexicon;
+  private final @Nullable Template<V>[] shortTexts = table(2048);
+  private final @Nullable Template<V>[] longTexts = table(128);
+
+  Templates(Lexicon lexicon) {
+    this.lexicon = lexicon;
+  }
+
+  @Nullable V get(String sql) {
+    if (sql.length() <= SHORT_LENGTH) {
+      return match(shortTexts, fingerprint(sql), sql);
+    }
+    if (sql.length() > MAX_LENGTH) {
+      return null;
+    }
+    // A long text's fingerprint takes microseconds, and its length often finds it as well.
+    V value = match(longTexts, sql.length(), sql);
+    return value != null ? value : match(longTexts, fingerprint(sql), sql);
+  }
+
+  /**
+   * Remembers a text.
+   *
+   * @param literals the start and end of each literal that another text may replace
+   */
+  void put(String sql, int[] literals, V value) {
+    Template<V> template = new Template<>(sql, literals, value);
+    if (sql.length() <= SHORT_LENGTH) {
+      shortTexts[slot(shortTexts, fingerprint(sql))] = template;
+    } else if (sql.length() <= MAX_LENGTH) {
+      longTexts[slot(longTexts, sql.length())] = template;
+      longTexts[slot(longTexts, fingerprint(sql))] = template;
+    }
+  }
+
+  void clear() {
+    Arrays.fill(shortTexts, null);
+    Arrays.fill(longTexts, null);
+  }
+
+  private @Nullable V match(@Nullable Template<V>[] table, int hash, String sql) {
+    Template<V> template = table[slot(table, hash)];
+    return template != null && template.matches(sql, lexicon) ? template.value : null;
+  }
+
+  private static int slot(@Nullable Object[] table, int hash) {
+    return ((hash * 0x9E3779B9) >>> 16) & (table.length - 1);
+  }
+
+  /** Hashes what is probably no literal. A wrong guess costs only a miss. */
+  private static int fingerprint(String sql) {
+    int hash = 0;
+    int length = sql.length();
+    for (int i = 0; i < length; i++) {
+      char c = sql.charAt(i);
+      if (c == '\'') {
+        int close = sql.indexOf('\'', i + 1);
+        i = close < 0 ? length : close;
+      } else if (!Lexer.isDigit(c) || (i > 0 && sql.charAt(i - 1) >= 'A')) {
+        hash = Integer.rotateLeft(hash, 5) + c;
+      }
+    }
+    return hash;
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <V> @Nullable Template<V>[] table(int size) {
+    return (Template<V>[]) new Template<?>[size];
+  }
+
+  private static final class Template<V> {
+    private final String sample;
+    private final int[] literals;
+    private final V value;
+
+    Template(String sample, int[] literals, V value) {
+      this.sample = sample;
+      this.literals = literals;
+      this.value = value;
+    }
+
+    boolean matches(String sql, Lexicon lexicon) {
+      if (sample.equals(sql)) {
+        return true;
+      }
+      Lexer lexer = new Lexer(sql, lexicon);
+      int inSample = 0;
+      int inSql = 0;
+      for (int i = 0; i < literals.length; i += 2) {
+        int code = literals[i] - inSample;
+        int start = inSql + code;
+        if (start >= sql.length()
+            || !sql.regionMatches(inSql, sample, inSample, code)
+            || !startAlike(sql.charAt(start), sample.charAt(literals[i]))
+            || !lexer.plainLiteralAt(start)) {
+          return false;
+        }
+        inSample = literals[i + 1];
+        inSql = lexer.end();
+      }
+      int rest = sample.length() - inSample;
+      return sql.length() - inSql == rest && sql.regionMatches(inSql, sample, inSample, rest);
+    }
+
+    /** Another kind of literal could merge with the token before it: {@code select'a'}. */
+    private static boolean startAlike(char a, char b) {
+      return a == b || (Lexer.isDigit(a) && Lexer.isDigit(b));
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.sluice.internal.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SqlCacheTest {
+  private final SqlCache<Shape> cache = new SqlCache<>(Lexicon.POSTGRESQL, shape -> shape);
+
+  @Test
+  void bothPathsShareOneReadPerShape() {
+    Read<Shape> read = cache.prepared("select a from t where id = ?");
+    assertThat(cache.prepared("select a from t where id = ?")).isSameAs(read);
+    assertThat(cache.plain("select a from t where id = 1")).isSameAs(read);
+    assertThat(cache.plain("select a from t where id = -20")).isSameAs(read);
+    assertThat(cache.plain("select /*+ SeqScan(t) */ a\nfrom t where id = 'x'")).isSameAs(read);
+    assertThat(cache.values()).containsExactly(read.shape());
+  }
+
+  @Test
+  void hintsBelongToTheTextAndNotTheShape() {
+    Read<Shape> low = cache.plain("/*+ query_priority=1 */ select a from t");
+    Read<Shape> high = cache.plain("/*+ query_priority=2 */ select a from t");
+    assertThat(high.shape()).isSameAs(low.shape());
+    assertThat(List.of(low.hints().priority(), high.hints().priority())).containsExactly(1, 2);
+  }
+
+  @Test
+  void aSafeTextNeverVouchesForOneThatMayHideAStatement() {
+    assertThat(cache.plain("select 'a', 'b'").shape().has(Trait.EXPLAINABLE)).isTrue();
+    assertThat(cache.plain("select 'a\\', '; drop table t --'").shape().has(Trait.EXPLAINABLE))
+        .isFalse();
+    assertThat(cache.plain("select 'a', 'b'").shape().has(Trait.EXPLAINABLE)).isTrue();
+  }
+
+  @Test
+  void clearForgetsEveryShape() {
+    Shape before = cache.prepared("select 1").shape();
+    cache.plain("select 1");
+    cache.clear();
+    assertThat(cache.values()).isEmpty();
+    assertThat(cache.prepared("select 1").shape())
+        .isNotSameAs(before)
+        .isSameAs(cache.plain("select 1").shape());
+  }
+
+  @Test
+  void aFloodOfShapesIsBoundedAndLeavesOneValuePerShape() {
+    for (int i = 0; i < 60_000; i++) {
+      cache.prepared("select a from t" + i);
+      cache.prepared("select a from busy");
+    }
+    assertThat(cache.values()).hasSizeLessThan(20_000);
+    assertThat(cache.values()).contains(cache.prepared("select a from busy").shape());
+    for (int i = 0; i < 60_000; i += 50) {
+      String sql = "select a from t" + i;
+      assertThat(cache.prepared(sql)).isSameAs(cache.plain(sql));
+    }
+  }
+
+  @Test
+  void aHugeShapeIsNotKept() {
+    String sql = "insert into t values (1)" + ",(1)".repeat(SqlCache.MAX_LENGTH);
+    assertThat(cache.prepared(sql).shape().has(Trait.INSERT_VALUES)).isTrue();
+    assertThat(cache.values()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1000})
+  void aTemplateMatchesOtherLiteralsAndNothingElse(int columns) {
+    String head = "select a" + ", b1".repeat(columns);
+    String sql = head + " from t where a = 1 and b = 'x'";
+    Templates<String> templates = new Templates<>(Lexicon.POSTGRESQL);
+    templates.put(sql, new Scan(sql, Lexicon.POSTGRESQL).replaceableLiterals(), "known");
+    assertThat(templates.get(head + " from t where a = 234 and b = 'it''s'")).isEqualTo("known");
+    assertThat(templates.get(head + " from t where a = 1 and b = 'x' 2")).isNull();
+    assertThat(templates.get(head + " from t where a = 1 and b = 'x")).isNull();
+    assertThat(templates.get(head + " from u where a = 1 and b = 'x'")).isNull();
+  }
+
+  @Property(seed = "1")
+  void aLiteralNeverChangesShapeKindOrHints(
+      @ForAll Lexicon lexicon, @ForAll("contents") String content, @ForAll long number) {
+    SqlCache<Shape> shapes = new SqlCache<>(lexicon, shape -> shape);
+    String sql = "/*+ query_priority=3 */ update t set a = '%s' where b = %d";
+    String escaped = lexicon == Lexicon.MYSQL ? content.replace("\\", "\\\\") : content;
+    Read<Shape> expected = shapes.plain(sql.formatted("", 0));
+    Read<Shape> read = shapes.plain(sql.formatted(escaped.replace("'", "''"), number));
+    assertThat(read.shape().text()).isEqualTo("update t set a = ? where b = ?");
+    assertThat(read.shape().kind()).isEqualTo(Kind.UPDATE);
+    assertThat(read.shape().has(Trait.MULTI)).isFalse();
+    assertThat(read.hints()).isEqualTo(expected.hints());
+  }
+
+  @Provide
+  Arbitrary<String> contents() {
+    return Arbitraries.oneOf(
+            Arbitraries.of("'", "\"", "`", "\\", ";", "--", "#", "$$", "/*", "*/", "\n", "select"),
+            Arbitraries.just("/*+ query_priority=39 */"),
+            Arbitraries.strings().ofMaxLength(3))
+        .list()
+        .ofMaxSize(8)
+        .map(parts -> String.join("", parts));
+  }
+}

@@ -1,0 +1,70 @@
+package io.sluice.internal.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Fuzzes the scanner and the hint reader. For a longer run:
+ *
+ * <pre>mvn test -pl driver -am -Dtest=SqlFuzzTest -Dsurefire.failIfNoSpecifiedTests=false
+ *     -Dfuzz.seconds=600</pre>
+ */
+public class SqlFuzzTest {
+  @Test
+  void theCacheAgreesWithAFreshScanOnAnyText() throws Exception {
+    Fuzzer.fuzz(
+        ScannerTarget.class,
+        "select a, -1.5e3, 0x1f from t where b = 'x''y' and c = E'\\'' or d = $a$ $a$; commit",
+        "with a as (delete from t) insert into \"u\" select `b` /*!50000 , 1 */ -- c\n# d",
+        "create procedure p() begin if a then /* /* */ */ b; end if; end; {? = call p(.5)}",
+        "select case when (a in (select max(t.b) from t join u on 1 = 2)) then 3 end from t");
+  }
+
+  @Test
+  void theHintReaderTakesAnyBody() throws Exception {
+    Fuzzer.fuzz(
+        HintTarget.class,
+        "query_priority=HIGH PARALLEL(t 4)",
+        "SET_VAR('statement_mem'=1.5GB, parallel_pipeline_task_num=\"8\")");
+  }
+
+  /** Reads a text, then its near neighbours, which are what a cache could mistake for it. */
+  public static final class ScannerTarget {
+    private static final List<Lexicon> LEXICONS = List.of(Lexicon.values());
+    private static final List<SqlCache<Shape>> CACHES =
+        LEXICONS.stream().map(l -> new SqlCache<Shape>(l, shape -> shape)).toList();
+
+    public static void fuzzerTestOneInput(byte[] input) {
+      String sql = new String(input, UTF_8);
+      Lexicon lexicon = LEXICONS.get(input.length % LEXICONS.size());
+      SqlCache<Shape> cache = CACHES.get(input.length % LEXICONS.size());
+      cache.clear();
+      for (String text :
+          List.of(sql, sql.replace("1", ""), sql.replace("'x", "'\\"), sql.replace("''", "7"))) {
+        Shape fresh = Shape.of(text, lexicon);
+        Read<Shape> read = cache.plain(text);
+        assertThat(read.shape().text()).isEqualTo(fresh.text());
+        assertThat(read.hints()).isEqualTo(new Scan(text, lexicon).hints);
+        assertThat(read.shape().kind()).isEqualTo(fresh.kind());
+        assertThat(ShapeTest.traitsOf(read.shape())).isEqualTo(ShapeTest.traitsOf(fresh));
+        assertThat(fresh.has(Trait.MULTI)).isEqualTo(Scripts.split(text, lexicon).size() > 1);
+      }
+      Shape shape = cache.prepared(sql).shape();
+      assertThat(shape.form()).isNotNull();
+      assertThat(shape.mentionsTable("t") && !shape.text().matches("(?is).*t.*")).isFalse();
+    }
+  }
+
+  /** Whatever a hint holds, its values are in range. */
+  public static final class HintTarget {
+    public static void fuzzerTestOneInput(byte[] input) {
+      Hints hints = HintReader.read(new String(input, UTF_8));
+      assertThat(hints.priority()).isBetween(Values.UNSET, 39);
+      assertThat(hints.parallelism()).isBetween(Values.AUTO, 1024);
+      assertThat(hints.isEmpty()).isEqualTo(hints.equals(Hints.NONE));
+    }
+  }
+}
