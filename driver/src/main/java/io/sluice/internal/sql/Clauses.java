@@ -58,6 +58,9 @@ final class Clauses {
 
   private void term(String beforePrevious, String previous, String term) {
     onlyConstants = onlyConstants && isConstant(previous, term);
+    if (term.length() == 1 && previous.length() == 1) {
+      return; // Most of a bulk INSERT, and no keyword is so short.
+    }
     if (with && kind == Kind.OTHER) {
       withList(beforePrevious, previous, term);
     }

@@ -64,10 +64,20 @@ final class Lexer {
     return unclosed || firstDoubt >= 0;
   }
 
-  /** Reads the token where an operand is expected, and says if it is a literal beyond doubt. */
-  boolean plainLiteralAt(int position) {
-    start = position;
-    return token(sql.charAt(position), true) == Token.LITERAL && !sawDoubt();
+  /**
+   * Reads the token at a place where an operand is expected.
+   *
+   * @return its end, or -1 unless it is a literal beyond doubt
+   */
+  static int endOfLiteral(String sql, Lexicon lexicon, int start) {
+    int i = skipDigits(sql, start);
+    if (i > start && (i == sql.length() || (sql.charAt(i) < '.' && sql.charAt(i) != '$'))) {
+      return i; // An integer, the commonest case, needs no lexer to be allocated.
+    }
+    Lexer lexer = new Lexer(sql, lexicon);
+    lexer.start = start;
+    Token token = lexer.token(sql.charAt(start), true);
+    return token == Token.LITERAL && !lexer.sawDoubt() ? lexer.end : -1;
   }
 
   Token next() {
@@ -138,7 +148,7 @@ final class Lexer {
   }
 
   private Token number(int from) {
-    int i = skipDigits(from);
+    int i = skipDigits(sql, from);
     int radix = at(i) | 0x20;
     if (i == from + 1 && at(from) == '0' && (radix == 'x' || radix == 'b' || radix == 'o')) {
       end = skipWord(i);
@@ -146,11 +156,11 @@ final class Lexer {
     }
     int digitsEnd = i;
     if (at(i) == '.') {
-      i = skipDigits(i + 1);
+      i = skipDigits(sql, i + 1);
     }
     if ((at(i) | 0x20) == 'e') {
       int exponent = at(i + 1) == '-' || at(i + 1) == '+' ? i + 2 : i + 1;
-      i = isDigit(at(exponent)) ? skipDigits(exponent) : i;
+      i = isDigit(at(exponent)) ? skipDigits(sql, exponent) : i;
     }
     if (i == digitsEnd && lexicon == Lexicon.MYSQL && isWordPart(at(i))) {
       end = skipWord(i); // MySQL's names may start with a digit.
@@ -242,7 +252,7 @@ final class Lexer {
       doubt(); // It is code or a comment, depending on the server's version.
       inExecutableComment = true;
       int version = sql.indexOf('!', i) + 1;
-      int digits = skipDigits(version) - version;
+      int digits = skipDigits(sql, version) - version;
       end = version + (digits < 5 ? 0 : Math.min(digits, 6));
       return;
     }
@@ -291,9 +301,9 @@ final class Lexer {
     return i;
   }
 
-  private int skipDigits(int from) {
+  private static int skipDigits(String sql, int from) {
     int i = from;
-    while (isDigit(at(i))) {
+    while (i < sql.length() && isDigit(sql.charAt(i))) {
       i++;
     }
     return i;

@@ -15,6 +15,13 @@ final class Templates<V> {
   static final int MAX_LENGTH = 16 * 1024;
 
   private static final int SHORT_LENGTH = 1024;
+  private static final int[] WEIGHTS = new int[256];
+
+  static {
+    for (char c = 0; c < WEIGHTS.length; c++) {
+      WEIGHTS[c] = Lexer.isDigit(c) ? 0 : Integer.reverse(c * 0x9E3779B9) * 0x85EBCA6B;
+    }
+  }
 
   private final Lexicon lexicon;
   private final @Nullable Template<V>[] shortTexts = table(2048);
@@ -65,19 +72,21 @@ final class Templates<V> {
     return ((hash * 0x9E3779B9) >>> 16) & (table.length - 1);
   }
 
-  /** Hashes what is probably no literal. A wrong guess costs only a miss. */
+  /**
+   * Hashes all but digits and quoted text. A wrong guess costs only a miss. It is a plain sum so
+   * that the inner loop has no branch and no chain of multiplications.
+   */
   private static int fingerprint(String sql) {
     int hash = 0;
-    int length = sql.length();
-    for (int i = 0; i < length; i++) {
-      char c = sql.charAt(i);
-      if (c == '\'') {
-        int close = sql.indexOf('\'', i + 1);
-        i = close < 0 ? length : close;
-      } else if (!Lexer.isDigit(c) || (i > 0 && sql.charAt(i - 1) >= 'A')) {
-        hash = Integer.rotateLeft(hash, 5) + c;
+    int from = 0;
+    do {
+      int quote = sql.indexOf('\'', from);
+      int to = quote < 0 ? sql.length() : quote;
+      for (int i = from; i < to; i++) {
+        hash += WEIGHTS[sql.charAt(i) & 0xff];
       }
-    }
+      from = quote < 0 ? 0 : sql.indexOf('\'', quote + 1) + 1;
+    } while (from > 0);
     return hash;
   }
 
@@ -101,7 +110,6 @@ final class Templates<V> {
       if (sample.equals(sql)) {
         return true;
       }
-      Lexer lexer = new Lexer(sql, lexicon);
       int inSample = 0;
       int inSql = 0;
       for (int i = 0; i < literals.length; i += 2) {
@@ -109,12 +117,14 @@ final class Templates<V> {
         int start = inSql + code;
         if (start >= sql.length()
             || !sql.regionMatches(inSql, sample, inSample, code)
-            || !startAlike(sql.charAt(start), sample.charAt(literals[i]))
-            || !lexer.plainLiteralAt(start)) {
+            || !startAlike(sql.charAt(start), sample.charAt(literals[i]))) {
           return false;
         }
         inSample = literals[i + 1];
-        inSql = lexer.end();
+        inSql = Lexer.endOfLiteral(sql, lexicon, start);
+        if (inSql < 0) {
+          return false;
+        }
       }
       int rest = sample.length() - inSample;
       return sql.length() - inSql == rest && sql.regionMatches(inSql, sample, inSample, rest);
