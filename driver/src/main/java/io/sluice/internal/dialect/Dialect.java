@@ -54,12 +54,19 @@ public interface Dialect {
     return Handover.NONE;
   }
 
-  /** Whether anyone waits for a lock that {@code real} holds. Its session is left as it was. */
+  /**
+   * Whether anyone waits for a lock that {@code real} holds. Its session is left as it was.
+   *
+   * @param inTransaction as in {@link Question#inTransaction}
+   */
   default Blocking blocksAnyone(Connection real, boolean inTransaction) {
     return Blocking.UNKNOWN;
   }
 
-  /** The user that the database authenticated, with no host; empty if it is anonymous. */
+  /**
+   * The user that the database authenticated, with no host; empty if it is anonymous. It may take a
+   * query, so ask before the application's first statement.
+   */
   default String authenticatedUser(Connection real) throws SQLException {
     return Objects.requireNonNullElse(real.getMetaData().getUserName(), "");
   }

@@ -16,7 +16,7 @@ public final class Dialects {
   }
 
   /**
-   * A new dialect by its name, in any letter case, for use with that database's own driver.
+   * A new dialect by its name, in any letter case.
    *
    * @throws IllegalArgumentException if there is none of that name
    */

@@ -1,9 +1,19 @@
 package io.sluice.internal.dialect;
 
 import io.sluice.internal.sql.Lexicon;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.OptionalDouble;
 
-/** H2. */
+/**
+ * H2. Its memory limits are database-wide and it has no parallel queries, so none is handed over.
+ */
 final class H2Dialect implements Dialect {
+  private final DriverCall lazy =
+      new DriverCall("org.h2.jdbc.JdbcResultSet", "getResult()", "isLazy()");
+
   @Override
   public String name() {
     return "h2";
@@ -12,5 +22,54 @@ final class H2Dialect implements Dialect {
   @Override
   public Lexicon lexicon() {
     return Lexicon.H2;
+  }
+
+  @Override
+  public boolean streams(Statement statement, ResultSet rows, boolean autoCommit)
+      throws SQLException {
+    return lazy.on(rows) instanceof Boolean isLazy && isLazy;
+  }
+
+  @Override
+  public boolean canEstimate() {
+    return true;
+  }
+
+  @Override
+  public OptionalDouble estimate(Question question) throws SQLException {
+    Connection own = question.own();
+    if (own == null) {
+      return Side.ask(question, side -> askAside(question, side, side.getSchema()));
+    }
+    // Above READ COMMITTED, any statement may fix the snapshot of the tables that it names.
+    if (own.getAutoCommit()
+        || own.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+      return ask(question, DriverCall.unpooled(own));
+    }
+    String schema = own.getSchema();
+    return Side.ask(question, side -> askAside(question, side, schema));
+  }
+
+  private static OptionalDouble askAside(Question question, Connection side, String schema)
+      throws SQLException {
+    String before = side.getSchema();
+    side.setSchema(schema);
+    OptionalDouble cost = ask(question, side);
+    side.setSchema(before);
+    if (!side.getAutoCommit()) {
+      side.rollback();
+    }
+    return cost;
+  }
+
+  private static OptionalDouble ask(Question question, Connection connection) throws SQLException {
+    try {
+      return H2Plan.cost(Script.explain("EXPLAIN", question).run(connection).get(0), connection);
+    } catch (SQLException | RuntimeException e) {
+      if (connection.isClosed()) {
+        throw e;
+      }
+      return OptionalDouble.empty();
+    }
   }
 }

@@ -14,7 +14,7 @@ public interface Handover {
   /**
    * Takes the settings back. Called once, right after the statement, whether or not it failed.
    *
-   * @throws SQLException the statement's own failure, if that only shows when it commits
+   * @throws SQLException if the statement succeeded but its transaction is now lost
    */
   void finish(boolean succeeded) throws SQLException;
 }

@@ -1,16 +1,21 @@
 package io.sluice.internal.dialect;
 
-import io.sluice.internal.sql.Lexicon;
+import java.sql.Connection;
 
-/** MariaDB. */
-final class MariaDbDialect implements Dialect {
+/** MariaDB. Its {@code Last_query_cost} is often 0 or stale, so a cost is the rows examined. */
+final class MariaDbDialect extends MySqlFamilyDialect {
   @Override
   public String name() {
     return "mariadb";
   }
 
   @Override
-  public Lexicon lexicon() {
-    return Lexicon.MYSQL;
+  String explain() {
+    return "EXPLAIN";
+  }
+
+  @Override
+  double cost(Connection side, double rowsExamined) {
+    return rowsExamined;
   }
 }

@@ -1,16 +1,34 @@
 package io.sluice.internal.dialect;
 
-import io.sluice.internal.sql.Lexicon;
+import java.sql.Connection;
+import java.sql.SQLException;
 
-/** MySQL. */
-final class MySqlDialect implements Dialect {
+/** MySQL. A cost is the optimizer's {@code Last_query_cost}. */
+final class MySqlDialect extends MySqlFamilyDialect {
+  /** The optimizer's default {@code row_evaluate_cost}. */
+  private static final double COST_PER_ROW = 0.1;
+
   @Override
   public String name() {
     return "mysql";
   }
 
   @Override
-  public Lexicon lexicon() {
-    return Lexicon.MYSQL;
+  String explain() {
+    return "EXPLAIN FORMAT=TRADITIONAL";
+  }
+
+  @Override
+  double cost(Connection side, double rowsExamined) throws SQLException {
+    if (rowsExamined <= 1) {
+      // What the server reports for a lookup; SHOW STATUS is slower than the lookup itself.
+      return 1;
+    }
+    double cost =
+        Script.of("SHOW SESSION STATUS LIKE 'Last_query_cost'")
+            .run(side, statement -> {}, row -> row.getDouble(2))
+            .get(0);
+    // It is 0 for an UPDATE or a DELETE of one table.
+    return cost > 0 ? cost : Math.max(1, rowsExamined * COST_PER_ROW);
   }
 }

@@ -15,7 +15,10 @@ public interface Question {
   /** Sets the statement's parameters, none of which is a stream, a reader or a LOB. */
   void bind(PreparedStatement explain) throws SQLException;
 
-  /** Whether the caller's transaction has begun, as far as Sluice saw. */
+  /**
+   * Whether the caller's transaction has read or written, and so has its snapshot. BEGIN, SET,
+   * SHOW, SAVEPOINT and LOCK do not count.
+   */
   boolean inTransaction();
 
   /** The caller's real connection, or null if a lazy connection has not borrowed one. */

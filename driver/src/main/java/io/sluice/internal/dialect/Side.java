@@ -1,0 +1,34 @@
+package io.sluice.internal.dialect;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.OptionalDouble;
+
+/** Asking on a connection that is not the caller's, whose failures are not the caller's either. */
+final class Side {
+  /** Asks for a cost. It throws only if it could not put the connection back as it was. */
+  interface Asker {
+    OptionalDouble ask(Connection side) throws SQLException;
+  }
+
+  private Side() {}
+
+  static OptionalDouble ask(Question question, Asker asker) {
+    try {
+      Connection side = question.side();
+      if (side == null) {
+        return OptionalDouble.empty();
+      }
+      Connection unpooled = DriverCall.unpooled(side);
+      try {
+        return asker.ask(unpooled);
+      } catch (SQLException notRestored) {
+        // Nobody may inherit it in that state. A pool notices at its next use.
+        unpooled.abort(Runnable::run);
+        return OptionalDouble.empty();
+      }
+    } catch (SQLException unavailable) {
+      return OptionalDouble.empty();
+    }
+  }
+}

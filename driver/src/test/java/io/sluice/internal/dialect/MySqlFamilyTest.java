@@ -1,0 +1,149 @@
+package io.sluice.internal.dialect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.internal.dialect.Session.Asked;
+import io.sluice.servers.Server;
+import io.sluice.servers.TestDatabase;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Timeout(180)
+class MySqlFamilyTest {
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void theCallersSessionIsUntouched(Server server) throws SQLException {
+    try (Session s = new Session(server)) {
+      s.execute("create table note (id int auto_increment primary key, n tinyint)");
+      s.execute("insert ignore into note (n) values (1), (1000)");
+      askEverything(s);
+      assertThat(s.value("select concat_ws(' ', row_count(), @@warning_count, last_insert_id())"))
+          .isEqualTo("2 1 1");
+
+      s.execute("set transaction read only");
+      askEverything(s);
+      assertThatThrownBy(() -> s.execute("delete from note")).hasMessageContaining("READ ONLY");
+    }
+  }
+
+  private static void askEverything(Session s) throws SQLException {
+    s.cost("select * from item");
+    assertThat(s.dialect.blocksAnyone(s.own, false)).isEqualTo(Blocking.UNKNOWN);
+    s.dialect.handOver(s.own, false, 1 << 20, 2).finish(true);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void restoringASettingWouldOverwriteTheRowCount(Server server) throws SQLException {
+    try (Session s = new Session(server)) {
+      s.execute("delete from item where id <= 3", "set session sort_buffer_size = default");
+
+      assertThat(s.value("select row_count()")).isEqualTo("0");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void aStoredFunctionsWritesDoNotStay(Server server) throws SQLException {
+    try (Session s = new Session(server)) {
+      for (String engine : List.of("myisam", "innodb")) {
+        s.execute(
+            "create table log_%1$s (n int) engine = %1$s".formatted(engine),
+            "create function note_%1$s() returns int deterministic begin insert into log_%1$s values (1); return 1; end"
+                .formatted(engine));
+      }
+
+      s.estimate("select * from item where id = note_myisam()");
+      s.cost("update item set n = 1 where id = note_innodb()");
+
+      assertThat(s.value("select count(*) from log_myisam")).isEqualTo("0");
+      assertThat(Session.value(s.side, "select count(*) from log_innodb")).isEqualTo("0");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void whatDependsOnTheSessionHasNoEstimate(Server server) throws SQLException {
+    try (Session s = new Session(server)) {
+      s.execute("create temporary table mine (n int)");
+
+      assertThat(s.estimate("select * from mine")).isEmpty();
+      assertThat(s.estimate("select * from item, (select @seen := 1) v")).isEmpty();
+      assertThat(s.estimate("select * from item, (select GET_LOCK('a', 0)) v")).isEmpty();
+      assertThat(s.estimate("select 'ann@example.org' from item")).isPresent();
+
+      assertThat(Session.value(s.side, "select coalesce(@seen, is_used_lock('a'))")).isNull();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "MARIADB,''",
+    "MARIADB,&useCatalogTerm=SCHEMA",
+    "MYSQL,''",
+    "MYSQL,&databaseTerm=SCHEMA"
+  })
+  void theSideFollowsTheCallersDatabaseAndComesBack(Server server, String options)
+      throws SQLException {
+    try (Session s = new Session(server, options);
+        TestDatabase other = server.newDatabase();
+        Connection there = other.connect()) {
+      other.execute("create table only_here (n int)");
+      String home = s.value("select database()");
+      s.execute("use " + there.getCatalog());
+
+      assertThat(s.estimate("select * from only_here")).isPresent();
+      assertThat(s.estimate("select * from item")).isEmpty();
+
+      assertThat(Session.value(s.side, "select database()")).isEqualTo(home);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"MARIADB,jdbc:mysql", "MYSQL,jdbc:mariadb"})
+  void theOtherProductsDriverGivesTheSameAnswers(Server server, String scheme) throws SQLException {
+    try (Session s = new Session(server)) {
+      String url = s.database.url().replaceFirst("jdbc:\\w+", scheme);
+      try (Connection own = DriverManager.getConnection(url);
+          Connection side = DriverManager.getConnection(url);
+          Statement statement = own.createStatement()) {
+        Dialect dialect = Dialects.of(null, own);
+        String sql = "select * from item where n > ?";
+
+        assertThat(dialect.name()).isEqualTo(s.dialect.name());
+        assertThat(dialect.estimate(new Asked(sql, new Object[] {1}, false, own, side)))
+            .hasValue(s.cost(sql, 1));
+        statement.setFetchSize(10);
+        assertThat(dialect.streams(statement, statement.executeQuery("select * from item"), true))
+            .isEqualTo(scheme.equals("jdbc:mariadb"));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void aNameThatAnAnonymousAccountLetInIsNotTheUser(Server server) throws SQLException {
+    try (TestDatabase database = server.newDatabase();
+        Connection admin = database.connect()) {
+      // For any host, a named account still comes first, so other tests' logins are unaffected.
+      database.execute(
+          "create user ''@'%'", "grant select on " + admin.getCatalog() + ".* to ''@'%'");
+      try (Connection guest =
+          DriverManager.getConnection(
+              database.url().replaceFirst("user=\\w+&password=[^&]+", "user=boss"))) {
+        assertThat(guest.getMetaData().getUserName()).startsWith("boss");
+        assertThat(Dialects.of(null, guest).authenticatedUser(guest)).isEmpty();
+      } finally {
+        database.execute("drop user ''@'%'");
+      }
+    }
+  }
+}
