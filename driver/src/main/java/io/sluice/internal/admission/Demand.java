@@ -1,0 +1,148 @@
+package io.sluice.internal.admission;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that one statement needs in order to start. Immutable, and so reusable. */
+public final class Demand {
+  private static final Limit[] NO_LIMITS = {};
+
+  final Group group;
+  final int priority;
+  final @Nullable String tenant;
+  final Limit[] limits;
+  final long[] amounts;
+  final Limit[] rooms;
+
+  // Derived on first use. A race computes them twice.
+  private @Nullable Demand physical;
+  private @Nullable Demand lessPhysical;
+
+  private Demand(
+      Group group,
+      int priority,
+      @Nullable String tenant,
+      Limit[] limits,
+      long[] amounts,
+      Limit[] rooms) {
+    this.group = group;
+    this.priority = priority;
+    this.tenant = tenant;
+    this.limits = limits;
+    this.amounts = amounts;
+    this.rooms = rooms;
+  }
+
+  /** A demand for nothing yet. */
+  public static Demand of(Group group, int priority) {
+    return new Demand(group, priority, null, NO_LIMITS, new long[0], NO_LIMITS);
+  }
+
+  /** Adds a charge. Messages name the first charge that is lacking, so add narrow limits first. */
+  public Demand plus(Limit limit, long amount) {
+    if (amount == 0) {
+      return this;
+    }
+    long[] more = Arrays.copyOf(amounts, amounts.length + 1);
+    more[amounts.length] = amount;
+    return new Demand(group, priority, tenant, append(limits, limit), more, rooms);
+  }
+
+  /** Adds a limit that is charged 1 for as long as the statement waits, and refuses it if full. */
+  public Demand waitingIn(Limit room) {
+    return new Demand(group, priority, tenant, limits, amounts, append(rooms, room));
+  }
+
+  /** Makes the statement take turns as this tenant, and count against the group's tenant limit. */
+  public Demand forTenant(@Nullable String name) {
+    Demand result = new Demand(group, priority, name, limits, amounts, rooms);
+    result.physical = physical;
+    return result;
+  }
+
+  /** The same demand with only some of its charges. */
+  public Demand only(Predicate<Limit> kept) {
+    Demand result = new Demand(group, priority, tenant, NO_LIMITS, new long[0], rooms);
+    for (int i = 0; i < limits.length; i++) {
+      if (kept.test(limits[i])) {
+        result = result.plus(limits[i], amounts[i]);
+      }
+    }
+    return result;
+  }
+
+  /** The charges to physical limits alone. */
+  public Demand physical() {
+    Demand part = physical;
+    if (part == null) {
+      part = only(limit -> limit.reach() == Limit.Reach.PHYSICAL).forTenant(null);
+      physical = part;
+    }
+    return part;
+  }
+
+  Demand lessPhysical() {
+    Demand part = lessPhysical;
+    if (part == null) {
+      part = only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
+      lessPhysical = part;
+    }
+    return part;
+  }
+
+  /** What this demand charges to a limit, or 0. */
+  public long charge(Limit limit) {
+    for (int i = 0; i < limits.length; i++) {
+      if (limits[i] == limit) {
+        return amounts[i];
+      }
+    }
+    return 0;
+  }
+
+  public List<Limit> limits() {
+    return List.of(limits);
+  }
+
+  public int priority() {
+    return priority;
+  }
+
+  boolean countsTenant() {
+    return tenant != null && group.tenantCapacity != Limit.NONE;
+  }
+
+  boolean isShared() {
+    for (Limit limit : limits) {
+      if (limit.reach() != Limit.Reach.QUEUE) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Charges everything ({@code sign} 1) or refunds it (-1), whatever the capacities. */
+  void count(int sign) {
+    for (int i = 0; i < limits.length; i++) {
+      limits[i].add(sign * amounts[i]);
+    }
+  }
+
+  /** Refunds the first {@code count} charges, and tells whether a waiter lacks any of them. */
+  boolean refund(int count) {
+    boolean wanted = false;
+    for (int i = 0; i < count; i++) {
+      limits[i].add(-amounts[i]);
+      wanted |= limits[i].wanted;
+    }
+    return wanted;
+  }
+
+  private static Limit[] append(Limit[] limits, Limit limit) {
+    Limit[] more = Arrays.copyOf(limits, limits.length + 1);
+    more[limits.length] = limit;
+    return more;
+  }
+}

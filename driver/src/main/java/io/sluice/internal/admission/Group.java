@@ -1,0 +1,66 @@
+package io.sluice.internal.admission;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A resource queue as the scheduler sees it: its tenants, and the time for which it has held shared
+ * limits.
+ *
+ * <p>That time is divided by the queue's weight and runs while a statement does, so the queue with
+ * the least of it is the one furthest below its share, however long its statements are. All of it
+ * is guarded by the scheduler's lock.
+ */
+public final class Group {
+  final Map<@Nullable String, Tenant> tenants = new HashMap<>();
+  volatile long tenantCapacity = Limit.NONE;
+  double spent;
+  private final AtomicInteger waiting = new AtomicInteger();
+  private double weight = 1;
+  private int spenders;
+  private long settledAt;
+
+  /** How many statements wait, for whatever limit. */
+  public int waiting() {
+    return waiting.get();
+  }
+
+  void countWaiting(int change) {
+    waiting.addAndGet(change);
+  }
+
+  /** Brings {@link #spent} up to date. A queue that was not competing is lifted to the floor. */
+  void settle(long now, double floor) {
+    spent = Math.max(floor, spent + spenders * (double) (now - settledAt) / weight);
+    settledAt = now;
+  }
+
+  void addSpenders(int count, long now) {
+    settle(now, 0);
+    spenders += count;
+  }
+
+  void reweigh(double newWeight, long now) {
+    settle(now, 0);
+    weight = newWeight;
+  }
+
+  /** The tenant of this name, which stays until each call has been matched by {@link #drop}. */
+  Tenant retain(@Nullable String name) {
+    Tenant tenant = tenants.get(name);
+    if (tenant == null) {
+      tenant = new Tenant(name, name == null ? Limit.NONE : tenantCapacity);
+      tenants.put(name, tenant);
+    }
+    tenant.references++;
+    return tenant;
+  }
+
+  void drop(Tenant tenant) {
+    if (--tenant.references == 0) {
+      tenants.remove(tenant.name);
+    }
+  }
+}

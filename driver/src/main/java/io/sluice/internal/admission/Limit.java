@@ -1,0 +1,94 @@
+package io.sluice.internal.admission;
+
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A capacity against which weighted charges are counted: statements, bytes, cost, workers or
+ * connections.
+ *
+ * <p>A limit that nobody uses admits any charge, so an oversized one runs alone instead of waiting
+ * for ever.
+ *
+ * <p>{@link #used} and {@link #wanted} make a handshake that needs no lock. A release lowers the
+ * first and then reads the second; the scheduler raises the second and then reads the first. One of
+ * them always sees the other, so no wake-up is lost.
+ */
+public final class Limit {
+  /** The capacity of a limit that only counts. */
+  public static final long NONE = Long.MAX_VALUE;
+
+  /** Who competes for a limit. */
+  public enum Reach {
+    /** The statements of one queue. */
+    QUEUE,
+    /** All queues, which share its time by weight. */
+    SHARED,
+    /** All queues, and nobody can be let past it: it counts things that exist. */
+    PHYSICAL
+  }
+
+  private static final AtomicLongFieldUpdater<Limit> USED =
+      AtomicLongFieldUpdater.newUpdater(Limit.class, "used");
+
+  private final String name;
+  private final Reach reach;
+  private volatile long used;
+  volatile long capacity;
+
+  /** Whether a waiter lacks this limit. Newcomers then go through the scheduler's lock. */
+  volatile boolean wanted;
+
+  // Guarded by the scheduler's lock.
+  @Nullable Waiter reservedBy;
+  long stalledSince = Long.MIN_VALUE;
+  int rescued;
+
+  public Limit(String name, Reach reach, long capacity) {
+    this.name = name;
+    this.reach = reach;
+    this.capacity = capacity;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Reach reach() {
+    return reach;
+  }
+
+  public long used() {
+    return used;
+  }
+
+  public long capacity() {
+    return capacity;
+  }
+
+  boolean fits(long amount) {
+    return fits(used, amount);
+  }
+
+  private boolean fits(long inUse, long amount) {
+    return inUse == 0 || amount <= capacity - inUse;
+  }
+
+  boolean tryTake(long amount) {
+    for (long inUse = used; fits(inUse, amount); inUse = used) {
+      if (USED.compareAndSet(this, inUse, inUse + amount)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void add(long amount) {
+    USED.getAndAdd(this, amount);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,148 @@
+package io.sluice.internal.admission;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everyone who waits, and the choice of who is next. Guarded by the scheduler's lock.
+ *
+ * <p>A choice looks at the first waiter of each lane: its time is logarithmic in the waiters and
+ * tenants, and linear in the queues that have any.
+ */
+final class Lines {
+  /** Those that a stall may be rescued by: lock holders first, then the oldest. */
+  final TreeSet<Waiter> rescuable = new TreeSet<>(new RescueOrder());
+
+  private final Map<Lane.Key, Lane> lanes = new LinkedHashMap<>();
+  private final List<Limit> wanted = new ArrayList<>();
+
+  /** The least time spent by a queue that competed lately. No queue is credited with less. */
+  private double floor;
+
+  void add(Waiter waiter) {
+    Standing standing = waiter.standing;
+    waiter.needs =
+        standing.passes() == Standing.ORDINARY.passes()
+            ? waiter.demand
+            : waiter.demand.only(standing::needs);
+    Group group = waiter.demand.group;
+    var key = new Lane.Key(group, waiter.needs.limits(), !standing.needs(waiter.tenant.limit));
+    Lane lane = lanes.computeIfAbsent(key, Lane::new);
+    waiter.lane = lane;
+    lane.size++;
+    waiter.tenant.add(waiter, lane);
+    group.countWaiting(1);
+    if (standing.rescuable()) {
+      rescuable.add(waiter);
+    }
+  }
+
+  /** Takes a waiter out, and tells whether it was still in. */
+  boolean remove(Waiter waiter) {
+    Lane lane = waiter.lane;
+    if (lane == null) {
+      return false;
+    }
+    waiter.lane = null;
+    waiter.tenant.remove(waiter, lane);
+    if (--lane.size == 0) {
+      lanes.remove(lane.key);
+    }
+    waiter.demand.group.countWaiting(-1);
+    rescuable.remove(waiter);
+    return true;
+  }
+
+  /** The best waiter that can start. If there is none, the limits that they lack are marked. */
+  @Nullable Waiter next(long now) {
+    for (Limit limit : wanted) {
+      limit.reservedBy = null;
+    }
+    for (Lane lane : lanes.values()) {
+      Waiter first = lane.first();
+      if (first != null) {
+        first.demand.group.settle(now, floor);
+        reserveWhatIsLacking(first);
+      }
+    }
+    Waiter best = null;
+    double least = Double.POSITIVE_INFINITY;
+    for (Lane lane : lanes.values()) {
+      Waiter first = lane.first();
+      if (first == null) {
+        continue;
+      }
+      Limit lacking = first.lacking();
+      if (lacking == null && (best == null || first.outranks(best))) {
+        best = first;
+      }
+      if (lacking != null && lacking.reservedBy == null) {
+        // A newcomer filled it between the two loops. Marked, it cannot be filled so again.
+        mark(lacking);
+        return next(now);
+      }
+      if (lacking == null ? first.needs.isShared() : lacking.reach() != Limit.Reach.QUEUE) {
+        least = Math.min(least, first.demand.group.spent);
+      }
+    }
+    if (best == null) {
+      unmarkUnreserved();
+    } else if (best.needs.isShared()) {
+      floor = least;
+    }
+    return best;
+  }
+
+  /** Whether the first limit that some waiter lacks is this one. */
+  boolean anyoneLacksOnly(Limit limit) {
+    for (Lane lane : lanes.values()) {
+      Waiter first = lane.first();
+      if (first != null && first.lacking() == limit) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void reserveWhatIsLacking(Waiter waiter) {
+    Demand needs = waiter.needs;
+    for (int i = 0; i < needs.limits.length; i++) {
+      Limit limit = needs.limits[i];
+      if (!limit.fits(needs.amounts[i])) {
+        mark(limit);
+        // Look again: a release that came before the mark did not see it.
+        if (!limit.fits(needs.amounts[i]) && !waiter.yields(limit)) {
+          limit.reservedBy = waiter;
+        }
+      }
+    }
+  }
+
+  private void mark(Limit limit) {
+    if (!limit.wanted) {
+      limit.wanted = true;
+      wanted.add(limit);
+    }
+  }
+
+  private void unmarkUnreserved() {
+    for (int i = wanted.size() - 1; i >= 0; i--) {
+      if (wanted.get(i).reservedBy == null) {
+        wanted.remove(i).wanted = false;
+      }
+    }
+  }
+
+  private static final class RescueOrder implements Comparator<Waiter> {
+    @Override
+    public int compare(Waiter a, Waiter b) {
+      int order = Boolean.compare(b.standing.ahead(), a.standing.ahead());
+      return order != 0 ? order : Long.compare(a.sequence, b.sequence);
+    }
+  }
+}

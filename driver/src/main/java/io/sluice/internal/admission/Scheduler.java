@@ -1,0 +1,386 @@
+package io.sluice.internal.admission;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when each statement may start: it gets all that it demands, or nothing.
+ *
+ * <p>The scheduler never blocks a caller beyond its one lock. While nobody lacks a limit, taking
+ * and releasing it is one atomic step each and the lock is not touched. Everything else happens
+ * under the lock and ends in {@link #grantAndUnlock}, so after each call nobody waits who could
+ * run.
+ *
+ * <p>A waiting ticket ends in exactly one way, decided under the lock: it is granted, or {@link
+ * #withdraw} returns true. Releasing is idempotent and may come from any thread.
+ */
+public final class Scheduler {
+  private static final int MAX_DOUBLINGS = 16;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Lines lines = new Lines();
+  private final LongSupplier clock;
+  private long sequence;
+
+  /** The clock counts nanoseconds. */
+  public Scheduler(LongSupplier clock) {
+    this.clock = clock;
+  }
+
+  /** Admits the demand if that is quick and passes nobody. Otherwise call {@link #admit}. */
+  public @Nullable Ticket tryAdmit(Demand demand) {
+    if (demand.countsTenant()) {
+      return null;
+    }
+    Limit[] limits = demand.limits;
+    for (int i = 0; i < limits.length; i++) {
+      if (limits[i].wanted || !limits[i].tryTake(demand.amounts[i])) {
+        if (demand.refund(i)) {
+          lock.lock();
+          grantAndUnlock();
+        }
+        return null;
+      }
+    }
+    Ticket ticket = new Ticket();
+    ticket.hold(demand);
+    return ticket;
+  }
+
+  /**
+   * Returns a ticket that is held, refused or waiting. {@code onGrant} runs on the thread that ends
+   * the wait, which may be this one, and must not block.
+   */
+  public Ticket admit(Demand demand, Standing standing, Runnable onGrant) {
+    List<Waiter> granted = null;
+    lock.lock();
+    try {
+      Waiter waiter = new Waiter(demand, standing, onGrant, ++sequence, clock.getAsLong());
+      lines.add(waiter);
+      granted = grant();
+      if (waiter.lane != null) {
+        enterRooms(waiter);
+      }
+      return waiter.ticket;
+    } finally {
+      grantAndUnlock();
+      wake(granted);
+    }
+  }
+
+  /** Counts a demand at once, whatever the limits. */
+  public Ticket force(Demand demand) {
+    lock.lock();
+    try {
+      Waiter waiter = new Waiter(demand, Standing.PASSING, () -> {}, ++sequence, clock.getAsLong());
+      demand.count(1);
+      start(waiter, waiter.since);
+      return waiter.ticket;
+    } finally {
+      grantAndUnlock();
+    }
+  }
+
+  /** Ends a wait. Returns false if it has ended already; a granted ticket must be released. */
+  public boolean withdraw(Ticket ticket) {
+    lock.lock();
+    try {
+      return ticket.waiter != null && leave(ticket.waiter);
+    } finally {
+      grantAndUnlock();
+    }
+  }
+
+  /** Gives back what a ticket holds, if anything. */
+  public void release(Ticket ticket) {
+    Demand held = ticket.letGo();
+    if (held != null && (held.refund(held.limits.length) || ticket.waiter != null)) {
+      ended(held, ticket.waiter);
+    }
+  }
+
+  private void ended(Demand held, @Nullable Waiter waiter) {
+    lock.lock();
+    try {
+      long now = clock.getAsLong();
+      for (Limit limit : held.limits) {
+        // One that passed a limit frees no place in it, so its end does not end a stall.
+        if (waiter == null || waiter.standing.needs(limit)) {
+          limit.stalledSince = now;
+        }
+      }
+      if (waiter != null) {
+        settleAccounts(waiter, now);
+      }
+    } finally {
+      grantAndUnlock();
+    }
+  }
+
+  /** Changes what a running ticket is charged, whatever the limits. Does nothing after release. */
+  public void recharge(Ticket ticket, Demand from, Demand to) {
+    lock.lock();
+    try {
+      to.count(1);
+      (ticket.swap(from, to) ? from : to).count(-1);
+    } finally {
+      grantAndUnlock();
+    }
+  }
+
+  /**
+   * Moves the physical charges of a held ticket to a new ticket, which can outlive it. Only the
+   * ticket's owner may call this, before anyone else can release or recharge it.
+   */
+  public Ticket splitPhysical(Ticket ticket) {
+    Demand held = requireNonNull(ticket.held());
+    Demand moved = held.physical();
+    ticket.hold(held.lessPhysical());
+    Waiter origin = ticket.waiter;
+    if (origin == null) {
+      Ticket part = new Ticket();
+      part.hold(moved);
+      return part;
+    }
+    lock.lock();
+    try {
+      Waiter part = new Waiter(moved, Standing.ORDINARY, origin.onGrant, 0, clock.getAsLong());
+      hold(part, part.since);
+      if (origin.spending && !requireNonNull(ticket.held()).isShared()) {
+        origin.spending = false;
+        held.group.addSpenders(-1, part.since);
+      }
+      return part.ticket;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Changes what a waiting ticket asks for. It keeps its age. */
+  public void amend(Ticket ticket, Demand demand, Standing standing) {
+    lock.lock();
+    try {
+      Waiter waiter = requireNonNull(ticket.waiter);
+      boolean inRooms = waiter.inRooms;
+      if (waiter.rescuedFrom == null && leave(waiter)) {
+        waiter.demand = demand;
+        waiter.standing = standing;
+        waiter.tenant = demand.group.retain(demand.tenant);
+        countInRooms(waiter, inRooms);
+        lines.add(waiter);
+      }
+    } finally {
+      grantAndUnlock();
+    }
+  }
+
+  /** Puts a waiter that lacks only limits which queues share before those of every queue. */
+  public void markOverdue(Ticket ticket) {
+    lock.lock();
+    try {
+      Waiter waiter = requireNonNull(ticket.waiter);
+      Limit lacking = waiter.lacking();
+      if (lacking != null && lacking.reach() != Limit.Reach.QUEUE && lines.remove(waiter)) {
+        waiter.overdue = true;
+        lines.add(waiter);
+      }
+    } finally {
+      grantAndUnlock();
+    }
+  }
+
+  /**
+   * Lets one rescuable waiter past each limit of which no holder has ended for {@code patience}
+   * nanoseconds. The patience doubles for each rescued statement that still runs.
+   *
+   * @return the nanoseconds after which it is worth calling again
+   */
+  public long rescue(long patience) {
+    lock.lock();
+    try {
+      long now = clock.getAsLong();
+      long soonest = patience;
+      for (Waiter waiter : new ArrayList<>(lines.rescuable)) {
+        Limit limit = waiter.lacking();
+        if (limit == null || limit.reach() == Limit.Reach.PHYSICAL) {
+          continue;
+        }
+        long stalled = now - Math.max(limit.stalledSince, waiter.since);
+        double left =
+            Math.scalb((double) patience, Math.min(limit.rescued, MAX_DOUBLINGS)) - stalled;
+        if (left > 0) {
+          soonest = Math.min(soonest, (long) left);
+        } else {
+          limit.stalledSince = now;
+          lines.remove(waiter);
+          waiter.rescuedFrom = limit;
+          limit.rescued++;
+          waiter.standing = Standing.PASSING;
+          lines.add(waiter);
+        }
+      }
+      return soonest;
+    } finally {
+      grantAndUnlock();
+    }
+  }
+
+  /** Changes a capacity. Waiters that now fit start; nothing that runs is touched. */
+  public void resize(Limit limit, long capacity) {
+    lock.lock();
+    limit.capacity = capacity;
+    grantAndUnlock();
+  }
+
+  /** Sets a queue's weight in shared limits, and how many statements each tenant may run. */
+  public void configure(Group group, double weight, long tenantCapacity) {
+    lock.lock();
+    try {
+      group.reweigh(weight, clock.getAsLong());
+      group.tenantCapacity = tenantCapacity;
+      for (Tenant tenant : group.tenants.values()) {
+        tenant.resize(tenantCapacity);
+      }
+    } finally {
+      grantAndUnlock();
+    }
+  }
+
+  /** The limit that a ticket waits for, or null if it does not wait. */
+  public @Nullable Limit lacking(Ticket ticket) {
+    lock.lock();
+    try {
+      Waiter waiter = ticket.waiter;
+      return waiter == null || waiter.lane == null ? null : waiter.lacking();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Whether some waiter would start if only this limit, the last of its demand, had room. */
+  public boolean anyoneLacksOnly(Limit limit) {
+    lock.lock();
+    try {
+      return lines.anyoneLacksOnly(limit);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void enterRooms(Waiter waiter) {
+    Limit lacking = waiter.lacking();
+    if (lacking == null || lacking.reach() == Limit.Reach.PHYSICAL) {
+      return;
+    }
+    for (Limit room : waiter.demand.rooms) {
+      if (room.used() >= room.capacity && !waiter.standing.ahead()) {
+        waiter.refusedBy = room;
+        waiter.refusedFor = lacking;
+        leave(waiter);
+        return;
+      }
+    }
+    countInRooms(waiter, true);
+  }
+
+  private static void countInRooms(Waiter waiter, boolean inRooms) {
+    if (waiter.inRooms != inRooms) {
+      waiter.inRooms = inRooms;
+      for (Limit room : waiter.demand.rooms) {
+        room.add(inRooms ? 1 : -1);
+      }
+    }
+  }
+
+  private boolean leave(Waiter waiter) {
+    if (!lines.remove(waiter)) {
+      return false;
+    }
+    countInRooms(waiter, false);
+    settleAccounts(waiter, clock.getAsLong());
+    return true;
+  }
+
+  private void grantAndUnlock() {
+    List<Waiter> granted;
+    try {
+      granted = grant();
+    } finally {
+      lock.unlock();
+    }
+    wake(granted);
+  }
+
+  private static void wake(@Nullable List<Waiter> granted) {
+    if (granted != null) {
+      for (Waiter waiter : granted) {
+        waiter.onGrant.run();
+      }
+    }
+  }
+
+  private @Nullable List<Waiter> grant() {
+    List<Waiter> granted = null;
+    long now = clock.getAsLong();
+    for (Waiter next = lines.next(now); next != null; next = lines.next(now)) {
+      if (take(next)) {
+        lines.remove(next);
+        countInRooms(next, false);
+        start(next, now);
+        granted = granted == null ? new ArrayList<>(2) : granted;
+        granted.add(next);
+      }
+    }
+    return granted;
+  }
+
+  /** Fails only if a newcomer took the room without the lock since the waiter was chosen. */
+  private static boolean take(Waiter waiter) {
+    Demand demand = waiter.demand;
+    for (int i = 0; i < demand.limits.length; i++) {
+      if (!waiter.standing.needs(demand.limits[i])) {
+        demand.limits[i].add(demand.amounts[i]);
+      } else if (!demand.limits[i].tryTake(demand.amounts[i])) {
+        demand.refund(i);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void start(Waiter waiter, long now) {
+    waiter.countedAsTenant = waiter.demand.countsTenant();
+    waiter.tenant.tookTurn(++sequence, waiter.countedAsTenant ? 1 : 0);
+    hold(waiter, now);
+  }
+
+  private static void hold(Waiter waiter, long now) {
+    waiter.spending = waiter.demand.isShared();
+    if (waiter.spending) {
+      waiter.demand.group.addSpenders(1, now);
+    }
+    waiter.ticket.hold(waiter.demand);
+  }
+
+  private static void settleAccounts(Waiter waiter, long now) {
+    Group group = waiter.demand.group;
+    if (waiter.spending) {
+      group.addSpenders(-1, now);
+    }
+    if (waiter.countedAsTenant) {
+      if (waiter.standing.needs(waiter.tenant.limit)) {
+        waiter.tenant.limit.stalledSince = now;
+      }
+      waiter.tenant.refund();
+    }
+    if (waiter.rescuedFrom != null) {
+      waiter.rescuedFrom.rescued--;
+    }
+    group.drop(waiter.tenant);
+  }
+}

@@ -1,0 +1,21 @@
+package io.sluice.internal.admission;
+
+import java.util.function.Predicate;
+
+/**
+ * How a statement stands towards the ones that run, where they might be waiting for it.
+ *
+ * @param passes the limits that count it but do not hold it up; never a physical one
+ * @param ahead whether it waits ahead of the rest, and is not refused for lack of room
+ * @param rescuable whether {@link Scheduler#rescue} may let it past a limit that has stalled
+ */
+public record Standing(Predicate<Limit> passes, boolean ahead, boolean rescuable) {
+  public static final Standing ORDINARY = new Standing(limit -> false, false, false);
+
+  /** Starts at once, and is counted. */
+  public static final Standing PASSING = new Standing(limit -> true, true, false);
+
+  boolean needs(Limit limit) {
+    return limit.reach() == Limit.Reach.PHYSICAL || !passes.test(limit);
+  }
+}

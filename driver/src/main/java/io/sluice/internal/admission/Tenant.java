@@ -1,0 +1,90 @@
+package io.sluice.internal.admission;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One tenant of one queue, for as long as it has a statement waiting or counted. Statements with no
+ * tenant share one that has no name and no limit.
+ *
+ * <p>A tenant seats only its first waiter in each lane, and none while its own limit is full, so
+ * tenants that cannot run cost the scheduler nothing. Each change that could move a waiter in the
+ * order happens between {@link #unseat} and {@link #seat}.
+ */
+final class Tenant {
+  private record Line(Lane lane, TreeSet<Waiter> waiters) {}
+
+  final @Nullable String name;
+  final Limit limit;
+  int references;
+  private final List<Line> lines = new ArrayList<>(1);
+  private long lastTurn;
+
+  Tenant(@Nullable String name, long capacity) {
+    this.name = name;
+    this.limit = new Limit("tenant_active_statements", Limit.Reach.QUEUE, capacity);
+  }
+
+  long lastTurn() {
+    return lastTurn;
+  }
+
+  void add(Waiter waiter, Lane lane) {
+    unseat();
+    lineIn(lane).waiters.add(waiter);
+    seat();
+  }
+
+  void remove(Waiter waiter, Lane lane) {
+    unseat();
+    Line line = lineIn(lane);
+    line.waiters.remove(waiter);
+    lines.removeIf(each -> each.waiters.isEmpty());
+    seat();
+  }
+
+  /** Sends this tenant's waiters behind those that other tenants have now. */
+  void tookTurn(long turn, int charge) {
+    unseat();
+    lastTurn = turn;
+    limit.add(charge);
+    seat();
+  }
+
+  void refund() {
+    tookTurn(lastTurn, -1);
+  }
+
+  void resize(long capacity) {
+    unseat();
+    limit.capacity = name == null ? Limit.NONE : capacity;
+    seat();
+  }
+
+  private Line lineIn(Lane lane) {
+    for (Line line : lines) {
+      if (line.lane == lane) {
+        return line;
+      }
+    }
+    Line line = new Line(lane, new TreeSet<>());
+    lines.add(line);
+    return line;
+  }
+
+  private void unseat() {
+    for (Line line : lines) {
+      line.lane.seated.remove(line.waiters.first());
+    }
+  }
+
+  private void seat() {
+    for (Line line : lines) {
+      if (line.lane.key.passesTenant() || limit.fits(1)) {
+        line.lane.seated.add(line.waiters.first());
+      }
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.sluice.internal.admission;
+
+import org.jspecify.annotations.Nullable;
+
+/** What the scheduler knows of a ticket that went through its lock, which guards all of this. */
+final class Waiter implements Comparable<Waiter> {
+  final Ticket ticket = new Ticket();
+  final Runnable onGrant;
+  final long sequence;
+  final long since;
+
+  Demand demand;
+  Standing standing;
+  Tenant tenant;
+
+  /** The part of the demand that must fit. */
+  Demand needs;
+
+  /** Null once the ticket no longer waits. */
+  @Nullable Lane lane;
+
+  @Nullable Limit refusedBy;
+  @Nullable Limit refusedFor;
+  @Nullable Limit rescuedFrom;
+  boolean overdue;
+  boolean inRooms;
+  boolean countedAsTenant;
+  boolean spending;
+
+  Waiter(Demand demand, Standing standing, Runnable onGrant, long sequence, long since) {
+    this.demand = demand;
+    this.needs = demand;
+    this.standing = standing;
+    this.tenant = demand.group.retain(demand.tenant);
+    this.onGrant = onGrant;
+    this.sequence = sequence;
+    this.since = since;
+    ticket.waiter = this;
+  }
+
+  /** The first limit that keeps this waiter from starting, whether full or reserved by another. */
+  @Nullable Limit lacking() {
+    if (standing.needs(tenant.limit) && !tenant.limit.fits(1)) {
+      return tenant.limit;
+    }
+    for (int i = 0; i < needs.limits.length; i++) {
+      Limit limit = needs.limits[i];
+      if (!limit.fits(needs.amounts[i]) || yields(limit)) {
+        return limit;
+      }
+    }
+    return null;
+  }
+
+  /** Whether a waiter that goes before this one has reserved the limit. */
+  boolean yields(Limit limit) {
+    return limit.reservedBy != null && limit.reservedBy.outranks(this);
+  }
+
+  /** The order of waiters of any queues. */
+  boolean outranks(Waiter other) {
+    double mine = demand.group.spent;
+    double theirs = other.demand.group.spent;
+    boolean byShare =
+        mine != theirs && !overdue && !other.overdue && standing.ahead() == other.standing.ahead();
+    return byShare ? mine < theirs : compareTo(other) < 0;
+  }
+
+  /** The order of waiters of one queue. */
+  @Override
+  public int compareTo(Waiter other) {
+    if (standing.ahead() != other.standing.ahead()) {
+      return standing.ahead() ? -1 : 1;
+    }
+    if (overdue != other.overdue) {
+      return overdue ? -1 : 1;
+    }
+    int order = overdue ? 0 : Integer.compare(other.demand.priority, demand.priority);
+    if (order == 0 && !overdue) {
+      order = Long.compare(turn(), other.turn());
+    }
+    return order != 0 ? order : Long.compare(sequence, other.sequence);
+  }
+
+  private long turn() {
+    return Math.max(sequence, tenant.lastTurn());
+  }
+}
