@@ -1,0 +1,49 @@
+package io.sluice.api;
+
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Implemented by each {@link java.sql.SQLException} with which Sluice, and not the database, turns
+ * a statement away or stops it. A service can answer one with HTTP 429.
+ */
+public interface Refusal {
+  /** Why a statement was refused. */
+  enum Reason {
+    /** The queue, the band or the pool has no room for one more waiter. SQLSTATE 53400. */
+    FULL,
+    /** It waited for {@code queue_timeout}, or for the pool's own timeout. SQLSTATE 57014. */
+    QUEUE_TIMEOUT,
+    /** It outran {@code setQueryTimeout} or {@code statement_timeout}. SQLSTATE 57014. */
+    STATEMENT_TIMEOUT,
+    /** It was cancelled or closed, or its thread was interrupted. SQLSTATE 57014. */
+    CANCELLED,
+    /** Its estimate is over {@code max_cost}. SQLSTATE 53000. */
+    COST,
+    /** A rule rejects it. SQLSTATE 53000. */
+    RULE
+  }
+
+  /** Why the statement was refused. */
+  Reason reason();
+
+  /** The name of the queue to which the statement was routed. */
+  String queue();
+
+  /** Whether the statement reached the database. If not, its transaction is still usable. */
+  boolean started();
+
+  /** Finds a refusal in an exception or its causes, however a framework has wrapped it. */
+  static Optional<Refusal> find(@Nullable Throwable thrown) {
+    Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Throwable each = thrown; each != null && seen.add(each); each = each.getCause()) {
+      if (each instanceof Refusal refusal) {
+        return Optional.of(refusal);
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,151 @@
+package io.sluice.api;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says where the statements of the current thread belong, for code that does not write its own SQL.
+ * A workload is immutable, and its scopes nest.
+ *
+ * <pre>{@code
+ * try (var scope = Workload.current().withQueue("reports").withPriority(5).open()) {
+ *   repository.monthlyTotals();
+ * }
+ * }</pre>
+ *
+ * <p>An unknown queue or a priority outside 0 to 39 fails each statement in the scope with SQLSTATE
+ * 22023.
+ */
+public final class Workload {
+  // Holds null outside a scope, so that a container's thread never keeps this class loader alive.
+  private static final ThreadLocal<@Nullable Workload> CURRENT = new ThreadLocal<>();
+  private static final Workload DEFAULT = new Workload(null, null, null, null, true);
+  private static final Workload UNMANAGED = new Workload(null, null, null, null, false);
+
+  private final @Nullable String queue;
+  private final @Nullable Integer priority;
+  private final @Nullable String tenant;
+  private final @Nullable String tag;
+  private final boolean managed;
+
+  private Workload(
+      @Nullable String queue,
+      @Nullable Integer priority,
+      @Nullable String tenant,
+      @Nullable String tag,
+      boolean managed) {
+    this.queue = queue;
+    this.priority = priority;
+    this.tenant = tenant;
+    this.tag = tag;
+    this.managed = managed;
+  }
+
+  /** The workload of this thread's innermost open scope, or one that says nothing. */
+  public static Workload current() {
+    Workload open = CURRENT.get();
+    return open == null ? DEFAULT : open;
+  }
+
+  /** A workload to which no queue, rule or timeout applies, as a schema migration needs. */
+  public static Workload unmanaged() {
+    return UNMANAGED;
+  }
+
+  /** Sends statements to this queue, whatever the roles and rules say. */
+  public Workload withQueue(String name) {
+    return new Workload(name.strip().toLowerCase(Locale.ROOT), priority, tenant, tag, managed);
+  }
+
+  /** Gives statements this priority, 0 to 39, unless they carry a hint. */
+  public Workload withPriority(int value) {
+    return new Workload(queue, value, tenant, tag, managed);
+  }
+
+  /** Counts statements as this tenant's. Tenants of equal priority take turns. */
+  public Workload withTenant(String name) {
+    return new Workload(queue, priority, requireNonNull(name), tag, managed);
+  }
+
+  /** Labels statements, for a rule's {@code tag} condition and for operators. */
+  public Workload withTag(String label) {
+    return new Workload(queue, priority, tenant, requireNonNull(label), managed);
+  }
+
+  /** The queue in lower case, or null to leave it to the settings. */
+  public @Nullable String queue() {
+    return queue;
+  }
+
+  /** The priority, or null to leave it to the settings. */
+  public @Nullable Integer priority() {
+    return priority;
+  }
+
+  /** The tenant, or null. */
+  public @Nullable String tenant() {
+    return tenant;
+  }
+
+  /** The tag, or null. */
+  public @Nullable String tag() {
+    return tag;
+  }
+
+  /** False for {@link #unmanaged()} and for all that is derived from it. */
+  public boolean isManaged() {
+    return managed;
+  }
+
+  /** Makes this the current thread's workload until the scope is closed, on the same thread. */
+  public Scope open() {
+    Scope scope = new Scope(CURRENT.get());
+    CURRENT.set(this);
+    return scope;
+  }
+
+  /** Returns a task that runs in this workload on whichever thread it is given to. */
+  public Runnable wrap(Runnable task) {
+    return () -> {
+      try (Scope ignored = open()) {
+        task.run();
+      }
+    };
+  }
+
+  /** Returns a task that runs in this workload on whichever thread it is given to. */
+  public <T> Callable<T> wrap(Callable<T> task) {
+    return () -> {
+      try (Scope ignored = open()) {
+        return task.call();
+      }
+    };
+  }
+
+  /** An open workload. Closing it restores the one that was current before. */
+  public static final class Scope implements AutoCloseable {
+    private final Thread owner = Thread.currentThread();
+    private final @Nullable Workload outer;
+    private boolean closed;
+
+    private Scope(@Nullable Workload outer) {
+      this.outer = outer;
+    }
+
+    @Override
+    public void close() {
+      if (Thread.currentThread() != owner) {
+        throw new IllegalStateException(
+            "A workload scope must be closed by the thread that opened it; use Workload.wrap to"
+                + " cross threads");
+      }
+      if (!closed) {
+        closed = true;
+        CURRENT.set(outer);
+      }
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package io.sluice.internal.routing;
+
+import io.sluice.internal.sql.Lexicon;
+import io.sluice.internal.sql.Scripts;
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of one shape on one database. */
+public final class Profile {
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Matches(List<Clause> among, Clause[] found) {}
+
+  private final Shape shape;
+  private final Lexicon lexicon;
+  private final History alone = new History();
+  private final History batched = new History();
+  private @Nullable Matches matches;
+
+  public Profile(Shape shape, Lexicon lexicon) {
+    this.shape = shape;
+    this.lexicon = lexicon;
+  }
+
+  public Shape shape() {
+    return shape;
+  }
+
+  /** A batch takes as long as its entries together, so it has a history of its own. */
+  public History history(boolean batch) {
+    return batch ? batched : alone;
+  }
+
+  /** The rules whose conditions on the SQL hold, found once for each list of rules. */
+  @SuppressWarnings("ReferenceEquality") // A reload makes a new list.
+  Clause[] matching(List<Clause> rules) {
+    Matches known = matches;
+    if (known == null || known.among != rules) {
+      known = new Matches(rules, match(rules));
+      matches = known;
+    }
+    return known.found;
+  }
+
+  private Clause[] match(List<Clause> rules) {
+    List<Clause> found = new ArrayList<>();
+    List<Shape> parts = null;
+    for (Clause rule : rules) {
+      boolean fits = rule.fits(shape);
+      if (!fits && rule.rejects() && shape.has(Trait.MULTI)) {
+        // A rejected statement stays rejected beside a heavier one.
+        parts = parts == null ? parts() : parts;
+        fits = parts.stream().anyMatch(rule::fits);
+      }
+      if (fits) {
+        found.add(rule);
+      }
+    }
+    return found.toArray(new Clause[0]);
+  }
+
+  private List<Shape> parts() {
+    return Scripts.split(shape.text(), lexicon).stream()
+        .distinct()
+        .map(part -> Shape.of(part, lexicon))
+        .toList();
+  }
+}
