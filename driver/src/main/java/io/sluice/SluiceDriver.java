@@ -1,0 +1,149 @@
+package io.sluice;
+
+import io.sluice.internal.engine.Errors;
+import io.sluice.internal.engine.Log;
+import io.sluice.internal.jdbc.DirectConnection;
+import io.sluice.internal.jdbc.Options;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.DriverPropertyInfo;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Properties;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver for {@code jdbc:sluice:} URLs. It connects through the driver of the URL that follows
+ * the prefix, and queues that connection's statements.
+ */
+public final class SluiceDriver implements Driver {
+  static {
+    try {
+      DriverManager.registerDriver(new SluiceDriver());
+    } catch (SQLException e) {
+      throw new ExceptionInInitializerError(e);
+    }
+  }
+
+  /** Applications need not call this: {@link DriverManager} finds the driver by itself. */
+  public SluiceDriver() {}
+
+  @Override
+  public boolean acceptsURL(@Nullable String url) {
+    String prefix = ConnectionRequest.PREFIX;
+    return url != null && url.regionMatches(true, 0, prefix, 0, prefix.length());
+  }
+
+  @Override
+  public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
+    if (!acceptsURL(url)) {
+      return null;
+    }
+    ConnectionRequest request = new ConnectionRequest(url, info);
+    Options options = request.options();
+    Driver driver = realDriver(request);
+    if (driver == null) {
+      throw noDriver(request);
+    }
+    return DirectConnection.open(
+        () -> {
+          // Some drivers take the password out of what they are given.
+          Connection real = driver.connect(request.url, (Properties) request.properties.clone());
+          if (real == null) {
+            throw noDriver(request);
+          }
+          return real;
+        },
+        request.url + ' ' + request.properties.getProperty("user"),
+        options);
+  }
+
+  @Override
+  public DriverPropertyInfo[] getPropertyInfo(String url, @Nullable Properties info)
+      throws SQLException {
+    var request = new ConnectionRequest(acceptsURL(url) ? url : ConnectionRequest.PREFIX, info);
+    List<DriverPropertyInfo> all = new ArrayList<>();
+    all.add(property(request, ConnectionRequest.CONFIG, "The path of Sluice's settings file."));
+    all.add(
+        property(request, ConnectionRequest.QUEUE, "The queue for this connection's statements."));
+    all.add(
+        property(
+            request,
+            ConnectionRequest.PRIORITY,
+            "Their priority: 0 to 39, LOWEST, LOW, NORMAL or HIGH."));
+    Driver driver = realDriver(request);
+    if (driver != null) {
+      all.addAll(List.of(driver.getPropertyInfo(request.url, request.properties)));
+    }
+    return all.toArray(new DriverPropertyInfo[0]);
+  }
+
+  @Override
+  public int getMajorVersion() {
+    return 0;
+  }
+
+  @Override
+  public int getMinorVersion() {
+    return 1;
+  }
+
+  /** False, since compliance is the real driver's to claim. */
+  @Override
+  public boolean jdbcCompliant() {
+    return false;
+  }
+
+  @Override
+  public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+    throw new SQLFeatureNotSupportedException("Sluice logs through SLF4J");
+  }
+
+  private static DriverPropertyInfo property(
+      ConnectionRequest request, String name, String description) {
+    DriverPropertyInfo property = new DriverPropertyInfo(name, request.value(name));
+    property.description = description;
+    return property;
+  }
+
+  /** {@link DriverManager} hides the drivers of other class loaders, and finds no late ones. */
+  private static @Nullable Driver realDriver(ConnectionRequest request) throws SQLException {
+    Driver driver = accepting(DriverManager.getDrivers().asIterator(), request.url);
+    if (driver == null) {
+      driver = accepting(ServiceLoader.load(Driver.class).iterator(), request.url);
+    }
+    ClassLoader own = SluiceDriver.class.getClassLoader();
+    return driver != null
+        ? driver
+        : accepting(ServiceLoader.load(Driver.class, own).iterator(), request.url);
+  }
+
+  private static @Nullable Driver accepting(Iterator<Driver> drivers, String url)
+      throws SQLException {
+    while (drivers.hasNext()) {
+      try {
+        Driver driver = drivers.next();
+        if (driver.acceptsURL(url)) {
+          return driver;
+        }
+      } catch (ServiceConfigurationError e) {
+        Log.get().debug("Passed over a driver that cannot be loaded", e);
+      }
+    }
+    return null;
+  }
+
+  private static SQLException noDriver(ConnectionRequest request) {
+    return Errors.badConfiguration(
+        "No driver accepts the URL that starts with "
+            + request.scheme()
+            + " Check its spelling, and that the database's own driver is on the class path.");
+  }
+}

@@ -1,0 +1,69 @@
+package io.sluice.internal.engine;
+
+import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.dialect.Dialect;
+import io.sluice.internal.routing.Profile;
+import io.sluice.internal.routing.WorkerLimits;
+import io.sluice.internal.sql.SqlCache;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One database: its dialect, its workers and what is known of its shapes. */
+public final class Database {
+  final Engine engine;
+  final Dialect dialect;
+  final WorkerLimits workers;
+  final SqlCache<Profile> shapes;
+
+  /** Connections made with the same URL and user are taken for one pool's. */
+  final Map<String, DirectOrigin> directOrigins = new ConcurrentHashMap<>();
+
+  Database(Engine engine, Dialect dialect) {
+    this.engine = engine;
+    this.dialect = dialect;
+    this.workers = new WorkerLimits(engine.scheduler);
+    this.shapes = new SqlCache<>(dialect.lexicon(), shape -> new Profile(shape, dialect.lexicon()));
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  /** What all URLs of one database have in common: they differ in their parameters alone. */
+  static String key(Connection real) throws SQLException {
+    String url = String.valueOf(real.getMetaData().getURL());
+    int query = url.indexOf('?');
+    String address = query < 0 ? url : url.substring(0, query);
+    int parameters = address.indexOf(';');
+    // SQL Server names the database in a parameter.
+    return parameters < 0 || url.startsWith("jdbc:h2:")
+        ? address.substring(0, parameters < 0 ? address.length() : parameters)
+        : address.substring(0, parameters) + ';' + real.getCatalog();
+  }
+
+  /** What this database cannot do of that which the settings ask. */
+  List<String> problemsWith(Settings settings, ConfigSource source) {
+    List<String> problems = new ArrayList<>();
+    for (QueueSettings queue : settings.queues().values()) {
+      if (queue.asksCost() && !dialect.canEstimate()) {
+        problems.add(
+            "%s: queue.%s.%s: Sluice can ask for a cost on PostgreSQL, MySQL, MariaDB and H2, and this database is none of them"
+                .formatted(
+                    source,
+                    queue.name(),
+                    Double.isInfinite(queue.maxCost()) ? "min_cost" : "max_cost"));
+      }
+    }
+    return problems;
+  }
+}

@@ -1,0 +1,68 @@
+package io.sluice.internal.engine;
+
+import io.sluice.internal.routing.Requester;
+import java.lang.ref.WeakReference;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** The link of a connection that was opened through a {@code jdbc:sluice:} URL. */
+public final class DirectLink extends Link {
+  /** Opens one more connection like the session's own. */
+  public interface Connector {
+    Connection connect() throws SQLException;
+  }
+
+  private final DirectOrigin origin;
+  private final Connection real;
+  private final Connector connector;
+  private volatile @Nullable WeakReference<Object> wrapper;
+
+  /** {@code family} is equal for the connections that one pool would make. */
+  public DirectLink(Database database, String family, Connection real, Connector connector) {
+    this.origin = DirectOrigin.of(database, family);
+    this.real = real;
+    this.connector = connector;
+  }
+
+  public Session open(Requester requester) throws SQLException {
+    return new Session(origin, this, requester, real.getAutoCommit());
+  }
+
+  /**
+   * Ties the session to its wrapper. Some drivers close a connection that the application has
+   * dropped, and they could not if the session kept it reachable.
+   */
+  public void ownedBy(Object owner, Session session) {
+    wrapper = new WeakReference<>(owner);
+    session.register();
+  }
+
+  @Override
+  public Connection borrowed() {
+    return real;
+  }
+
+  @Override
+  Side side() throws SQLException {
+    Connection spare = origin.takeSpare();
+    Connection connection = spare == null ? connector.connect() : spare;
+    return new Side() {
+      @Override
+      public Connection connection() {
+        return connection;
+      }
+
+      @Override
+      public void close() throws SQLException {
+        origin.keepSpare(connection);
+      }
+    };
+  }
+
+  @Override
+  boolean isLost() {
+    WeakReference<Object> owner = wrapper;
+    return owner != null && owner.refersTo(null);
+  }
+}

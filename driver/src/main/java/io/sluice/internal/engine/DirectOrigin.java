@@ -1,0 +1,99 @@
+package io.sluice.internal.engine;
+
+import io.sluice.internal.config.Settings;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connections that were opened with one {@code jdbc:sluice:} URL and user, and the side
+ * connections on which their costs are asked. If a pool holds them, Sluice cannot see it.
+ */
+final class DirectOrigin extends Origin {
+  private static final long SPARE_NANOS = 5_000_000_000L;
+
+  /** Fewer connections than this are no pool worth a warning. */
+  private static final int SMALLEST_POOL = 4;
+
+  private record Spare(Connection connection, long since) {}
+
+  private final String key;
+  private final Deque<Spare> spares = new ConcurrentLinkedDeque<>();
+  private volatile boolean warned;
+
+  private DirectOrigin(Database database, String key) {
+    super(database, null);
+    this.key = key;
+  }
+
+  static DirectOrigin of(Database database, String key) {
+    DirectOrigin known = database.directOrigins.get(key);
+    if (known != null) {
+      return known;
+    }
+    DirectOrigin created = new DirectOrigin(database, key);
+    known = database.directOrigins.putIfAbsent(key, created);
+    return known == null ? created : known;
+  }
+
+  @Nullable Connection takeSpare() {
+    Spare spare = spares.pollFirst();
+    return spare == null ? null : spare.connection;
+  }
+
+  void keepSpare(Connection connection) throws SQLException {
+    if (!connection.isClosed()) {
+      spares.addFirst(new Spare(connection, System.nanoTime()));
+    }
+  }
+
+  @Override
+  void relieveCrowd() {
+    long poolSize = engine.router().settings().poolSize();
+    if (poolSize != Settings.NONE) {
+      crowd.evictOneIfOverHalfOf(poolSize);
+    } else if (!warned && sessions.size() >= SMALLEST_POOL && crowd.size() * 2 > sessions.size()) {
+      warned = true;
+      Log.get()
+          .warn(
+              "Waiting statements hold {} of {} open connections. If those are a pool's, other"
+                  + " statements will find none free: put SluiceDataSource.wrap around the pool,"
+                  + " or set pool_size",
+              crowd.size(),
+              sessions.size());
+    }
+  }
+
+  @Override
+  long tick(long now) {
+    for (Spare oldest = spares.peekLast();
+        oldest != null && (now - oldest.since >= SPARE_NANOS || sessions.isEmpty());
+        oldest = spares.peekLast()) {
+      if (spares.removeLastOccurrence(oldest)) {
+        Connection connection = oldest.connection;
+        Timer.errand("sluice-close", () -> close(connection));
+      }
+    }
+    return super.tick(now);
+  }
+
+  private static void close(Connection connection) {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      Log.get().debug("Could not close a side connection", e);
+    }
+  }
+
+  @Override
+  boolean staysActive() {
+    return !spares.isEmpty();
+  }
+
+  @Override
+  void retired() {
+    database.directOrigins.remove(key, this);
+  }
+}

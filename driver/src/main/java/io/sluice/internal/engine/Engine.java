@@ -1,0 +1,236 @@
+package io.sluice.internal.engine;
+
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.config.ConfigException;
+import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.SettingsStore;
+import io.sluice.internal.config.Share;
+import io.sluice.internal.dialect.Dialects;
+import io.sluice.internal.routing.Destination;
+import io.sluice.internal.routing.Router;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * One set of queues, and everything that uses it.
+ *
+ * <p>Statements read {@link #router} without a lock. Changes of the settings, the timer's ticks and
+ * the coming and going of origins take {@link #lock}. An engine is known to the timer only while it
+ * has an origin, so an application that has closed its connections leaves no thread behind.
+ */
+public final class Engine {
+  private static final long POLL_NANOS = 500_000_000;
+
+  final Scheduler scheduler = new Scheduler(System::nanoTime);
+  final Set<Origin> origins = ConcurrentHashMap.newKeySet();
+
+  /** When a waiter last had to be let past a limit because the running ones waited for it. */
+  volatile long lastRescue = System.nanoTime();
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final ConfigSource source;
+  private final SettingsStore store;
+  private final Map<String, Database> databases = new ConcurrentHashMap<>();
+  private volatile Router router;
+  private long lastPoll = System.nanoTime();
+  private long shortestTimedRun;
+  private boolean prioritiesChecked;
+
+  Engine(ConfigSource source) throws ConfigException {
+    this.source = source;
+    this.store = new SettingsStore(source);
+    this.router = new Router(store.current(), null);
+    enforce();
+  }
+
+  public Router router() {
+    return router;
+  }
+
+  /** The database behind a connection. {@code key} is the same for each of its URLs. */
+  Database database(String key, Connection real) throws SQLException {
+    Database known = databases.get(key);
+    if (known != null) {
+      return known;
+    }
+    Database created = new Database(this, Dialects.of(router.settings().dialect(), real));
+    lock.lock();
+    try {
+      if (origins.isEmpty()) {
+        catchUp();
+      }
+      List<String> problems = created.problemsWith(router.settings(), source);
+      if (!problems.isEmpty()) {
+        throw Errors.badConfiguration(String.join("\n", problems));
+      }
+      created.workers.apply(router.settings());
+      known = databases.putIfAbsent(key, created);
+      return known == null ? created : known;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Every statement that waits, runs or streams now. */
+  public List<Execution> executions() {
+    List<Execution> all = new ArrayList<>();
+    for (Origin origin : origins) {
+      for (Session session : origin.sessions) {
+        all.addAll(session.executions());
+      }
+    }
+    return all;
+  }
+
+  /** Every limit but the tenants'. */
+  public List<Limit> limits() {
+    List<Limit> all = new ArrayList<>();
+    for (Destination queue : router.queues()) {
+      all.addAll(queue.limits().all());
+    }
+    for (Database database : databases.values()) {
+      all.addAll(database.workers.all());
+    }
+    for (Origin origin : origins) {
+      if (origin.poolLimit != null) {
+        all.add(origin.poolLimit);
+      }
+    }
+    return all;
+  }
+
+  void activate(Origin origin) {
+    lock.lock();
+    try {
+      if (origins.isEmpty()) {
+        catchUp();
+        Timer.watch(this);
+      }
+      origins.add(origin);
+      origin.active = true;
+      origin.resize();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Does all that is due by {@code now}.
+   *
+   * @return the nanoseconds until the next thing can be due, also for a statement not yet started
+   */
+  public long tick(long now) {
+    lock.lock();
+    try {
+      if (now - lastPoll >= POLL_NANOS) {
+        poll();
+        warnOfIdlePriorities();
+      }
+      long next = Math.min(shortestTimedRun, Math.max(0, lastPoll + POLL_NANOS - now));
+      for (Database database : databases.values()) {
+        database.workers.tick(now);
+      }
+      for (Iterator<Origin> each = origins.iterator(); each.hasNext(); ) {
+        Origin origin = each.next();
+        next = Math.min(next, origin.tick(now));
+        if (origin.retire(now)) {
+          each.remove();
+        }
+      }
+      if (origins.isEmpty()) {
+        Timer.forget(this);
+      }
+      return next;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Reads what was edited while nobody polled. The store applies only what it has seen twice. */
+  private void catchUp() {
+    if (System.nanoTime() - lastPoll >= POLL_NANOS) {
+      poll();
+      poll();
+    }
+  }
+
+  private void poll() {
+    lastPoll = System.nanoTime();
+    try {
+      if (store.poll()) {
+        reload(store.current());
+      }
+    } catch (ConfigException e) {
+      Log.get().error("The edit changes nothing. {}", e.getMessage());
+    }
+  }
+
+  private void reload(Settings settings) {
+    List<String> problems = new ArrayList<>();
+    for (Database database : databases.values()) {
+      problems.addAll(database.problemsWith(settings, source));
+    }
+    if (!problems.isEmpty()) {
+      Log.get().error("The edit changes nothing. {}", String.join("\n", problems));
+      return;
+    }
+    router = new Router(settings, router);
+    enforce();
+    // What a waiter is charged, and even its queue, may have changed.
+    for (Execution execution : executions()) {
+      execution.wake();
+    }
+    Log.get().info("Applied the settings of {}", source);
+  }
+
+  private void enforce() {
+    Settings settings = router.settings();
+    router.apply(scheduler);
+    for (Database database : databases.values()) {
+      database.workers.apply(settings);
+    }
+    for (Origin origin : origins) {
+      origin.resize();
+    }
+    shortestTimedRun = settings.workers() == null ? Settings.NONE : settings.largeQueryThreshold();
+    for (QueueSettings queue : settings.queues().values()) {
+      shortestTimedRun = Math.min(shortestTimedRun, queue.statementTimeout());
+    }
+    for (String warning : settings.warnings()) {
+      Log.get().warn("{}", warning);
+    }
+    prioritiesChecked = false;
+  }
+
+  private void warnOfIdlePriorities() {
+    if (prioritiesChecked || router.settings().workers() != null) {
+      return;
+    }
+    prioritiesChecked = true;
+    for (Origin origin : origins) {
+      if (origin.poolLimit != null) {
+        return;
+      }
+    }
+    for (QueueSettings queue : router.settings().queues().values()) {
+      if (queue.share() != Share.MEDIUM) {
+        Log.get()
+            .warn(
+                "{}: queue.{}.priority shares out workers and pooled connections, so it has no"
+                    + " effect without database.cpus or a SluiceDataSource",
+                source,
+                queue.name());
+      }
+    }
+  }
+}

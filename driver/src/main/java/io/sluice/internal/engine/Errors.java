@@ -1,0 +1,199 @@
+package io.sluice.internal.engine;
+
+import io.sluice.api.Refusal;
+import io.sluice.api.Refusal.Reason;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.routing.Destination;
+import io.sluice.internal.routing.QueueLimits;
+import io.sluice.internal.sql.Values;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLDataException;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLNonTransientException;
+import java.sql.SQLTimeoutException;
+import java.sql.SQLTransientException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sluice's own exceptions. No refusal has a type or a SQLSTATE that a pool or a framework takes for
+ * a broken connection.
+ */
+public final class Errors {
+  private static final String QUERY_CANCELED = "57014";
+
+  private Errors() {}
+
+  public static SQLException badConfiguration(String message) {
+    return new SQLNonTransientConnectionException(message, "08001");
+  }
+
+  public static SQLException badValue(String message) {
+    return new SQLDataException(message, "22023");
+  }
+
+  public static SQLException connectionClosed() {
+    return new SQLNonTransientConnectionException("The connection is closed", "08003");
+  }
+
+  static void throwIfAny(@Nullable SQLException e) throws SQLException {
+    if (e != null) {
+      throw e;
+    }
+  }
+
+  /** For a statement that never reached the database. */
+  static SQLException refusal(Reason reason, String queue, String why) {
+    return create(new Facts(reason, queue, false), why);
+  }
+
+  /** For a statement that Sluice stopped on the database. */
+  static SQLException stopped(Reason reason, String queue, String why, @Nullable Throwable cause) {
+    SQLException e = create(new Facts(reason, queue, true), why);
+    e.initCause(cause);
+    return e;
+  }
+
+  /** For a waiter that lacked a limit, and perhaps found no room to wait in. */
+  static SQLException leftQueue(
+      Reason reason,
+      Destination queue,
+      String why,
+      @Nullable Limit lacking,
+      @Nullable Limit room,
+      long waited) {
+    QueueLimits limits = queue.limits();
+    StringBuilder text = new StringBuilder(why).append("; waited ").append(millis(waited));
+    if (lacking != null) {
+      text.append(" for ").append(counts(lacking, limits, "in use"));
+    }
+    if (room != null) {
+      text.append(", with no room in ").append(counts(room, limits, "waiting"));
+    } else {
+      text.append(", one of ").append(Math.max(1, limits.group.waiting())).append(" waiting");
+    }
+    return refusal(reason, queue.name(), text.toString());
+  }
+
+  private static String counts(Limit limit, QueueLimits queue, String state) {
+    return "%s (%s of %s %s)"
+        .formatted(
+            limit.name(),
+            amount(limit.used(), limit, queue),
+            amount(limit.capacity(), limit, queue),
+            state);
+  }
+
+  private static String amount(long amount, Limit limit, QueueLimits queue) {
+    if (limit == queue.memory) {
+      return Values.memoryText(amount);
+    }
+    return limit == queue.cost ? number(amount / QueueLimits.COST_SCALE) : Long.toString(amount);
+  }
+
+  static String number(double value) {
+    return BigDecimal.valueOf(Math.min(value, Double.MAX_VALUE))
+        .setScale(2, RoundingMode.HALF_UP)
+        .stripTrailingZeros()
+        .toPlainString();
+  }
+
+  static String millis(long nanos) {
+    return TimeUnit.NANOSECONDS.toMillis(nanos) + " ms";
+  }
+
+  private static SQLException create(Facts facts, String why) {
+    String message = "Sluice queue \"" + facts.queue + "\": " + why;
+    return switch (facts.reason) {
+      case FULL -> new Transient(message, "53400", facts);
+      case QUEUE_TIMEOUT -> new Transient(message, QUERY_CANCELED, facts);
+      case STATEMENT_TIMEOUT -> new Timeout(message, facts);
+      case CANCELLED -> new Cancelled(message, facts);
+      case COST, RULE -> new Rejected(message, facts);
+    };
+  }
+
+  private record Facts(Reason reason, String queue, boolean started) implements Serializable {}
+
+  private interface WithFacts extends Refusal {
+    Facts facts();
+
+    @Override
+    default Reason reason() {
+      return facts().reason;
+    }
+
+    @Override
+    default String queue() {
+      return facts().queue;
+    }
+
+    @Override
+    default boolean started() {
+      return facts().started;
+    }
+  }
+
+  private static final class Transient extends SQLTransientException implements WithFacts {
+    private static final long serialVersionUID = 1L;
+    private final Facts facts;
+
+    Transient(String message, String state, Facts facts) {
+      super(message, state);
+      this.facts = facts;
+    }
+
+    @Override
+    public Facts facts() {
+      return facts;
+    }
+  }
+
+  private static final class Timeout extends SQLTimeoutException implements WithFacts {
+    private static final long serialVersionUID = 1L;
+    private final Facts facts;
+
+    Timeout(String message, Facts facts) {
+      super(message, QUERY_CANCELED);
+      this.facts = facts;
+    }
+
+    @Override
+    public Facts facts() {
+      return facts;
+    }
+  }
+
+  private static final class Cancelled extends SQLException implements WithFacts {
+    private static final long serialVersionUID = 1L;
+    private final Facts facts;
+
+    Cancelled(String message, Facts facts) {
+      super(message, QUERY_CANCELED);
+      this.facts = facts;
+    }
+
+    @Override
+    public Facts facts() {
+      return facts;
+    }
+  }
+
+  private static final class Rejected extends SQLNonTransientException implements WithFacts {
+    private static final long serialVersionUID = 1L;
+    private final Facts facts;
+
+    Rejected(String message, Facts facts) {
+      super(message, "53000");
+      this.facts = facts;
+    }
+
+    @Override
+    public Facts facts() {
+      return facts;
+    }
+  }
+}

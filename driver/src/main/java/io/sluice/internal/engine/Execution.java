@@ -1,0 +1,330 @@
+package io.sluice.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.api.Refusal.Reason;
+import io.sluice.api.Workload;
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.dialect.Handover;
+import io.sluice.internal.routing.History;
+import io.sluice.internal.routing.Needs;
+import io.sluice.internal.routing.Profile;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.routing.Tariff;
+import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.Trait;
+import io.sluice.internal.sql.Values;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement's way through: route, admit, run, release.
+ *
+ * <p>Its thread calls {@link #admit}, {@link #start}, the driver, and {@link #succeeded}; if any of
+ * them throws, it calls {@link #failed}. Other threads and the timer only read {@link #phase},
+ * whose writes publish the other fields, and act through the {@link Watch}.
+ */
+public final class Execution {
+  /** How far a statement has come. */
+  public enum Phase {
+    ADMITTING,
+    RUNNING,
+    STREAMING,
+    ENDED
+  }
+
+  final Session session;
+  final Read<Profile> sql;
+  final Work work;
+  final boolean batch;
+  final Workload workload = Workload.current();
+  final Thread thread = Thread.currentThread();
+
+  /** Null until the statement starts: a volatile write costs time, and null is written for free. */
+  private volatile @Nullable Phase phase;
+
+  /** Null for a statement that is not queued. */
+  @Nullable Placement placement;
+
+  @Nullable Ticket ticket;
+  @Nullable Stream stream;
+  long startedAt;
+
+  /** What is known of the statement's waits, if it had any. */
+  volatile @Nullable Wait wait;
+
+  /** Present once something wants the statement stopped. */
+  private volatile @Nullable Watch watch;
+
+  private Handover handover = Handover.NONE;
+
+  Execution(Session session, Read<Profile> sql, Work work, boolean batch) {
+    this.session = session;
+    this.sql = sql;
+    this.work = work;
+    this.batch = batch;
+  }
+
+  public Phase phase() {
+    Phase now = phase;
+    return now == null ? Phase.ADMITTING : now;
+  }
+
+  /** The limit that the statement waits for, or null if it does not wait. */
+  public @Nullable Limit waitingFor() {
+    Wait current = wait;
+    return current == null ? null : current.lacking();
+  }
+
+  /** Returns once the statement may start and its session has a real connection. */
+  public void admit() throws SQLException {
+    Tariff tariff = session.origin.tariff();
+    Route route = workload.isManaged() ? route(tariff) : null;
+    Mode mode = route == null ? Mode.OFF : route.queue().settings().mode();
+    if (route != null && mode == Mode.ENFORCE) {
+      Errors.throwIfAny(Placement.objection(this, route));
+    }
+    if (route != null && mode != Mode.OFF && route.queued()) {
+      admit(tariff, route, mode == Mode.ENFORCE);
+    } else if (session.link instanceof PooledLink pooled) {
+      pooled.connection();
+    }
+  }
+
+  private void admit(Tariff tariff, Route route, boolean enforced) throws SQLException {
+    if (sql.hints().priority() != Values.UNSET
+        && enforced
+        && sql.shape().shape().has(Trait.INSERT_VALUES)) {
+      work.warn("INSERT ... VALUES does not take a query_priority, so the hint is ignored");
+    }
+    double cost = route.queue().settings().asksCost() ? new Costs(this, route).ask() : Double.NaN;
+    Placement placed = Placement.of(this, tariff, route, cost);
+    placement = placed;
+    if (enforced) {
+      Errors.throwIfAny(placed.overCost());
+    }
+    if (!placed.large() && tariff.router().settings().workers() != null) {
+      session.origin.database.workers.smallArrived();
+    }
+    Scheduler scheduler = session.origin.engine.scheduler;
+    Ticket granted = scheduler.tryAdmit(placed.demand());
+    if (granted == null) {
+      granted = enforced ? new Wait(this, placed).await() : scheduler.force(placed.demand());
+    }
+    ticket = granted;
+    if (session.link instanceof PooledLink pooled && granted.holdsPhysical()) {
+      pooled.borrow(scheduler.splitPhysical(granted));
+    }
+  }
+
+  Route route(Tariff tariff) {
+    return tariff.router().route(sql, session.requester(), workload);
+  }
+
+  /** Called just before the driver's {@code execute}. */
+  public void start() throws SQLException {
+    session.awaitCancel();
+    Placement placed = placement;
+    if (placed != null) {
+      Needs needs = placed.needs();
+      if (needs.isHandedOver() && placed.isEnforced()) {
+        handover =
+            session
+                .dialect()
+                .handOver(
+                    requireNonNull(session.link.borrowed()),
+                    session.transaction.hasSnapshot(),
+                    needs.memory(),
+                    needs.parallelism());
+      }
+      startedAt = System.nanoTime();
+    }
+    phase = Phase.RUNNING;
+    // A cancel that came before the line above did not go to the driver, which would forget it.
+    if (watch != null) {
+      phase = null;
+      throw Errors.refusal(Reason.CANCELLED, queueName(), "the statement was cancelled");
+    }
+    if (wait != null && work.timeoutSeconds() > 0) {
+      Timer.wake();
+    }
+  }
+
+  /**
+   * Ends the statement, unless the database is still producing {@code rows}.
+   *
+   * @return the stream that then holds the slot
+   */
+  public @Nullable Stream succeeded(@Nullable ResultSet rows) throws SQLException {
+    boolean streams =
+        rows != null
+            && ticket != null
+            && session.dialect().streams(work.running(), rows, session.transaction.autoCommit());
+    if (streams) {
+      stream = new Stream(this);
+    }
+    phase = streams ? Phase.STREAMING : Phase.ENDED;
+    session.awaitCancel();
+    finishHandover(true);
+    session.ran(sql.shape().shape(), true);
+    if (streams) {
+      session.keep(this);
+    } else {
+      release(true);
+    }
+    return stream;
+  }
+
+  /** Ends the statement, and returns the exception to throw in place of the driver's, if any. */
+  public @Nullable SQLException failed(Throwable failure) {
+    boolean started = phase != null;
+    phase = Phase.ENDED;
+    try {
+      session.awaitCancel();
+      finishHandover(false);
+    } catch (SQLException | RuntimeException e) {
+      failure.addSuppressed(e);
+    } finally {
+      if (started) {
+        session.ran(sql.shape().shape(), false);
+      } else {
+        startedAt = 0;
+      }
+      release(false);
+    }
+    Watch stopped = watch;
+    return started && stopped != null ? stopped.explain(failure) : null;
+  }
+
+  private void finishHandover(boolean succeeded) throws SQLException {
+    Handover pending = handover;
+    if (pending != Handover.NONE) {
+      handover = Handover.NONE;
+      pending.finish(succeeded);
+    }
+  }
+
+  /** Called by the stream, once. */
+  void streamEnded(boolean succeeded) {
+    phase = Phase.ENDED;
+    release(succeeded);
+  }
+
+  void endStream() {
+    if (phase == Phase.STREAMING) {
+      requireNonNull(stream).end();
+    }
+  }
+
+  private void release(boolean succeeded) {
+    session.forget(this);
+    Ticket held = ticket;
+    if (held == null) {
+      return;
+    }
+    Engine engine = session.origin.engine;
+    long took = startedAt == 0 ? 0 : System.nanoTime() - startedAt;
+    // A quick failure says nothing of a shape, nor does a run that waited for a queued lock holder.
+    if (took >= History.SHORT_NANOS ? engine.lastRescue - startedAt < 0 : succeeded) {
+      sql.shape().history(batch).record(took);
+    }
+    engine.scheduler.release(held);
+  }
+
+  /** Makes a waiting statement look again at its settings, and at whether it was closed. */
+  void wake() {
+    if (phase == null && wait != null) {
+      LockSupport.unpark(thread);
+    }
+  }
+
+  /** Ends the wait, or has the driver stop the statement, on the calling thread. */
+  public void cancel() throws SQLException {
+    stop(Reason.CANCELLED, "the statement was cancelled").interrupt();
+  }
+
+  private Watch stop(Reason reason, String why) {
+    Watch.LOCK.lock();
+    try {
+      Watch first = watch == null ? new Watch(this, reason, why) : watch;
+      watch = first;
+      return first;
+    } finally {
+      Watch.LOCK.unlock();
+      wake();
+      Timer.wake();
+    }
+  }
+
+  @Nullable Watch watch() {
+    return watch;
+  }
+
+  String queueName() {
+    Placement placed = placement;
+    return (placed == null ? route(session.origin.tariff()) : placed.route()).queue().name();
+  }
+
+  /** Applies the time limits, and returns the nanoseconds until the next one. */
+  long tick(long now) {
+    Phase seen = phase;
+    if (seen != Phase.RUNNING && seen != Phase.STREAMING) {
+      return Long.MAX_VALUE;
+    }
+    long next = Long.MAX_VALUE;
+    Placement placed = placement;
+    if (placed != null) {
+      long ran = Math.max(0, now - startedAt);
+      next = Math.min(enforceTimeouts(placed, ran), countAsLargeIfDue(placed, ran));
+    }
+    if (seen == Phase.STREAMING) {
+      requireNonNull(stream).tick(now);
+    }
+    Watch stopped = watch;
+    return stopped == null ? next : Math.min(next, stopped.tick(now));
+  }
+
+  private long enforceTimeouts(Placement placed, long ran) {
+    if (watch != null || !placed.isEnforced()) {
+      return Long.MAX_VALUE;
+    }
+    long limit = placed.queue().statementTimeout();
+    String name = "statement_timeout";
+    Wait waited = wait;
+    long before = waited == null ? 0 : startedAt - waited.since;
+    // The driver's own timer does not know of the wait, nor of a stream's later fetches.
+    if (waited != null && phase == Phase.RUNNING && waited.queryTimeout() - before < limit) {
+      limit = waited.queryTimeout() - before;
+      name = "the query timeout";
+    }
+    if (ran < limit) {
+      return limit - ran;
+    }
+    stop(
+        Reason.STATEMENT_TIMEOUT,
+        "the statement outran %s: it waited %s and ran %s"
+            .formatted(name, Errors.millis(before), Errors.millis(ran)));
+    return Long.MAX_VALUE;
+  }
+
+  private long countAsLargeIfDue(Placement placed, long ran) {
+    Ticket held = ticket;
+    Demand demand = held == null ? null : held.held();
+    Database database = session.origin.database;
+    if (held == null || demand == null || demand.charge(database.workers.active) == 0) {
+      return Long.MAX_VALUE;
+    }
+    long threshold = placed.tariff().router().settings().largeQueryThreshold();
+    if (ran < threshold) {
+      return threshold - ran;
+    }
+    database.engine.scheduler.recharge(held, demand, database.workers.asLarge(demand));
+    return Long.MAX_VALUE;
+  }
+}

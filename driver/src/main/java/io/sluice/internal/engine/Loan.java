@@ -1,0 +1,65 @@
+package io.sluice.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.admission.Ticket;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** A connection borrowed from a pool, with its place in the pool's limit. */
+final class Loan implements Link.Side {
+  private final Scheduler scheduler;
+  private final Ticket ticket;
+  private @Nullable Connection connection;
+  private @Nullable Session inner;
+
+  Loan(Scheduler scheduler, Ticket ticket) {
+    this.scheduler = scheduler;
+    this.ticket = ticket;
+  }
+
+  void borrow(DataSource pool, @Nullable SqlFunction<Connection, Session> findInner)
+      throws SQLException {
+    connection = pool.getConnection();
+    if (findInner != null) {
+      inner = findInner.apply(connection);
+      inner.passThrough(true);
+    }
+  }
+
+  @Override
+  public Connection connection() {
+    return requireNonNull(connection);
+  }
+
+  /** Returns the connection before its place, so that the next in line finds it in the pool. */
+  @Override
+  public void close() throws SQLException {
+    try {
+      if (inner != null) {
+        inner.passThrough(false);
+      }
+      if (connection != null) {
+        connection.close();
+      }
+    } finally {
+      scheduler.release(ticket);
+    }
+  }
+
+  void closeAfter(Throwable failure) {
+    try {
+      close();
+    } catch (SQLException | RuntimeException e) {
+      failure.addSuppressed(e);
+    }
+  }
+
+  /** Frees the place of a connection that the pool has taken back by itself. */
+  void writeOff() {
+    scheduler.release(ticket);
+  }
+}

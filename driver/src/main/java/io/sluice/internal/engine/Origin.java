@@ -1,0 +1,86 @@
+package io.sluice.internal.engine;
+
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.routing.Router;
+import io.sluice.internal.routing.Tariff;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Where a family of connections comes from: a pool below Sluice, or a URL. */
+abstract sealed class Origin permits DirectOrigin, Pool {
+  /** How long an origin stays active without a connection, so that churn starts no threads. */
+  private static final long LINGER_NANOS = 2_000_000_000;
+
+  final Database database;
+  final Engine engine;
+  final @Nullable Limit poolLimit;
+  final Set<Session> sessions = ConcurrentHashMap.newKeySet();
+  final Crowd crowd = new Crowd();
+
+  /** Whether the engine ticks this origin. Written under the engine's lock. */
+  volatile boolean active;
+
+  private Tariff tariff;
+  private long lastUsed = System.nanoTime();
+
+  Origin(Database database, @Nullable Limit poolLimit) {
+    this.database = database;
+    this.engine = database.engine;
+    this.poolLimit = poolLimit;
+    this.tariff = new Tariff(engine.router(), database.workers, poolLimit);
+  }
+
+  /** Called when waiters may have come to hold too many of the pool's connections. */
+  abstract void relieveCrowd();
+
+  /** Whether to stay active with no connection open. */
+  abstract boolean staysActive();
+
+  /** Takes up a change of the settings. */
+  void resize() {}
+
+  /** Called once the engine no longer ticks this origin. */
+  void retired() {}
+
+  final Tariff tariff() {
+    Router router = engine.router();
+    Tariff known = tariff;
+    if (known.router() != router) {
+      known = new Tariff(router, database.workers, poolLimit);
+      tariff = known;
+    }
+    return known;
+  }
+
+  final void register(Session session) {
+    sessions.add(session);
+    if (!active) {
+      engine.activate(this);
+    }
+  }
+
+  long tick(long now) {
+    long next = Long.MAX_VALUE;
+    for (Session session : sessions) {
+      lastUsed = now;
+      next = Math.min(next, session.tick(now));
+    }
+    return next;
+  }
+
+  /** Goes inactive if nothing has used it lately, and tells whether it did. */
+  final boolean retire(long now) {
+    if (now - lastUsed < LINGER_NANOS || staysActive()) {
+      return false;
+    }
+    lastUsed = now;
+    active = false;
+    // A session that registered before the line above is seen here; a later one reactivates.
+    active = !sessions.isEmpty();
+    if (!active) {
+      retired();
+    }
+    return !active;
+  }
+}

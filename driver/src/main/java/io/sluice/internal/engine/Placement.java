@@ -1,0 +1,69 @@
+package io.sluice.internal.engine;
+
+import io.sluice.api.Refusal.Reason;
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Rule;
+import io.sluice.internal.routing.Needs;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.routing.Tariff;
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** A queued statement's route and charges under one version of the settings. */
+public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, boolean large) {
+  /** {@code cost} is NaN if there is no estimate. */
+  static Placement of(Execution execution, Tariff tariff, Route route, double cost) {
+    Session session = execution.session;
+    Needs needs = tariff.needs(execution.sql, session.requester(), route, execution.batch, cost);
+    boolean large = tariff.isLarge(execution.sql.shape(), execution.batch);
+    Demand demand =
+        tariff.demand(execution.sql.shape(), route, needs, large, session.link.borrowed() == null);
+    String tenant = execution.workload.tenant();
+    if (tenant != null && !needs.isUnderCost(route.queue().settings())) {
+      demand = demand.forTenant(tenant);
+    }
+    return new Placement(tariff, route, needs, demand, large);
+  }
+
+  QueueSettings queue() {
+    return route.queue().settings();
+  }
+
+  boolean isEnforced() {
+    return queue().mode() == Mode.ENFORCE && route.queued();
+  }
+
+  /** Why a statement with this route may not run whatever the load, or null if it may. */
+  static @Nullable SQLException objection(Execution execution, Route route) {
+    // A pool's test query and a ROLLBACK must work in a workload that names no queue.
+    String badValue = route.queued() ? route.badValue() : execution.sql.hints().error();
+    if (badValue != null) {
+      return Errors.badValue(badValue);
+    }
+    Rule rule = route.rejectedBy();
+    Shape shape = execution.sql.shape().shape();
+    if (rule != null && (shape.has(Trait.MANAGED) || shape.has(Trait.DDL))) {
+      return Errors.refusal(
+          Reason.RULE,
+          route.queue().name(),
+          rule.reject() + " (rejected by rule \"" + rule.name() + "\")");
+    }
+    return null;
+  }
+
+  /** The refusal of a statement that costs more than its queue ever admits, or null. */
+  @Nullable SQLException overCost() {
+    if (!needs.isOverCost(queue())) {
+      return null;
+    }
+    return Errors.refusal(
+        Reason.COST,
+        queue().name(),
+        "the statement's estimated cost of %s is over max_cost of %s"
+            .formatted(Errors.number(needs.cost()), Errors.number(queue().maxCost())));
+  }
+}

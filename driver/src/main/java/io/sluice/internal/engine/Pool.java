@@ -1,0 +1,128 @@
+package io.sluice.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Group;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.routing.Requester;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** A pool below Sluice. Its connections are one more limit, so a waiter holds none of them. */
+public final class Pool extends Origin {
+  final Requester requester;
+  final boolean autoCommit;
+
+  private final DataSource dataSource;
+  private final PoolGauge gauge;
+  private final Limit limit;
+  private final Demand oneConnection;
+  private final @Nullable SqlFunction<Connection, Session> inner;
+  private volatile long timeoutNanos = Limit.NONE;
+
+  private Pool(
+      Database database,
+      DataSource dataSource,
+      Requester requester,
+      boolean autoCommit,
+      @Nullable SqlFunction<Connection, Session> inner) {
+    super(database, new Limit("pooled connections", Limit.Reach.PHYSICAL, Limit.NONE));
+    this.dataSource = dataSource;
+    this.gauge = new PoolGauge(dataSource);
+    this.limit = requireNonNull(poolLimit);
+    this.oneConnection = Demand.of(new Group(), 0).plus(limit, 1);
+    this.requester = requester;
+    this.autoCommit = autoCommit;
+    this.inner = inner;
+  }
+
+  /**
+   * All who wrap one pool share its limit.
+   *
+   * @param inner finds the session of a pooled connection, if the pool's URL is Sluice's too
+   */
+  public static Pool of(
+      Database database,
+      DataSource dataSource,
+      Requester requester,
+      boolean autoCommit,
+      @Nullable SqlFunction<Connection, Session> inner) {
+    for (Origin origin : database.engine.origins) {
+      if (origin instanceof Pool known && known.dataSource == dataSource) {
+        return known;
+      }
+    }
+    Pool pool = new Pool(database, dataSource, requester, autoCommit, inner);
+    database.engine.activate(pool);
+    return pool;
+  }
+
+  long timeoutNanos() {
+    return timeoutNanos;
+  }
+
+  /**
+   * A place for something that is never queued. If the pool is empty it waits there, and no
+   * statement is admitted until it has its connection.
+   */
+  Ticket place() {
+    Ticket ticket = engine.scheduler.tryAdmit(oneConnection);
+    return ticket != null ? ticket : engine.scheduler.force(oneConnection);
+  }
+
+  /** A place, if one is sure to be free now. */
+  @Nullable Ticket freePlace() {
+    return limit.capacity() == Limit.NONE ? null : engine.scheduler.tryAdmit(oneConnection);
+  }
+
+  /** Borrows the connection that a ticket stands for. The loan releases it, also on a failure. */
+  Loan lend(Ticket ticket) throws SQLException {
+    Loan loan = new Loan(engine.scheduler, ticket);
+    try {
+      loan.borrow(dataSource, inner);
+      return loan;
+    } catch (Throwable e) {
+      loan.closeAfter(e);
+      throw e;
+    }
+  }
+
+  boolean isExhausted() {
+    return limit.used() >= limit.capacity();
+  }
+
+  @Override
+  void relieveCrowd() {
+    if (crowd.size() > limit.capacity() / 2
+        && (limit.used() > limit.capacity() || engine.scheduler.anyoneLacksOnly(limit))) {
+      crowd.evictOneIfOverHalfOf(limit.capacity());
+    }
+  }
+
+  @Override
+  void resize() {
+    long set = engine.router().settings().poolSize();
+    long size = set == Settings.NONE ? gauge.size() : set;
+    if (size != limit.capacity()) {
+      engine.scheduler.resize(limit, size);
+    }
+    timeoutNanos = gauge.timeoutNanos();
+  }
+
+  @Override
+  long tick(long now) {
+    resize(); // A pool can be resized while it runs.
+    relieveCrowd();
+    return super.tick(now);
+  }
+
+  @Override
+  boolean staysActive() {
+    return gauge.isOpen();
+  }
+}

@@ -1,0 +1,131 @@
+package io.sluice.internal.engine;
+
+import io.sluice.internal.admission.Ticket;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/** The link of a lazy connection. Whoever takes the loan out of its field gives it back. */
+public final class PooledLink extends Link {
+  /** Gives a newly borrowed connection the state that the application has set. */
+  public interface Setup {
+    /** {@code briefly} is true for one that is borrowed only to be asked something. */
+    void applyTo(Connection borrowed, boolean briefly) throws SQLException;
+  }
+
+  private static final AtomicReferenceFieldUpdater<PooledLink, @Nullable Loan> LOAN =
+      AtomicReferenceFieldUpdater.newUpdater(PooledLink.class, Loan.class, "loan");
+
+  private final Pool pool;
+  private final Setup setup;
+  private final Session session;
+  private volatile @Nullable Loan loan;
+
+  public PooledLink(Pool pool, Setup setup) {
+    this.pool = pool;
+    this.setup = setup;
+    this.session = new Session(pool, this, pool.requester, pool.autoCommit);
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  @Override
+  public @Nullable Connection borrowed() {
+    Loan current = loan;
+    return current == null ? null : current.connection();
+  }
+
+  /** The real connection, borrowed now if need be, for a call that is never queued. */
+  public Connection connection() throws SQLException {
+    Connection real = borrowed();
+    if (real != null) {
+      return real;
+    }
+    if (session.isClosed()) {
+      throw Errors.connectionClosed();
+    }
+    return borrow(pool.place());
+  }
+
+  /** Asks the real connection something, without keeping one that had to be borrowed for it. */
+  public <T extends @Nullable Object> T peek(SqlFunction<Connection, T> question)
+      throws SQLException {
+    Connection real = borrowed();
+    if (real != null) {
+      return question.apply(real);
+    }
+    try (Side side = lend(pool.place(), true)) {
+      return question.apply(side.connection());
+    }
+  }
+
+  /** Gives the connection back to the pool. The link can borrow again. */
+  public void giveBack() throws SQLException {
+    Loan current = LOAN.getAndSet(this, null);
+    if (current != null) {
+      current.close();
+    }
+  }
+
+  /** Gives back a connection that is known to be broken, and about which the pool may complain. */
+  public void giveBackAborted() {
+    try {
+      giveBack();
+    } catch (SQLException e) {
+      Log.get().debug("Could not return an aborted connection", e);
+    }
+  }
+
+  Connection borrow(Ticket place) throws SQLException {
+    Loan fresh = lend(place, false);
+    if (!LOAN.compareAndSet(this, null, fresh)) {
+      fresh.close(); // Another thread of the same connection was quicker.
+    }
+    if (session.isClosed()) {
+      giveBack();
+    }
+    Connection real = borrowed();
+    if (real == null) {
+      throw Errors.connectionClosed();
+    }
+    session.register();
+    // A pool that does not reset its connections may lend one in the other mode.
+    session.transaction.autoCommit(real.getAutoCommit());
+    return real;
+  }
+
+  Loan lend(Ticket place, boolean briefly) throws SQLException {
+    Loan fresh = pool.lend(place);
+    try {
+      setup.applyTo(fresh.connection(), briefly);
+      return fresh;
+    } catch (Throwable e) {
+      fresh.closeAfter(e);
+      throw e;
+    }
+  }
+
+  @Override
+  @Nullable Side side() throws SQLException {
+    Ticket place = pool.freePlace();
+    return place == null ? null : lend(place, true);
+  }
+
+  /** A pool takes back a connection that broke or that it thinks abandoned. */
+  @Override
+  boolean isLost() {
+    Loan current = loan;
+    try {
+      if (current == null || !pool.isExhausted() || !current.connection().isClosed()) {
+        return false;
+      }
+    } catch (SQLException e) {
+      return false;
+    }
+    current.writeOff();
+    return true;
+  }
+}

@@ -1,0 +1,325 @@
+package io.sluice.internal.engine;
+
+import io.sluice.internal.dialect.Dialect;
+import io.sluice.internal.routing.Profile;
+import io.sluice.internal.routing.Requester;
+import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.SqlCache;
+import io.sluice.internal.sql.Trait;
+import java.lang.ref.WeakReference;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Sluice knows of one connection.
+ *
+ * <p>One thread uses a connection at a time, but any may cancel or close it, and the timer looks at
+ * its executions. The usual one execution is kept in {@link #current}; streams, and the statements
+ * of further threads, are in {@link #others}.
+ */
+public final class Session {
+  private static final AtomicReferenceFieldUpdater<Session, @Nullable Execution> CURRENT =
+      AtomicReferenceFieldUpdater.newUpdater(Session.class, Execution.class, "current");
+
+  final Origin origin;
+  final Link link;
+  final Transaction transaction;
+  final WeakReference<Session> weakly = new WeakReference<>(this);
+
+  /**
+   * Held while a cancel is on its way. MySQL and MariaDB aim it at whatever the connection runs
+   * when it arrives, so the next statement waits for it.
+   */
+  final ReentrantLock cancelling = new ReentrantLock();
+
+  private final int hash = ThreadLocalRandom.current().nextInt();
+  private final Requester initial;
+  private final List<Execution> others = new CopyOnWriteArrayList<>();
+  private volatile @Nullable Execution current;
+  private volatile boolean closed;
+  private Requester requester;
+  private @Nullable Thread thread;
+  private boolean registered;
+  private boolean passThrough;
+
+  Session(Origin origin, Link link, Requester requester, boolean autoCommit) {
+    this.origin = origin;
+    this.link = link;
+    this.initial = requester;
+    this.requester = requester;
+    this.transaction = new Transaction(autoCommit);
+  }
+
+  public Engine engine() {
+    return origin.engine;
+  }
+
+  public Database database() {
+    return origin.database;
+  }
+
+  public Dialect dialect() {
+    return origin.database.dialect;
+  }
+
+  public SqlCache<Profile> shapes() {
+    return origin.database.shapes;
+  }
+
+  public Requester requester() {
+    return requester;
+  }
+
+  public void requester(Requester changed) {
+    requester = changed;
+  }
+
+  /** Forgets what {@code SET} changed. */
+  public void resetRequester() {
+    requester = initial.withApplication(requester.application());
+  }
+
+  /** Whether a {@code SluiceDataSource} above this connection manages its statements now. */
+  public boolean passesThrough() {
+    return passThrough;
+  }
+
+  void passThrough(boolean on) {
+    passThrough = on;
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Whether a statement has run since the last commit or rollback, outside auto-commit. */
+  public boolean inTransaction() {
+    return transaction.isOpen();
+  }
+
+  /** Whether the real connection carries no transaction, lock or statement. */
+  public boolean isAtRest() {
+    return !transaction.mayBlock() && current == null && others.isEmpty();
+  }
+
+  /** Whether some queue asks for costs, and so needs the values of parameters. */
+  public boolean asksCosts() {
+    return origin.engine.router().asksCosts() && !passThrough;
+  }
+
+  /** Starts a statement's way through. The caller must end it: see {@link Execution}. */
+  public Execution execution(Read<Profile> sql, Work work, boolean batch) {
+    takeThread();
+    register();
+    Execution execution = new Execution(this, sql, work, batch);
+    if (!CURRENT.compareAndSet(this, null, execution)) {
+      others.add(execution);
+    }
+    return execution;
+  }
+
+  /** Called after the driver has changed the mode, which commits. */
+  public void autoCommitSet(boolean on) {
+    if (on != transaction.autoCommit()) {
+      transaction.autoCommit(on);
+      transactionEnded();
+    }
+  }
+
+  /** Called for a call that begins a transaction with no statement, as a savepoint does. */
+  public void transactionBegun() {
+    transaction.begin();
+  }
+
+  /** Called after {@code commit} or {@code rollback}, which drivers refuse under auto-commit. */
+  public void transactionEndedByCall() {
+    if (!transaction.autoCommit()) {
+      transactionEnded();
+    }
+  }
+
+  private void transactionEnded() {
+    transaction.end();
+    endStreams(null);
+  }
+
+  /** Frees the slots of a statement's streams, or with null of all of the connection's. */
+  public void endStreams(@Nullable Work work) {
+    if (!others.isEmpty()) {
+      for (Execution execution : others) {
+        if (work == null || execution.work == work) {
+          execution.endStream();
+        }
+      }
+    }
+  }
+
+  /** Stops what a statement is doing. {@code real} is null if the driver has not seen it yet. */
+  public void cancel(Work work, @Nullable Statement real) throws SQLException {
+    boolean found = false;
+    for (Execution execution : executions()) {
+      if (execution.work == work) {
+        found = true;
+        execution.cancel();
+      }
+    }
+    if (!found && real != null) {
+      cancelling.lock();
+      try {
+        real.cancel();
+      } finally {
+        cancelling.unlock();
+      }
+    }
+  }
+
+  /** Called once {@link Work#wasClosed} is true, before the driver is told. */
+  public void closing(Work work) {
+    if (current != null || !others.isEmpty()) {
+      for (Execution execution : executions()) {
+        if (execution.work == work) {
+          execution.wake();
+        }
+      }
+    }
+  }
+
+  /** Ends all waits. Call {@link #closed} after the driver has been told. */
+  public void closing() {
+    closed = true;
+    if (current != null || !others.isEmpty()) {
+      for (Execution execution : executions()) {
+        execution.wake();
+      }
+    }
+  }
+
+  public void closed() {
+    transactionEnded();
+    origin.sessions.remove(this);
+  }
+
+  void register() {
+    if (!registered) {
+      registered = true;
+      origin.register(this);
+      if (closed) {
+        origin.sessions.remove(this);
+      }
+    }
+  }
+
+  /** Makes this session, with its slots and locks, the current thread's. */
+  void takeThread() {
+    Thread now = Thread.currentThread();
+    if (thread != now) {
+      ThreadSessions.add(this);
+      thread = now;
+    }
+  }
+
+  boolean belongsToCurrentThread() {
+    return thread == Thread.currentThread() && !closed;
+  }
+
+  /** Whether the driver is inside a statement of this connection. */
+  boolean isRunning() {
+    for (Execution execution : executions()) {
+      if (execution.phase() == Execution.Phase.RUNNING) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  List<Execution> executions() {
+    List<Execution> all = new ArrayList<>(others);
+    Execution usual = current;
+    if (usual != null && !all.contains(usual)) {
+      all.add(usual);
+    }
+    return all;
+  }
+
+  /** Keeps an execution that outlives its {@code execute} call. */
+  void keep(Execution execution) {
+    if (current == execution) {
+      others.add(execution);
+      CURRENT.lazySet(this, null);
+    }
+  }
+
+  void forget(Execution execution) {
+    if (current == execution) {
+      CURRENT.lazySet(this, null);
+    } else {
+      others.remove(execution);
+    }
+  }
+
+  @SuppressWarnings("LockNotBeforeTry") // Nothing happens under the lock.
+  void awaitCancel() {
+    if (cancelling.isLocked()) {
+      cancelling.lock();
+      cancelling.unlock();
+    }
+  }
+
+  /** Notes a statement that reached the database. */
+  void ran(Shape shape, boolean succeeded) {
+    if (transaction.ran(shape, succeeded)) {
+      endStreams(null);
+    } else if (succeeded && (!shape.has(Trait.MANAGED) || shape.has(Trait.MULTI))) {
+      followAutoCommit();
+    }
+  }
+
+  /** MySQL, MariaDB and H2 can change the mode by SQL. */
+  private void followAutoCommit() {
+    Connection real = link.borrowed();
+    try {
+      if (real != null) {
+        autoCommitSet(real.getAutoCommit());
+      }
+    } catch (SQLException e) {
+      transactionEnded(); // The statement closed its own connection, as H2's SHUTDOWN does.
+    }
+  }
+
+  long tick(long now) {
+    if (current == null && link.isLost()) {
+      closed();
+    }
+    long next = Long.MAX_VALUE;
+    Execution usual = current;
+    if (usual != null) {
+      next = usual.tick(now);
+    }
+    if (!others.isEmpty()) {
+      for (Execution execution : others) {
+        next = Math.min(next, execution.tick(now));
+      }
+    }
+    return next;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
+  /** An identity hash takes longer to make than the rest of a lazy connection. */
+  @Override
+  public int hashCode() {
+    return hash;
+  }
+}

@@ -1,0 +1,44 @@
+package io.sluice.internal.engine;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The open sessions that the current thread was the last to use. The thread holds only JDK classes
+ * and weak references, so it keeps no class loader alive.
+ */
+final class ThreadSessions {
+  private static final ThreadLocal<List<WeakReference<Session>>> USED = new ThreadLocal<>();
+
+  private ThreadSessions() {}
+
+  /** Call before the session takes the current thread as its own. */
+  static void add(Session session) {
+    List<WeakReference<Session>> used = USED.get();
+    if (used == null) {
+      used = new ArrayList<>(2);
+      USED.set(used);
+    }
+    for (int i = used.size() - 1; i >= 0; i--) {
+      Session other = used.get(i).get();
+      if (other == null || !other.belongsToCurrentThread()) {
+        used.remove(i);
+      }
+    }
+    used.add(session.weakly);
+  }
+
+  static List<Session> current() {
+    List<Session> sessions = new ArrayList<>(2);
+    List<WeakReference<Session>> used = USED.get();
+    for (WeakReference<Session> reference :
+        used == null ? List.<WeakReference<Session>>of() : used) {
+      Session session = reference.get();
+      if (session != null && session.belongsToCurrentThread()) {
+        sessions.add(session);
+      }
+    }
+    return sessions;
+  }
+}

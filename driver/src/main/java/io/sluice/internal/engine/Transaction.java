@@ -1,0 +1,83 @@
+package io.sluice.internal.engine;
+
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
+
+/**
+ * What a connection may hold that others can wait for, as far as its statements show. A transaction
+ * begins at its first statement. Used by the thread that uses the connection.
+ */
+final class Transaction {
+  private boolean autoCommit;
+  private boolean open;
+  private boolean hasSnapshot;
+  private boolean wrote;
+  private int sessionLocks;
+
+  Transaction(boolean autoCommit) {
+    this.autoCommit = autoCommit;
+  }
+
+  boolean autoCommit() {
+    return autoCommit;
+  }
+
+  boolean isOpen() {
+    return open;
+  }
+
+  /**
+   * Whether it has read or written. Until then, a question on its connection would fix its view.
+   */
+  boolean hasSnapshot() {
+    return hasSnapshot;
+  }
+
+  /** Whether it has written or taken a lock. */
+  boolean holdsLocks() {
+    return wrote || sessionLocks > 0;
+  }
+
+  /** Whether anyone could be waiting for it. Even a reader keeps a migration waiting. */
+  boolean mayBlock() {
+    return open || sessionLocks > 0;
+  }
+
+  void autoCommit(boolean on) {
+    autoCommit = on;
+  }
+
+  void begin() {
+    open = true;
+  }
+
+  void end() {
+    open = false;
+    hasSnapshot = false;
+    wrote = false;
+  }
+
+  /** Notes a statement that reached the database, and tells whether it ended the transaction. */
+  boolean ran(Shape shape, boolean succeeded) {
+    if (shape.has(Trait.SESSION_LOCK)) {
+      sessionLocks++;
+    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK_ALL)) {
+      sessionLocks = 0;
+    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK) && sessionLocks > 0) {
+      sessionLocks--;
+    }
+    // A script that failed may not have reached its COMMIT.
+    if (shape.has(Trait.ENDS) && (succeeded || !shape.has(Trait.MULTI))) {
+      end();
+      return true;
+    }
+    if (!autoCommit || shape.has(Trait.BEGINS) || shape.has(Trait.ENDS)) {
+      open = true;
+    }
+    if (open) {
+      hasSnapshot |= shape.has(Trait.MANAGED);
+      wrote |= shape.has(Trait.WRITES);
+    }
+    return false;
+  }
+}

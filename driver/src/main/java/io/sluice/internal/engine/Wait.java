@@ -1,0 +1,262 @@
+package io.sluice.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.api.Refusal.Reason;
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.admission.Standing;
+import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.dialect.Blocking;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.routing.Tariff;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement's time in the queue, spent on its own thread. That thread keeps its own deadlines and
+ * asks its own connections about locks, so waiters cost the timer nothing.
+ */
+final class Wait implements Runnable {
+  private static final long NEVER = Long.MAX_VALUE;
+  private static final AtomicLong NUMBERS = new AtomicLong();
+
+  /**
+   * A lock holder first asks whether it blocks anyone after this long, and then at doubling
+   * intervals up to {@code deadlock_timeout}, because its victims wait for as long as it does.
+   */
+  private static final long FIRST_QUESTION_NANOS = 10_000_000;
+
+  final long number = NUMBERS.incrementAndGet();
+  final boolean holdsLocks;
+  final int priority;
+
+  /** When the statement first waited. */
+  final long since;
+
+  private final Execution execution;
+  private final Origin origin;
+  private final Scheduler scheduler;
+  private final Holdings holdings;
+  private final boolean forCost;
+  private Placement placement;
+  private volatile @Nullable Ticket ticket;
+  private volatile @Nullable String evicted;
+  private Blocking blocking = Blocking.NO;
+
+  // Times since the wait began.
+  private long nextQuestion;
+  private long nextShareCheck;
+  private long nextPoolCheck;
+  private long lacksConnectionSince = NEVER;
+
+  Wait(Execution execution, Placement placement) {
+    this(execution, placement, false);
+  }
+
+  /** With {@code forCost}, it waits only for a connection on which to ask the cost. */
+  Wait(Execution execution, Placement placement, boolean forCost) {
+    Wait earlier = execution.wait;
+    this.since = earlier == null ? System.nanoTime() : earlier.since;
+    this.execution = execution;
+    this.placement = placement;
+    this.forCost = forCost;
+    this.origin = execution.session.origin;
+    this.scheduler = origin.engine.scheduler;
+    this.holdings = new Holdings(execution);
+    this.holdsLocks = holdings.includeLocks();
+    this.priority = placement.route().priority();
+  }
+
+  /** Returns a held ticket. If it throws, the statement holds nothing. */
+  Ticket await() throws SQLException {
+    Ticket mine = scheduler.admit(demand(), holdings.standing(blocking), this);
+    if (mine.held() != null) {
+      return mine;
+    }
+    Limit room = mine.refusedBy();
+    if (room != null) {
+      throw refusal(Reason.FULL, "it is full", mine.refusedFor(), room);
+    }
+    ticket = mine;
+    execution.wait = this;
+    try {
+      if (execution.session.link.borrowed() != null) {
+        origin.crowd.join(this);
+      }
+      origin.relieveCrowd();
+      nextQuestion = holdsLocks ? Math.min(FIRST_QUESTION_NANOS, patience()) : patience();
+      nextShareCheck = placement.queue().queueTimeout() / 2;
+      while (mine.held() == null) {
+        long sleep = attend(mine, System.nanoTime() - since);
+        if (mine.held() == null) {
+          LockSupport.parkNanos(this, sleep);
+        }
+      }
+      checkNotAbandoned(mine);
+    } catch (Throwable e) {
+      if (!scheduler.withdraw(mine)) {
+        scheduler.release(mine);
+      }
+      throw e;
+    } finally {
+      origin.crowd.leave(this);
+    }
+    if (mine.wasRescued()) {
+      origin.engine.lastRescue = System.nanoTime();
+    }
+    return mine;
+  }
+
+  /** The grant. */
+  @Override
+  public void run() {
+    if (Thread.currentThread() != execution.thread) {
+      LockSupport.unpark(execution.thread);
+    }
+  }
+
+  /** Refuses the statement, to free the connection that it holds. */
+  void evict(String why) {
+    evicted = why;
+    LockSupport.unpark(execution.thread);
+  }
+
+  /** The value of {@code setQueryTimeout} in nanoseconds, or the greatest long for none. */
+  long queryTimeout() {
+    int seconds = execution.work.timeoutSeconds();
+    return seconds > 0 ? TimeUnit.SECONDS.toNanos(seconds) : NEVER;
+  }
+
+  /** The limit that the statement waits for now, if any. */
+  @Nullable Limit lacking() {
+    Ticket mine = ticket;
+    return mine == null ? null : scheduler.lacking(mine);
+  }
+
+  /** Does what is due after this long a wait, and returns how long to sleep. */
+  private long attend(Ticket mine, long waited) throws SQLException {
+    checkNotAbandoned(mine);
+    if (evicted != null) {
+      throw refusal(Reason.FULL, evicted, lacking(), null);
+    }
+    if (origin.tariff().router() != placement.tariff().router()) {
+      reroute(mine);
+    }
+    long queueTimeout = placement.isEnforced() ? placement.queue().queueTimeout() : NEVER;
+    if (waited >= queryTimeout()) {
+      throw refusal(Reason.STATEMENT_TIMEOUT, "the query timeout ran out", lacking(), null);
+    }
+    if (waited >= queueTimeout) {
+      throw refusal(Reason.QUEUE_TIMEOUT, "queue_timeout ran out", lacking(), null);
+    }
+    if (waited >= nextShareCheck) {
+      scheduler.markOverdue(mine);
+      nextShareCheck = waited + queueTimeout / 16;
+    }
+    long due = Math.min(Math.min(queryTimeout(), queueTimeout), nextShareCheck);
+    if (origin instanceof Pool pool && execution.session.link.borrowed() == null) {
+      due = Math.min(due, checkPoolTimeout(pool, waited));
+    }
+    if (holdings.mayBlock() && !forCost) {
+      due = Math.min(due, checkDeadlock(mine, waited));
+    }
+    return due - waited;
+  }
+
+  private void checkNotAbandoned(Ticket mine) throws SQLException {
+    String why;
+    if (execution.watch() != null) {
+      why = "the statement was cancelled";
+    } else if (execution.work.wasClosed() || execution.session.isClosed()) {
+      why = "the statement or its connection was closed";
+    } else if (execution.thread.isInterrupted()) {
+      why = "the thread was interrupted";
+    } else {
+      return;
+    }
+    throw refusal(Reason.CANCELLED, why, scheduler.lacking(mine), null);
+  }
+
+  private void reroute(Ticket mine) throws SQLException {
+    Tariff tariff = origin.tariff();
+    Route route = execution.route(tariff);
+    Placement moved = Placement.of(execution, tariff, route, placement.needs().cost());
+    if (moved.queue().mode() == Mode.ENFORCE) {
+      Errors.throwIfAny(Placement.objection(execution, route));
+      Errors.throwIfAny(moved.overCost());
+    }
+    placement = moved;
+    if (!forCost) {
+      execution.placement = moved;
+    }
+    nextShareCheck = moved.queue().queueTimeout() / 2;
+    amend(mine);
+  }
+
+  /** Gives up once the statement has lacked only a connection for the pool's own timeout. */
+  private long checkPoolTimeout(Pool pool, long waited) throws SQLException {
+    long timeout = pool.timeoutNanos();
+    if (timeout == NEVER) {
+      return NEVER;
+    }
+    if (waited >= nextPoolCheck) {
+      Limit lacking = lacking();
+      lacksConnectionSince =
+          lacking == pool.poolLimit ? Math.min(lacksConnectionSince, waited) : NEVER;
+      if (waited - lacksConnectionSince >= timeout) {
+        throw refusal(Reason.QUEUE_TIMEOUT, "the pool's timeout ran out", lacking, null);
+      }
+      nextPoolCheck = waited + timeout / 4;
+    }
+    return nextPoolCheck;
+  }
+
+  /** Passes the limits if the statements that fill them are, or may be, waiting for this one. */
+  private long checkDeadlock(Ticket mine, long waited) {
+    if (waited >= nextQuestion) {
+      nextQuestion = waited + Math.min(Math.max(waited, FIRST_QUESTION_NANOS), patience());
+      Blocking answer = holdings.askDatabase();
+      if (answer == Blocking.YES) {
+        origin.engine.lastRescue = System.nanoTime();
+      }
+      if (answer != blocking || holdsLocks) {
+        blocking = answer;
+        amend(mine);
+      }
+    }
+    boolean rescuable = blocking == Blocking.UNKNOWN || holdings.includeSlots();
+    return rescuable && waited >= patience()
+        ? Math.min(nextQuestion, waited + scheduler.rescue(patience()))
+        : rescuable ? Math.min(nextQuestion, patience()) : nextQuestion;
+  }
+
+  private void amend(Ticket mine) {
+    Standing standing = placement.isEnforced() ? holdings.standing(blocking) : Standing.PASSING;
+    scheduler.amend(mine, demand(), standing);
+  }
+
+  private Demand demand() {
+    return forCost ? placement.demand().physical() : placement.demand();
+  }
+
+  private long patience() {
+    return placement.tariff().router().settings().deadlockTimeout();
+  }
+
+  private SQLException refusal(
+      Reason reason, @Nullable String why, @Nullable Limit lacking, @Nullable Limit room) {
+    return Errors.leftQueue(
+        reason,
+        placement.route().queue(),
+        requireNonNull(why),
+        lacking,
+        room,
+        System.nanoTime() - since);
+  }
+}

@@ -1,0 +1,95 @@
+package io.sluice.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.api.Refusal.Reason;
+import io.sluice.internal.engine.Execution.Phase;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sees to it that a statement stops. Drivers forget a cancel that comes just before they send the
+ * statement, so the timer repeats it, at growing intervals, until the statement ends.
+ */
+final class Watch {
+  /** Makes the first reason to stop a statement the only one. */
+  static final ReentrantLock LOCK = new ReentrantLock();
+
+  private static final long FIRST_RETRY_NANOS = 100_000_000;
+
+  /** Classes of SQLSTATE that a cancel does not cause: the statement failed by itself. */
+  private static final Set<String> OWN_FAULTS = Set.of("08", "22", "23", "40", "42");
+
+  private final Execution execution;
+  private final Reason reason;
+  private final String why;
+  private long interval = FIRST_RETRY_NANOS;
+  private long due;
+
+  Watch(Execution execution, Reason reason, String why) {
+    this.execution = execution;
+    this.reason = reason;
+    this.why = why;
+    // Whoever cancels sends the first one; a time limit has only the timer.
+    this.due = System.nanoTime() + (reason == Reason.CANCELLED ? interval : -interval);
+  }
+
+  /** Tells the driver, if the database is working on the statement. */
+  void interrupt() throws SQLException {
+    Session session = execution.session;
+    session.cancelling.lock();
+    try {
+      Phase phase = execution.phase();
+      if (phase == Phase.RUNNING) {
+        execution.work.running().cancel();
+      } else if (phase == Phase.STREAMING) {
+        if (requireNonNull(execution.stream).isFetching()) {
+          session
+              .dialect()
+              .cancelStream(requireNonNull(session.link.borrowed()), execution.work.running());
+        } else {
+          execution.endStream();
+        }
+      }
+    } finally {
+      session.cancelling.unlock();
+    }
+  }
+
+  long tick(long now) {
+    if (now - due >= 0) {
+      due = now + interval;
+      interval *= 2;
+      if (!execution.session.cancelling.isLocked()) {
+        Timer.errand("sluice-cancel", this::interruptQuietly);
+      }
+    }
+    return due - now;
+  }
+
+  private void interruptQuietly() {
+    try {
+      interrupt();
+    } catch (SQLException | RuntimeException e) {
+      Log.get().debug("Could not cancel a statement", e);
+    }
+  }
+
+  /** The exception for a stream that was stopped between two rows. */
+  SQLException refusal() {
+    return Errors.stopped(reason, execution.queueName(), why, null);
+  }
+
+  /** The time-out that the driver's exception stands for, or null if it speaks for itself. */
+  @Nullable SQLException explain(Throwable failure) {
+    if (reason != Reason.STATEMENT_TIMEOUT || !(failure instanceof SQLException cause)) {
+      return null;
+    }
+    String state = cause.getSQLState();
+    return state != null && state.length() > 2 && OWN_FAULTS.contains(state.substring(0, 2))
+        ? null
+        : Errors.stopped(reason, execution.queueName(), why, cause);
+  }
+}

@@ -1,0 +1,64 @@
+package io.sluice.internal.jdbc;
+
+import io.sluice.internal.engine.Work.Binder;
+import java.io.InputStream;
+import java.io.Reader;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.SQLXML;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The values that a prepared statement has now, kept so that its cost can be asked with them. */
+final class Parameters {
+  private final Map<@Nullable Object, RecordedCall> byIndex = new HashMap<>();
+  private @Nullable List<RecordedCall> firstEntry;
+
+  /** Returns a statement that passes each call on, and notes those that set parameters. */
+  Statement tap(Statement target, Class<? extends Statement> type) {
+    return RecordedCall.proxy(
+        type,
+        (proxy, method, given) -> {
+          Object[] arguments = given == null ? RecordedCall.NO_ARGUMENTS : given;
+          Object result = RecordedCall.invoke(target, method, arguments);
+          if (RecordedCall.setsParameter(method, arguments)) {
+            Snapshots.replaceAll(arguments);
+            byIndex.put(arguments[0], new RecordedCall(method, arguments));
+          } else if (method.getName().equals("clearParameters")) {
+            byIndex.clear();
+          }
+          return result;
+        });
+  }
+
+  void keepAsFirstEntry() {
+    firstEntry = new ArrayList<>(byIndex.values());
+  }
+
+  /** Null if binding the values would use one of them up. */
+  @Nullable Binder binder(boolean batch) {
+    List<RecordedCall> calls = batch ? firstEntry : new ArrayList<>(byIndex.values());
+    if (calls == null) {
+      return null;
+    }
+    for (RecordedCall call : calls) {
+      Object value = call.arguments()[1];
+      if (value instanceof InputStream
+          || value instanceof Reader
+          || value instanceof Blob
+          || value instanceof Clob
+          || value instanceof SQLXML) {
+        return null;
+      }
+    }
+    return explain -> {
+      for (RecordedCall call : calls) {
+        call.replayOn(explain);
+      }
+    };
+  }
+}

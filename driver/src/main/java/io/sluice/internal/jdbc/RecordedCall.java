@@ -1,0 +1,56 @@
+package io.sluice.internal.jdbc;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** A call on a statement, kept so that it can be made on another. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record RecordedCall(Method method, @Nullable Object[] arguments) {
+  static final Object[] NO_ARGUMENTS = {};
+
+  /** Whether a method sets a parameter by its index. */
+  static boolean setsParameter(Method method, @Nullable Object[] arguments) {
+    return arguments.length >= 2
+        && arguments[0] instanceof Integer
+        && method.getName().startsWith("set");
+  }
+
+  static <T> T proxy(Class<T> type, InvocationHandler handler) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            RecordedCall.class.getClassLoader(), new Class<?>[] {type}, handler));
+  }
+
+  /** Makes the call, and throws what the target throws. */
+  static @Nullable Object invoke(Object target, Method method, @Nullable Object[] arguments)
+      throws SQLException {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof SQLException cause) {
+        throw cause;
+      } else if (e.getCause() instanceof RuntimeException cause) {
+        throw cause;
+      } else if (e.getCause() instanceof Error cause) {
+        throw cause;
+      }
+      throw new SQLException(e.getCause());
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("The methods of java.sql are public", e);
+    }
+  }
+
+  @Nullable Object replayOn(Statement target) throws SQLException {
+    @Nullable Object[] actual = arguments;
+    if (actual.length > 1 && actual[1] instanceof DeferredArray array) {
+      actual = actual.clone();
+      actual[1] = array.createOn(target.getConnection());
+    }
+    return invoke(target, method, actual);
+  }
+}

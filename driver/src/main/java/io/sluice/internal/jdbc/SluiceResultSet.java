@@ -1,0 +1,72 @@
+package io.sluice.internal.jdbc;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** A result that holds no slot. It is wrapped so that no raw statement comes out of it. */
+public abstract class SluiceResultSet extends Delegating implements ResultSet {
+  private final SluiceConnection connection;
+  private final ResultSet delegate;
+  private @Nullable Statement statement;
+  private @Nullable Cursors keeper;
+  private @Nullable Cursors cursors;
+
+  SluiceResultSet(SluiceConnection connection, @Nullable Statement statement, ResultSet delegate) {
+    this.connection = connection;
+    this.statement = statement;
+    this.delegate = delegate;
+  }
+
+  /** {@code statement} is null if the driver made one of its own for the result. */
+  static SluiceResultSet create(
+      SluiceConnection connection, @Nullable Statement statement, ResultSet delegate) {
+    return notGenerated();
+  }
+
+  @Override
+  final ResultSet delegate() {
+    return delegate;
+  }
+
+  final void keptIn(Cursors owner) {
+    keeper = owner;
+  }
+
+  @Override
+  final @Nullable Object outward(@Nullable Object value) {
+    // Testing for a class is much quicker than failing a test for an interface.
+    if (value instanceof String || value instanceof Number || !(value instanceof ResultSet rows)) {
+      return value;
+    }
+    if (cursors == null) {
+      cursors = new Cursors(connection);
+    }
+    return cursors.wrap(rows, null);
+  }
+
+  @Override
+  public @Nullable Statement getStatement() throws SQLException {
+    Statement real = delegate.getStatement();
+    if (real != null && statement == null) {
+      SluiceStatement wrapper = SluiceStatement.create(connection);
+      wrapper.adopt(real);
+      statement = wrapper;
+    }
+    return real == null ? null : statement;
+  }
+
+  @Override
+  public void close() throws SQLException {
+    delegate.close();
+    if (keeper != null) {
+      keeper.closed(delegate);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return delegate.toString();
+  }
+}

@@ -1,0 +1,36 @@
+package io.sluice.internal.jdbc;
+
+import io.sluice.internal.engine.Stream;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** A result that the database is still producing, and that holds its statement's slot meanwhile. */
+public abstract class StreamingResultSet extends SluiceResultSet implements ResultSet {
+  private final Stream stream;
+
+  StreamingResultSet(
+      SluiceConnection connection, Statement statement, ResultSet delegate, Stream stream) {
+    super(connection, statement, delegate);
+    this.stream = stream;
+  }
+
+  static StreamingResultSet create(
+      SluiceConnection connection, Statement statement, ResultSet delegate, Stream stream) {
+    return notGenerated();
+  }
+
+  @Override
+  public boolean next() throws SQLException {
+    return stream.next(delegate());
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try {
+      super.close();
+    } finally {
+      stream.end();
+    }
+  }
+}
