@@ -12,6 +12,7 @@
   <modules>
     <module>src/servers</module>
     <module>driver</module>
+    <module>examples/demo</module>
   </modules>
 
   <properties>
@@ -160,13 +161,49 @@
   </build>
 
   <profiles>
-    <!-- The formatter check, Error Prone and NullAway. -Dquick leaves them out. -->
+    <!-- The modules that the demo does not need: built by default and with -Dquick. -->
+    <profile>
+      <id>all</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>src/bench</module>
+      </modules>
+    </profile>
+
+    <profile>
+      <id>demo</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>process-classes</defaultGoal>
+      </build>
+    </profile>
+
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>src/bench</module>
+      </modules>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+
+    <!-- The formatter check, Error Prone and NullAway. Activating any other profile of this file
+         leaves them out, which is how -Dquick, -Pdemo and -Pbench do it. -->
     <profile>
       <id>lint</id>
       <activation>
-        <property>
-          <name>!quick</name>
-        </property>
+        <activeByDefault>true</activeByDefault>
       </activation>
       <build>
         <plugins>

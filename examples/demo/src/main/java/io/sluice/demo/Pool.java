@@ -1,0 +1,44 @@
+package io.sluice.demo;
+
+import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/**
+ * HikariCP, noting when each thread last got a connection. Sluice borrows only once a statement may
+ * start, so with it or without it, that is the moment when waiting ends and running begins.
+ */
+final class Pool extends HikariDataSource {
+  @SuppressWarnings("ThreadLocalUsage") // The demo has one pool.
+  private final ThreadLocal<Long> borrowed = ThreadLocal.withInitial(System::nanoTime);
+
+  Pool(Database database, int size) {
+    setJdbcUrl(database.url());
+    setDataSourceProperties(database.login());
+    setMaximumPoolSize(size);
+  }
+
+  /** Opens every connection now, so that no measured query pays for one. */
+  void fill() throws SQLException {
+    hold(getMaximumPoolSize());
+  }
+
+  private void hold(int connections) throws SQLException {
+    if (connections > 0) {
+      try (Connection unused = getConnection()) {
+        hold(connections - 1);
+      }
+    }
+  }
+
+  @Override
+  public Connection getConnection() throws SQLException {
+    Connection connection = super.getConnection();
+    borrowed.set(System.nanoTime());
+    return connection;
+  }
+
+  long lastBorrowed() {
+    return borrowed.get();
+  }
+}

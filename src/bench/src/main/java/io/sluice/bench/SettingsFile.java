@@ -1,0 +1,30 @@
+package io.sluice.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Properties;
+
+/** Sluice's settings in a file that is removed when the JVM exits. */
+record SettingsFile(Path path) {
+  static SettingsFile of(String settings) throws IOException {
+    Path path = Files.writeString(Files.createTempFile("sluice-bench", ".properties"), settings);
+    path.toFile().deleteOnExit();
+    return new SettingsFile(path);
+  }
+
+  /** A default queue with the given limit. */
+  static String limitedQueue(int limit) {
+    return "default_queue = app\nqueue.app.active_statements = " + limit + "\n";
+  }
+
+  static String sluiceUrl(String url) {
+    return "jdbc:sluice:" + url.substring("jdbc:".length());
+  }
+
+  Properties connectionProperties() {
+    Properties properties = new Properties();
+    properties.setProperty("sluice.config", path.toString());
+    return properties;
+  }
+}
