@@ -128,7 +128,7 @@ final class AddedTime {
   }
 
   private static double added(Cost cost, Cost raw) {
-    return cost.nanos().mean() - raw.nanos().mean();
+    return cost.nanos().median() - raw.nanos().median();
   }
 
   private static void row(Object... cells) {

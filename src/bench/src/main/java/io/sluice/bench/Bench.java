@@ -38,7 +38,7 @@ public final class Bench {
       return;
     }
     System.out.printf(
-        "Java %s, %s %s, %d CPUs%n",
+        "Java %s, %s %s, %d CPUs. Medians +- half the interquartile range.%n",
         Runtime.version(),
         System.getProperty("os.name"),
         System.getProperty("os.arch"),

@@ -30,6 +30,8 @@ final class Convoy {
 
   /** Takes sluice or semaphore, the number of waiters, platform or virtual, and an effort. */
   public static void main(String[] args) throws Exception {
+    // Sluice would warn that the waiters may be holding a pool, and there is none.
+    System.setProperty("org.slf4j.simpleLogger.log.io.sluice", "error");
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, e) -> {
           e.printStackTrace();

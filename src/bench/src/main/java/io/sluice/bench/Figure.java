@@ -3,10 +3,11 @@ package io.sluice.bench;
 import java.util.Locale;
 import org.openjdk.jmh.util.Statistics;
 
-/** A mean, and half the width of its 95% confidence interval. */
-record Figure(double mean, double error) {
+/** A median, and half the interquartile range. One late recompilation would swamp a mean. */
+record Figure(double median, double spread) {
   static Figure of(Statistics samples) {
-    return new Figure(samples.getMean(), samples.getMeanErrorAt(0.95));
+    return new Figure(
+        samples.getPercentile(50), (samples.getPercentile(75) - samples.getPercentile(25)) / 2);
   }
 
   static String verdict(double value, double limit, String unit) {
@@ -21,6 +22,6 @@ record Figure(double mean, double error) {
 
   @Override
   public String toString() {
-    return String.format(Locale.ROOT, "%.1f +- %.1f", mean, error);
+    return String.format(Locale.ROOT, "%.1f +- %.1f", median, spread);
   }
 }

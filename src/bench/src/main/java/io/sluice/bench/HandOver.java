@@ -37,7 +37,7 @@ final class HandOver {
         waiters + " " + threads + " threads",
         Figure.of(semaphore),
         Figure.of(sluice),
-        Figure.verdict(sluice.getMean() / semaphore.getMean(), 1.25, "x"));
+        Figure.verdict(Figure.of(sluice).median() / Figure.of(semaphore).median(), 1.25, "x"));
   }
 
   private static Jvm convoy(String limiter, int waiters, String threads, Effort effort) {

@@ -65,8 +65,9 @@ final class StartUp {
         name,
         Figure.of(raw),
         Figure.of(sluice),
-        String.format(Locale.ROOT, "%.2fx; adds ", sluice.getMean() / raw.getMean())
-            + Figure.verdict(sluice.getMean() - raw.getMean(), 150, " ms"));
+        String.format(
+                Locale.ROOT, "%.2fx; adds ", Figure.of(sluice).median() / Figure.of(raw).median())
+            + Figure.verdict(Figure.of(sluice).median() - Figure.of(raw).median(), 150, " ms"));
   }
 
   private static String classPath(Class<?>... types) throws URISyntaxException {
