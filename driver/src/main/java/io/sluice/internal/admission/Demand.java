@@ -19,6 +19,7 @@ public final class Demand {
   // Derived on first use. A race computes them twice.
   private @Nullable Demand physical;
   private @Nullable Demand lessPhysical;
+  private @Nullable Demand lessShared;
 
   private Demand(
       Group group,
@@ -88,6 +89,16 @@ public final class Demand {
     if (part == null) {
       part = only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
       lessPhysical = part;
+    }
+    return part;
+  }
+
+  /** The charges to the queue's own limits and to physical ones. */
+  public Demand lessShared() {
+    Demand part = lessShared;
+    if (part == null) {
+      part = only(limit -> limit.reach() != Limit.Reach.SHARED);
+      lessShared = part;
     }
     return part;
   }

@@ -40,6 +40,7 @@ public final class Engine {
   private final ReentrantLock lock = new ReentrantLock();
   private final ConfigSource source;
   private final SettingsStore store;
+  private final Monitor monitor;
   private final Map<String, Database> databases = new ConcurrentHashMap<>();
   private volatile Router router;
   private long lastPoll = System.nanoTime();
@@ -50,11 +51,16 @@ public final class Engine {
     this.source = source;
     this.store = new SettingsStore(source);
     this.router = new Router(store.current(), null);
+    this.monitor = new Monitor(this, source.toString());
     enforce();
   }
 
   public Router router() {
     return router;
+  }
+
+  public Monitor monitor() {
+    return monitor;
   }
 
   /** The database behind a connection. {@code key} is the same for each of its URLs. */
@@ -147,6 +153,7 @@ public final class Engine {
           each.remove();
         }
       }
+      monitor.tick(now, !origins.isEmpty());
       if (origins.isEmpty()) {
         Timer.forget(this);
       }
@@ -171,7 +178,7 @@ public final class Engine {
         reload(store.current());
       }
     } catch (ConfigException e) {
-      Log.get().error("The edit changes nothing. {}", e.getMessage());
+      monitor.reloadFailed(String.valueOf(e.getMessage()));
     }
   }
 
@@ -181,7 +188,7 @@ public final class Engine {
       problems.addAll(database.problemsWith(settings, source));
     }
     if (!problems.isEmpty()) {
-      Log.get().error("The edit changes nothing. {}", String.join("\n", problems));
+      monitor.reloadFailed(String.join("\n", problems));
       return;
     }
     router = new Router(settings, router);
@@ -195,6 +202,7 @@ public final class Engine {
 
   private void enforce() {
     Settings settings = router.settings();
+    monitor.apply(router);
     router.apply(scheduler);
     for (Database database : databases.values()) {
       database.workers.apply(settings);

@@ -32,7 +32,7 @@ public final class Errors {
   }
 
   public static SQLException badValue(String message) {
-    return new SQLDataException(message, "22023");
+    return new BadValue(message);
   }
 
   public static SQLException connectionClosed() {
@@ -114,6 +114,15 @@ public final class Errors {
       case CANCELLED -> new Cancelled(message, facts);
       case COST, RULE -> new Rejected(message, facts);
     };
+  }
+
+  /** A type of its own tells it from a driver's exception with the same SQLSTATE. */
+  static final class BadValue extends SQLDataException {
+    private static final long serialVersionUID = 1L;
+
+    BadValue(String message) {
+      super(message, "22023");
+    }
   }
 
   private record Facts(Reason reason, String queue, boolean started) implements Serializable {}

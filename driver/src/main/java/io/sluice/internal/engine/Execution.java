@@ -10,6 +10,7 @@ import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.dialect.Handover;
+import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.History;
 import io.sluice.internal.routing.Needs;
 import io.sluice.internal.routing.Profile;
@@ -54,6 +55,7 @@ public final class Execution {
 
   @Nullable Ticket ticket;
   @Nullable Stream stream;
+  @Nullable Trial trial;
   long startedAt;
 
   /** What is known of the statement's waits, if it had any. */
@@ -89,6 +91,8 @@ public final class Execution {
     Mode mode = route == null ? Mode.OFF : route.queue().settings().mode();
     if (route != null && mode == Mode.ENFORCE) {
       Errors.throwIfAny(Placement.objection(this, route));
+    } else if (route != null && mode == Mode.OBSERVE && !route.queued()) {
+      Trial.passBy(this, route);
     }
     if (route != null && mode != Mode.OFF && route.queued()) {
       admit(tariff, route, mode == Mode.ENFORCE);
@@ -108,14 +112,14 @@ public final class Execution {
     placement = placed;
     if (enforced) {
       Errors.throwIfAny(placed.overCost());
-    }
-    if (!placed.large() && tariff.router().settings().workers() != null) {
-      session.origin.database.workers.smallArrived();
+      if (!placed.large() && tariff.router().settings().workers() != null) {
+        session.origin.database.workers.smallArrived();
+      }
     }
     Scheduler scheduler = session.origin.engine.scheduler;
-    Ticket granted = scheduler.tryAdmit(placed.demand());
+    Ticket granted = enforced ? scheduler.tryAdmit(placed.demand()) : Trial.admit(this, placed);
     if (granted == null) {
-      granted = enforced ? new Wait(this, placed).await() : scheduler.force(placed.demand());
+      granted = new Wait(this, placed).await();
     }
     ticket = granted;
     if (session.link instanceof PooledLink pooled && granted.holdsPhysical()) {
@@ -199,7 +203,9 @@ public final class Execution {
       release(false);
     }
     Watch stopped = watch;
-    return started && stopped != null ? stopped.explain(failure) : null;
+    SQLException instead = started && stopped != null ? stopped.explain(failure) : null;
+    session.origin.engine.monitor().failed(this, started ? instead : failure);
+    return instead;
   }
 
   private void finishHandover(boolean succeeded) throws SQLException {
@@ -214,6 +220,10 @@ public final class Execution {
   void streamEnded(boolean succeeded) {
     phase = Phase.ENDED;
     release(succeeded);
+    Watch stopped = watch;
+    if (stopped != null) {
+      session.origin.engine.monitor().failed(this, stopped.refusal());
+    }
   }
 
   void endStream() {
@@ -235,6 +245,9 @@ public final class Execution {
       sql.shape().history(batch).record(took);
     }
     engine.scheduler.release(held);
+    if (Monitor.runsReported) {
+      engine.monitor().ended(this, took);
+    }
   }
 
   /** Makes a waiting statement look again at its settings, and at whether it was closed. */
@@ -294,7 +307,10 @@ public final class Execution {
     if (watch != null || !placed.isEnforced()) {
       return Long.MAX_VALUE;
     }
-    long limit = placed.queue().statementTimeout();
+    // Leaving enforce mode spares the statements that run already.
+    Destination now = session.origin.engine.router().queue(placed.queue().name());
+    boolean spared = now != null && now.settings().mode() != Mode.ENFORCE;
+    long limit = spared ? Long.MAX_VALUE : placed.queue().statementTimeout();
     String name = "statement_timeout";
     Wait waited = wait;
     long before = waited == null ? 0 : startedAt - waited.since;

@@ -1,5 +1,6 @@
 package io.sluice.internal.engine;
 
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,5 +14,22 @@ public final class Log {
 
   public static Logger get() {
     return LOGGER;
+  }
+
+  /** Text that a user wrote, made unable to start a line of its own or to steer a terminal. */
+  public static String oneLine(String text) {
+    return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
+  }
+
+  /** Lets a line that could repeat through once a minute. Using one does not start logging. */
+  static final class Pace {
+    private static final long INTERVAL_NANOS = 60_000_000_000L;
+
+    private final AtomicLong next = new AtomicLong(System.nanoTime() - INTERVAL_NANOS);
+
+    boolean allows(long now) {
+      long due = next.get();
+      return now - due >= 0 && next.compareAndSet(due, now + INTERVAL_NANOS);
+    }
   }
 }

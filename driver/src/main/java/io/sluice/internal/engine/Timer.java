@@ -21,6 +21,7 @@ final class Timer implements Runnable {
 
   private static final Set<Engine> ENGINES = ConcurrentHashMap.newKeySet();
   private static final AtomicReference<@Nullable Thread> THREAD = new AtomicReference<>();
+  private static final Log.Pace FAULTS = new Log.Pace();
 
   private Timer() {}
 
@@ -84,7 +85,9 @@ final class Timer implements Runnable {
     try {
       return engine.tick(now);
     } catch (RuntimeException | Error e) {
-      Log.get().error("Sluice's timer failed, and will try again", e);
+      if (FAULTS.allows(now)) {
+        Log.get().error("Sluice's timer failed, and will try again", e);
+      }
       return LONGEST_SLEEP;
     }
   }

@@ -6,7 +6,6 @@ import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
-import io.sluice.internal.admission.Standing;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.dialect.Blocking;
@@ -85,7 +84,11 @@ final class Wait implements Runnable {
     }
     ticket = mine;
     execution.wait = this;
+    long began = System.nanoTime();
+    Flight.Span span = null;
+    boolean started = false;
     try {
+      span = Flight.waiting(execution, placement, this);
       if (execution.session.link.borrowed() != null) {
         origin.crowd.join(this);
       }
@@ -94,11 +97,15 @@ final class Wait implements Runnable {
       nextShareCheck = placement.queue().queueTimeout() / 2;
       while (mine.held() == null) {
         long sleep = attend(mine, System.nanoTime() - since);
-        if (mine.held() == null) {
+        if (!placement.isEnforced() && scheduler.withdraw(mine)) {
+          started = true;
+          return forCost ? scheduler.force(demand()) : Trial.admit(execution, placement);
+        } else if (mine.held() == null) {
           LockSupport.parkNanos(this, sleep);
         }
       }
       checkNotAbandoned(mine);
+      started = true;
     } catch (Throwable e) {
       if (!scheduler.withdraw(mine)) {
         scheduler.release(mine);
@@ -106,6 +113,10 @@ final class Wait implements Runnable {
       throw e;
     } finally {
       origin.crowd.leave(this);
+      origin.engine.monitor().waited(placement.queue().name(), System.nanoTime() - began);
+      if (span != null) {
+        span.finish(started);
+      }
     }
     if (mine.wasRescued()) {
       origin.engine.lastRescue = System.nanoTime();
@@ -142,13 +153,16 @@ final class Wait implements Runnable {
   /** Does what is due after this long a wait, and returns how long to sleep. */
   private long attend(Ticket mine, long waited) throws SQLException {
     checkNotAbandoned(mine);
-    if (evicted != null) {
-      throw refusal(Reason.FULL, evicted, lacking(), null);
-    }
     if (origin.tariff().router() != placement.tariff().router()) {
       reroute(mine);
     }
-    long queueTimeout = placement.isEnforced() ? placement.queue().queueTimeout() : NEVER;
+    if (!placement.isEnforced()) {
+      return 0;
+    }
+    if (evicted != null) {
+      throw refusal(Reason.FULL, evicted, lacking(), null);
+    }
+    long queueTimeout = placement.queue().queueTimeout();
     if (waited >= queryTimeout()) {
       throw refusal(Reason.STATEMENT_TIMEOUT, "the query timeout ran out", lacking(), null);
     }
@@ -196,7 +210,9 @@ final class Wait implements Runnable {
       execution.placement = moved;
     }
     nextShareCheck = moved.queue().queueTimeout() / 2;
-    amend(mine);
+    if (moved.isEnforced()) {
+      amend(mine);
+    }
   }
 
   /** Gives up once the statement has lacked only a connection for the pool's own timeout. */
@@ -237,8 +253,7 @@ final class Wait implements Runnable {
   }
 
   private void amend(Ticket mine) {
-    Standing standing = placement.isEnforced() ? holdings.standing(blocking) : Standing.PASSING;
-    scheduler.amend(mine, demand(), standing);
+    scheduler.amend(mine, demand(), holdings.standing(blocking));
   }
 
   private Demand demand() {

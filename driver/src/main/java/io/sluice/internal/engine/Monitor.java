@@ -1,0 +1,208 @@
+package io.sluice.internal.engine;
+
+import io.sluice.api.Refusal;
+import io.sluice.api.Statistics;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.routing.Destination;
+import io.sluice.internal.routing.Router;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts what happens in one engine, and tells the log, the flight recorder and the listeners.
+ *
+ * <p>All of it is off the path of a statement that starts at once, which reads only {@link
+ * #runsReported}. Refusals are logged by the timer, so a storm of them never waits for a log.
+ */
+public final class Monitor {
+  private static final int LONGEST_SHAPE = 1000;
+
+  /** How long an engine is in use before work that would slow a start-up is done for it. */
+  private static final long SETTLE_NANOS = 1_000_000_000;
+
+  private static final List<Listener> LISTENERS = new CopyOnWriteArrayList<>();
+  private static final Log.Pace LISTENER_FAULTS = new Log.Pace();
+
+  /** Whether anything has ever wanted to hear of each statement's end. */
+  static volatile boolean runsReported;
+
+  private final Engine engine;
+  private final String name;
+  private final Map<String, Totals> totals = new ConcurrentHashMap<>();
+  private final Map<Limit, AtomicLong> observedUse = new ConcurrentHashMap<>();
+  private final AtomicLong failedReloads = new AtomicLong();
+  private volatile boolean settled;
+
+  // Guarded by the engine's lock.
+  private @Nullable Router announced;
+  private long inUseSince;
+
+  Monitor(Engine engine, String name) {
+    this.engine = engine;
+    this.name = name;
+  }
+
+  public static void add(Listener listener) {
+    LISTENERS.add(listener);
+  }
+
+  public static void remove(Listener listener) {
+    LISTENERS.remove(listener);
+  }
+
+  /** Turns on {@link Listener#ran}, for good. */
+  public static void reportRuns() {
+    if (!runsReported) {
+      runsReported = true;
+    }
+  }
+
+  /** The engine's settings file. */
+  public String name() {
+    return name;
+  }
+
+  /** Whether the engine is in use, and has been for a second. */
+  public boolean isSettled() {
+    return settled;
+  }
+
+  public Statistics statistics() {
+    List<Statistics.Queue> queues = new ArrayList<>();
+    for (Destination queue : engine.router().queues()) {
+      queues.add(totals(queue.name()).snapshot(queue));
+    }
+    return new Statistics(name, failedReloads.get(), List.copyOf(queues));
+  }
+
+  /** Called under the engine's lock, for each version of the settings. */
+  void apply(Router router) {
+    totals.keySet().retainAll(router.settings().queues().keySet());
+    for (Destination queue : router.queues()) {
+      Totals known = totals(queue.name());
+      known.apply(queue.settings());
+      totals.put(queue.name(), known);
+    }
+  }
+
+  /** Called under the engine's lock; the last time for now if the engine is not {@code inUse}. */
+  void tick(long now, boolean inUse) {
+    for (Map.Entry<String, Totals> queue : totals.entrySet()) {
+      queue.getValue().log(queue.getKey(), now, !inUse);
+    }
+    inUseSince = announced == null ? now : inUseSince;
+    if (announced != engine.router()) {
+      announced = engine.router();
+      // Not by tell: linking a first lambda would compete with the first connection.
+      for (Listener listener : LISTENERS) {
+        try {
+          listener.queuesChanged();
+        } catch (RuntimeException e) {
+          listenerFailed(e);
+        }
+      }
+    }
+    if (inUse ? !settled && now - inUseSince >= SETTLE_NANOS : settled) {
+      settled = inUse;
+      tell(listener -> listener.settledChanged(engine));
+    }
+    announced = inUse ? announced : null;
+  }
+
+  void reloadFailed(String problems) {
+    Log.get().error("The edit changes nothing. {}", problems);
+    failedReloads.incrementAndGet();
+    tell(Listener::reloadFailed);
+  }
+
+  void waited(String queue, long nanos) {
+    totals(queue).waited(nanos);
+    tell(listener -> listener.waited(queue, nanos));
+  }
+
+  /** Called if {@link #runsReported}. {@code nanos} is 0 if the statement never started. */
+  void ended(Execution execution, long nanos) {
+    if (execution.trial != null) {
+      execution.trial.ended(nanos);
+    }
+    if (nanos > 0) {
+      String queue = execution.queueName();
+      tell(listener -> listener.ran(queue, nanos));
+    }
+  }
+
+  /** Counts a statement's failure, if Sluice caused it. */
+  void failed(Execution execution, @Nullable Throwable failure) {
+    Cause cause = Cause.of(failure);
+    if (cause != null) {
+      String queue = failure instanceof Refusal refusal ? refusal.queue() : execution.queueName();
+      String shape = shape(execution);
+      totals(queue).refused(cause, shape);
+      Flight.refused(queue, cause, shape);
+      tell(listener -> listener.refused(queue, cause));
+    }
+  }
+
+  /** Null unless the queue is in observe mode. */
+  @Nullable Observation observation(QueueSettings queue) {
+    return queue.mode() == Mode.OBSERVE ? totals(queue.name()).observation : null;
+  }
+
+  /** What the statements in observe mode would have been charged to a limit that queues share. */
+  AtomicLong observedUse(Limit shared) {
+    return observedUse.computeIfAbsent(shared, limit -> new AtomicLong());
+  }
+
+  void wouldWait(String queue) {
+    Observation observation = totals(queue).observation;
+    if (observation != null) {
+      observation.wouldWait.increment();
+    }
+    tell(listener -> listener.wouldWait(queue));
+  }
+
+  void wouldRefuse(String queue, Cause cause) {
+    Observation observation = totals(queue).observation;
+    if (observation != null) {
+      observation.wouldRefuse.add(cause);
+    }
+    tell(listener -> listener.wouldRefuse(queue, cause));
+  }
+
+  /** The statement's shape, short enough to keep and to print. */
+  static String shape(Execution execution) {
+    String text = execution.sql.shape().shape().text();
+    return text.length() <= LONGEST_SHAPE ? text : text.substring(0, LONGEST_SHAPE) + "...";
+  }
+
+  /** A statement can outlive its queue. What it then counts is thrown away. */
+  private Totals totals(String queue) {
+    Totals known = totals.get(queue);
+    return known == null ? new Totals() : known;
+  }
+
+  /** A fault in a metrics library must not fail a statement. */
+  private static void tell(Consumer<Listener> news) {
+    for (Listener listener : LISTENERS) {
+      try {
+        news.accept(listener);
+      } catch (RuntimeException e) {
+        listenerFailed(e);
+      }
+    }
+  }
+
+  private static void listenerFailed(RuntimeException e) {
+    if (LISTENER_FAULTS.allows(System.nanoTime())) {
+      Log.get().warn("Could not report a metric", e);
+    }
+  }
+}

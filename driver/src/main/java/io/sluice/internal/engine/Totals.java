@@ -1,0 +1,91 @@
+package io.sluice.internal.engine;
+
+import io.sluice.api.Statistics;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.routing.Destination;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** What has happened in one queue. A statement that starts at once touches none of it. */
+final class Totals {
+  /** Null if the queue has never been in observe mode. */
+  volatile @Nullable Observation observation;
+
+  private final AtomicLong waits = new AtomicLong();
+  private final AtomicLong waitMicros = new AtomicLong();
+  private final Tally refused = new Tally();
+
+  /** The latest refusal, until it is logged. */
+  private final AtomicReference<@Nullable String> unlogged = new AtomicReference<>();
+
+  // Guarded by the engine's lock.
+  private final Log.Pace pace = new Log.Pace();
+  private Map<String, Long> logged = Map.of();
+  private @Nullable QueueSettings settings;
+
+  /** Figures that were observed under other limits would mislead, so they start again. */
+  void apply(QueueSettings changed) {
+    if (changed.mode() == Mode.OBSERVE && (settings == null || !settings.equals(changed))) {
+      observation = new Observation();
+    }
+    settings = changed;
+  }
+
+  void waited(long nanos) {
+    waits.incrementAndGet();
+    waitMicros.addAndGet(nanos / 1000);
+  }
+
+  void refused(Cause cause, String shape) {
+    refused.add(cause);
+    // Whoever cancels knows of it.
+    if (cause != Cause.CANCELLED) {
+      unlogged.set(shape);
+    }
+  }
+
+  /** Writes one line for all refusals since the last, if a minute has passed or it is the last. */
+  void log(String queue, long now, boolean last) {
+    if (unlogged.get() == null || !(pace.allows(now) || last)) {
+      return;
+    }
+    String shape = String.valueOf(unlogged.getAndSet(null));
+    Map<String, Long> counts = refused.byLabel();
+    StringJoiner news = new StringJoiner(", ");
+    counts.forEach(
+        (cause, count) -> {
+          long more = count - logged.getOrDefault(cause, 0L);
+          if (more > 0) {
+            news.add(cause + "=" + more);
+          }
+        });
+    logged = counts;
+    if (news.length() > 0) {
+      Log.get()
+          .warn(
+              "Queue \"{}\" refused statements ({}). The latest: {}",
+              Log.oneLine(queue),
+              news,
+              Log.oneLine(shape));
+    }
+  }
+
+  Statistics.Queue snapshot(Destination queue) {
+    Observation observed = observation;
+    return new Statistics.Queue(
+        queue.name(),
+        queue.settings().mode().name().toLowerCase(Locale.ROOT),
+        queue.limits().statements.used(),
+        queue.limits().group.waiting(),
+        waits.get(),
+        Duration.ofNanos(1000).multipliedBy(waitMicros.get()),
+        refused.byLabel(),
+        observed == null ? null : observed.snapshot());
+  }
+}

@@ -1,0 +1,125 @@
+package io.sluice.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.config.Band;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.dialect.Blocking;
+import io.sluice.internal.routing.Route;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement in observe mode: it starts at once, and what would have become of it is counted.
+ *
+ * <p>It is charged to its own queue's limits, so that a switch to enforcing knows what runs, and to
+ * the pool, whose connection it really takes. Its charges to the workers that queues share are kept
+ * apart, in {@link Monitor#observedUse}, where they hold up no enforced queue.
+ */
+final class Trial {
+  private final Execution execution;
+  private final Placement placed;
+  private final Monitor monitor;
+  private final Observation observation;
+
+  private Trial(Execution execution, Placement placed, Observation observation) {
+    this.execution = execution;
+    this.placed = placed;
+    this.monitor = execution.session.origin.engine.monitor();
+    this.observation = observation;
+  }
+
+  /** Counts the objection, if any, to a statement that only passes by the queue, as DDL does. */
+  static void passBy(Execution execution, Route route) {
+    Cause cause = Cause.of(Placement.objection(execution, route));
+    if (cause != null) {
+      execution.session.origin.engine.monitor().wouldRefuse(route.queue().name(), cause);
+    }
+  }
+
+  /** Admits a statement that is not enforced. */
+  static Ticket admit(Execution execution, Placement placed) {
+    Engine engine = execution.session.origin.engine;
+    Scheduler scheduler = engine.scheduler;
+    Demand charged = placed.demand().lessShared();
+    Ticket fitting = scheduler.tryAdmit(charged);
+    Ticket ticket = fitting != null ? fitting : scheduler.force(charged);
+    Observation observation = engine.monitor().observation(placed.queue());
+    if (observation != null) {
+      Monitor.reportRuns();
+      execution.trial = new Trial(execution, placed, observation);
+      execution.trial.judge(fitting == null ? ticket : null);
+    }
+    return ticket;
+  }
+
+  /** {@code forced} is the statement's ticket, unless it is known to fit its queue's limits. */
+  private void judge(@Nullable Ticket forced) {
+    long others = observation.started() - 1;
+    long ahead = -1;
+    for (Limit limit : placed.demand().limits()) {
+      if (limit.reach() == Limit.Reach.SHARED) {
+        long observed = monitor.observedUse(limit).addAndGet(placed.demand().charge(limit));
+        ahead = Math.max(ahead, waitingAhead(limit, limit.used() + observed));
+      }
+    }
+    if (forced != null) {
+      for (Limit limit : forced.limits()) {
+        if (limit.reach() == Limit.Reach.QUEUE) {
+          ahead = Math.max(ahead, waitingAhead(limit, limit.used()));
+        }
+      }
+    }
+    Cause cause = Cause.of(Placement.objection(execution, placed.route()));
+    if (cause == null && placed.needs().isOverCost(placed.queue())) {
+      cause = Cause.COST;
+    }
+    if (cause == null && Math.min(ahead, others) >= room()) {
+      cause = Cause.FULL;
+    }
+    if (cause != null) {
+      monitor.wouldRefuse(placed.queue().name(), cause);
+    } else if (ahead >= 0) {
+      monitor.wouldWait(placed.queue().name());
+    }
+  }
+
+  /**
+   * How many statements like this one would be waiting for a limit before it, or -1 if it would not
+   * wait. {@code used} includes its own charge.
+   */
+  private long waitingAhead(Limit limit, long used) {
+    long charge = Math.max(1, placed.demand().charge(limit)); // A tenant's limit is not listed.
+    if (used <= limit.capacity()
+        || used <= charge
+        || new Holdings(execution).standing(Blocking.NO).passes().test(limit)) {
+      return -1;
+    }
+    return (used - limit.capacity() - 1) / charge;
+  }
+
+  private long room() {
+    QueueSettings queue = placed.queue();
+    Band band = Band.of(placed.route().priority());
+    return Math.min(queue.maxQueued(), requireNonNull(queue.bands().get(band)).maxQueued());
+  }
+
+  /** {@code nanos} is 0 for a statement that never reached the database. */
+  void ended(long nanos) {
+    observation.ended();
+    for (Limit limit : placed.demand().limits()) {
+      if (limit.reach() == Limit.Reach.SHARED) {
+        monitor.observedUse(limit).addAndGet(-placed.demand().charge(limit));
+      }
+    }
+    if (nanos > 0) {
+      observation.ran(Monitor.shape(execution), nanos);
+    }
+    if (nanos > placed.queue().statementTimeout()) {
+      monitor.wouldRefuse(placed.queue().name(), Cause.STATEMENT_TIMEOUT);
+    }
+  }
+}
