@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
@@ -31,6 +32,9 @@ final class Overlay {
 
   /** The queues whose keys in the file are all hidden. */
   private final Set<String> dropped;
+
+  /** The keys that {@link #fittedTo} left out. */
+  private final List<String> orphans = new ArrayList<>();
 
   Overlay(Map<String, ? extends @Nullable String> edits, Set<String> dropped) {
     for (Map.Entry<String, ? extends @Nullable String> edit : edits.entrySet()) {
@@ -116,10 +120,68 @@ final class Overlay {
     return trimmed;
   }
 
+  /**
+   * These changes if they are valid with the file. Otherwise they lose those that alter or name a
+   * queue which the file no longer has, so that taking a queue out of it cannot stop a start.
+   */
+  Overlay fittedTo(SettingsFile file) {
+    if (edits.isEmpty() || isValidWith(file)) {
+      return this;
+    }
+    Set<@Nullable String> queues = new HashSet<>(Set.of(Settings.PG_DEFAULT));
+    for (String key : file.values().keySet()) {
+      if (!drops(key)) {
+        queues.add(queueOf(key));
+      }
+    }
+    Overlay fitted = new Overlay(Collections.emptyMap(), dropped);
+    for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
+      String queue = queueNamedBy(edit.getKey(), edit.getValue());
+      if (queue == null || queues.contains(queue) || defines(queue)) {
+        fitted.edits.put(edit.getKey(), edit.getValue());
+      } else {
+        fitted.orphans.add(edit.getKey());
+      }
+    }
+    return fitted;
+  }
+
+  private boolean isValidWith(SettingsFile file) {
+    try {
+      applyTo(file, "");
+      return true;
+    } catch (ConfigException e) {
+      return false;
+    }
+  }
+
+  /** Whether the queue can stand on these changes alone. */
+  private boolean defines(String queue) {
+    Map<String, @Nullable String> thresholds = new TreeMap<>();
+    for (Setting setting :
+        List.of(
+            Setting.QUEUE_ACTIVE_STATEMENTS, Setting.QUEUE_MAX_COST, Setting.QUEUE_MEMORY_LIMIT)) {
+      thresholds.put(setting.key(queue), edits.get(setting.key(queue)));
+    }
+    return thresholds.values().stream().anyMatch(Objects::nonNull)
+        && new Overlay(thresholds, Set.of()).isValidWith(SettingsFile.EMPTY);
+  }
+
+  private static @Nullable String queueNamedBy(String key, @Nullable String value) {
+    Key known = Key.parse(key);
+    if (known == null || value == null) {
+      return null;
+    }
+    return known.setting().type() == Type.QUEUE ? Text.lower(value) : known.queue();
+  }
+
   /** The settings of a file under these changes, which messages call {@code name}. */
   Settings applyTo(SettingsFile file, String name) throws ConfigException {
     Given given = new Given(file.problems());
     List<String> warnings = new ArrayList<>();
+    for (String key : orphans) {
+      warnings.add(Given.line(name, key, "has no effect, because its queue no longer exists"));
+    }
     for (Map.Entry<String, String> entry : file.values().entrySet()) {
       String key = entry.getKey();
       String value = entry.getValue();

@@ -2,6 +2,7 @@ package io.sluice.internal.config;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
@@ -15,9 +16,15 @@ import org.jspecify.annotations.Nullable;
  * guards them; readers take none.
  */
 public final class SettingsStore {
+  /** Says what is wrong with settings that are valid in themselves. It must not block. */
+  public interface Check {
+    List<String> problemsWith(Settings settings);
+  }
+
   private static final String IN_MEMORY = "a change made by SQL";
 
   private final ConfigSource source;
+  private final Check check;
   private final @Nullable Path overlayPath;
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -35,7 +42,13 @@ public final class SettingsStore {
 
   /** Reads the source and its overlay. */
   public SettingsStore(ConfigSource source) throws ConfigException {
+    this(source, settings -> List.of());
+  }
+
+  /** Each later edit and change must also pass {@code check}, before anything is written. */
+  public SettingsStore(ConfigSource source, Check check) throws ConfigException {
     this.source = source;
+    this.check = check;
     overlayPath = source.overlay();
     seen =
         new Reading(
@@ -43,7 +56,7 @@ public final class SettingsStore {
             overlayPath == null ? Content.empty(IN_MEMORY) : Content.read(overlayPath));
     file = SettingsFile.parse(seen.file);
     saved = Overlay.parse(seen.overlay);
-    current = saved.applyTo(file, seen.overlay.file());
+    current = saved.fittedTo(file).applyTo(file, seen.overlay.file());
   }
 
   /** The settings in force. */
@@ -110,7 +123,8 @@ public final class SettingsStore {
     }
     SettingsFile newFile = SettingsFile.parse(reading.file);
     Overlay newSaved = Overlay.parse(reading.overlay);
-    Settings settings = newSaved.then(unsaved).applyTo(newFile, overlayName(unsaved));
+    Settings settings =
+        checked(newSaved.then(unsaved).fittedTo(newFile).applyTo(newFile, overlayName(unsaved)));
     file = newFile;
     saved = newSaved;
     if (settings.equals(current)) {
@@ -123,16 +137,16 @@ public final class SettingsStore {
   private Saved apply(Overlay change) throws ConfigException {
     lock.lock();
     try {
-      Overlay pending = unsaved.then(change);
       if (overlayPath == null) {
         return hold(
-            pending,
+            change,
             source.isNone() ? "there is no settings file" : source + " is not a file in a folder");
       }
       try (OverlayWriter writer = OverlayWriter.open(overlayPath)) {
         // Read under the lock, to keep what other processes have written since the last poll.
-        Overlay next = Overlay.parse(Content.read(overlayPath)).then(pending).trimmedTo(file);
-        Settings settings = next.applyTo(file, overlayPath.toString());
+        Overlay written = Overlay.parse(Content.read(overlayPath));
+        Overlay next = written.then(unsaved).fittedTo(file).then(change).trimmedTo(file);
+        Settings settings = checked(next.applyTo(file, overlayPath.toString()));
         byte[] bytes = next.bytes();
         if (bytes.length > Content.MOST_BYTES) {
           throw new ConfigException(
@@ -145,16 +159,24 @@ public final class SettingsStore {
         judged = false;
         return new Saved(settings, null);
       } catch (IOException e) {
-        return hold(pending, overlayPath + " cannot be written (" + e + ")");
+        return hold(change, overlayPath + " cannot be written (" + e + ")");
       }
     } finally {
       lock.unlock();
     }
   }
 
-  private Saved hold(Overlay pending, String reason) throws ConfigException {
-    current = saved.then(pending).applyTo(file, overlayName(pending));
-    unsaved = pending;
+  private Settings checked(Settings settings) throws ConfigException {
+    List<String> problems = check.problemsWith(settings);
+    if (!problems.isEmpty()) {
+      throw new ConfigException(problems);
+    }
+    return settings;
+  }
+
+  private Saved hold(Overlay change, String reason) throws ConfigException {
+    current = checked(saved.then(unsaved).fittedTo(file).then(change).applyTo(file, IN_MEMORY));
+    unsaved = unsaved.then(change);
     return new Saved(current, "The change holds only until this JVM exits, because " + reason);
   }
 

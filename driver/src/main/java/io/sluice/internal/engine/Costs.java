@@ -54,6 +54,17 @@ final class Costs {
     }
   }
 
+  double askWithoutWaiting(Work.Part part) throws SQLException {
+    try {
+      boolean unconnected = session.link.borrowed() == null && new Asked(part).side() == null;
+      return unconnected ? Double.NaN : cost(part, execution.sql.shape().shape());
+    } finally {
+      if (side != null) {
+        side.close();
+      }
+    }
+  }
+
   private double cost(Work.Part part, Shape shape) throws SQLException {
     if (shape.has(Trait.MULTI) && part.binder() == null) {
       double heaviest = 0;

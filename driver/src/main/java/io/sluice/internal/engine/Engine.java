@@ -5,15 +5,18 @@ import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Saved;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsStore;
 import io.sluice.internal.config.Share;
 import io.sluice.internal.dialect.Dialects;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.Router;
+import io.sluice.internal.sql.Lexicon;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +32,11 @@ import java.util.concurrent.locks.ReentrantLock;
  * has an origin, so an application that has closed its connections leaves no thread behind.
  */
 public final class Engine {
+  /** Looks at the settings in force, and makes one change to them. */
+  public interface Change {
+    Saved applyTo(SettingsStore store) throws ConfigException, SQLException;
+  }
+
   private static final long POLL_NANOS = 500_000_000;
 
   final Scheduler scheduler = new Scheduler(System::nanoTime);
@@ -38,10 +46,15 @@ public final class Engine {
   volatile long lastRescue = System.nanoTime();
 
   private final ReentrantLock lock = new ReentrantLock();
+
+  /** Held for a whole {@link #change}, which may wait for a file. Taken before {@link #lock}. */
+  private final ReentrantLock changing = new ReentrantLock();
+
   private final ConfigSource source;
   private final SettingsStore store;
   private final Monitor monitor;
   private final Map<String, Database> databases = new ConcurrentHashMap<>();
+  private final Set<String> idlePriorities = new HashSet<>();
   private volatile Router router;
   private long lastPoll = System.nanoTime();
   private long shortestTimedRun;
@@ -49,10 +62,10 @@ public final class Engine {
 
   Engine(ConfigSource source) throws ConfigException {
     this.source = source;
-    this.store = new SettingsStore(source);
+    this.store = new SettingsStore(source, new Abilities());
     this.router = new Router(store.current(), null);
     this.monitor = new Monitor(this, source.toString());
-    enforce();
+    enforce(List.of());
   }
 
   public Router router() {
@@ -61,6 +74,32 @@ public final class Engine {
 
   public Monitor monitor() {
     return monitor;
+  }
+
+  /** Makes a change, which is in force on return. If it throws, nothing has changed. */
+  public Saved change(Change change) throws ConfigException, SQLException {
+    changing.lock();
+    try {
+      refresh();
+      Saved saved = change.applyTo(store);
+      refresh();
+      return saved;
+    } finally {
+      changing.unlock();
+    }
+  }
+
+  /** How SQL is read that comes with no connection: as for one of the databases, if any. */
+  public Lexicon lexicon() {
+    Iterator<Database> any = databases.values().iterator();
+    return any.hasNext() ? any.next().dialect.lexicon() : Lexicon.GENERIC;
+  }
+
+  /** Forgets what is known of every shape. */
+  public void forgetShapes() {
+    for (Database database : databases.values()) {
+      database.shapes.clear();
+    }
   }
 
   /** The database behind a connection. {@code key} is the same for each of its URLs. */
@@ -171,28 +210,40 @@ public final class Engine {
     }
   }
 
+  private void refresh() {
+    lock.lock();
+    try {
+      if (origins.isEmpty()) {
+        catchUp();
+      }
+      adopt();
+    } finally {
+      lock.unlock();
+    }
+    Timer.wake(); // A time limit may have become shorter.
+  }
+
   private void poll() {
     lastPoll = System.nanoTime();
     try {
       if (store.poll()) {
-        reload(store.current());
+        adopt();
       }
     } catch (ConfigException e) {
       monitor.reloadFailed(String.valueOf(e.getMessage()));
     }
   }
 
-  private void reload(Settings settings) {
-    List<String> problems = new ArrayList<>();
-    for (Database database : databases.values()) {
-      problems.addAll(database.problemsWith(settings, source));
-    }
-    if (!problems.isEmpty()) {
-      monitor.reloadFailed(String.join("\n", problems));
+  /** Puts the store's settings in force. */
+  @SuppressWarnings("ReferenceEquality") // The store makes a new object for each change.
+  private void adopt() {
+    Settings before = router.settings();
+    Settings settings = store.current();
+    if (settings == before) {
       return;
     }
     router = new Router(settings, router);
-    enforce();
+    enforce(before.warnings());
     // What a waiter is charged, and even its queue, may have changed.
     for (Execution execution : executions()) {
       execution.wake();
@@ -200,7 +251,7 @@ public final class Engine {
     Log.get().info("Applied the settings of {}", source);
   }
 
-  private void enforce() {
+  private void enforce(List<String> logged) {
     Settings settings = router.settings();
     monitor.apply(router);
     router.apply(scheduler);
@@ -214,8 +265,11 @@ public final class Engine {
     for (QueueSettings queue : settings.queues().values()) {
       shortestTimedRun = Math.min(shortestTimedRun, queue.statementTimeout());
     }
+    Set<String> known = new HashSet<>(logged);
     for (String warning : settings.warnings()) {
-      Log.get().warn("{}", warning);
+      if (known.add(warning)) {
+        Log.get().warn("{}", warning);
+      }
     }
     prioritiesChecked = false;
   }
@@ -231,7 +285,7 @@ public final class Engine {
       }
     }
     for (QueueSettings queue : router.settings().queues().values()) {
-      if (queue.share() != Share.MEDIUM) {
+      if (queue.share() != Share.MEDIUM && idlePriorities.add(queue.name())) {
         Log.get()
             .warn(
                 "{}: queue.{}.priority shares out workers and pooled connections, so it has no"
@@ -239,6 +293,18 @@ public final class Engine {
                 source,
                 queue.name());
       }
+    }
+  }
+
+  /** Keeps the store from taking settings that one of the databases cannot follow. */
+  private final class Abilities implements SettingsStore.Check {
+    @Override
+    public List<String> problemsWith(Settings settings) {
+      List<String> problems = new ArrayList<>();
+      for (Database database : databases.values()) {
+        problems.addAll(database.problemsWith(settings, source));
+      }
+      return problems;
     }
   }
 }

@@ -3,6 +3,8 @@ package io.sluice.internal.engine;
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.routing.Tariff;
 import io.sluice.internal.sql.Read;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
@@ -109,6 +111,17 @@ public final class Session {
   /** Whether the real connection carries no transaction, lock or statement. */
   public boolean isAtRest() {
     return !transaction.mayBlock() && current == null && others.isEmpty();
+  }
+
+  /** What this connection's statements are charged now. */
+  public Tariff tariff() {
+    return origin.tariff();
+  }
+
+  /** The cost of a statement that will not run; NaN if a connection would have to be waited for. */
+  public double estimate(Read<Profile> sql, Route route, Work work, Work.Part part)
+      throws SQLException {
+    return new Costs(new Execution(this, sql, work, false), route).askWithoutWaiting(part);
   }
 
   /** Whether some queue asks for costs, and so needs the values of parameters. */
@@ -280,6 +293,9 @@ public final class Session {
       endStreams(null);
     } else if (succeeded && (!shape.has(Trait.MANAGED) || shape.has(Trait.MULTI))) {
       followAutoCommit();
+      if (shape.has(Trait.RESETS)) {
+        resetRequester();
+      }
     }
   }
 

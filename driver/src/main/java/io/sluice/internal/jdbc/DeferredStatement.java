@@ -33,7 +33,7 @@ final class DeferredStatement implements InvocationHandler {
    * Borrows if need be. If a recorded call fails the rest are still made, as they would have been.
    */
   Statement open() throws SQLException {
-    checkOpen();
+    owner.checkOpen();
     Statement real = opener.apply(owner.connection.real());
     owner.adopt(real);
     SQLException first = null;
@@ -53,7 +53,7 @@ final class DeferredStatement implements InvocationHandler {
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given)
       throws SQLException {
-    checkOpen();
+    owner.checkOpen();
     Object[] arguments = given == null ? RecordedCall.NO_ARGUMENTS : given;
     if (canWait(method, arguments)) {
       calls.add(new RecordedCall(method, arguments));
@@ -100,11 +100,5 @@ final class DeferredStatement implements InvocationHandler {
       }
     }
     return value;
-  }
-
-  private void checkOpen() throws SQLException {
-    if (owner.wasClosed() || owner.session.isClosed()) {
-      throw new SQLException("The statement is closed", "55000");
-    }
   }
 }

@@ -97,6 +97,12 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     connection.countStatements(1);
   }
 
+  final void checkOpen() throws SQLException {
+    if (closed || session.isClosed()) {
+      throw new SQLException("The statement is closed", "55000");
+    }
+  }
+
   final boolean isDeferred() {
     return deferred != null;
   }
@@ -166,6 +172,15 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
               : StreamingResultSet.create(connection, this, produced, stream);
       rowsUnclaimed = returns == Returns.WHETHER_ROWS;
     }
+  }
+
+  /** Ends the last execution's results, as the driver would if it saw the next one. */
+  final void closeResults() throws SQLException {
+    if (rows != null) {
+      rows.close();
+    }
+    forgetResults();
+    warning = null;
   }
 
   private void forgetResults() {

@@ -45,6 +45,13 @@ record RecordedCall(Method method, @Nullable Object[] arguments) {
     }
   }
 
+  /** The same value for the parameter of another index. */
+  RecordedCall at(int index) {
+    @Nullable Object[] moved = arguments.clone();
+    moved[0] = index;
+    return new RecordedCall(method, moved);
+  }
+
   @Nullable Object replayOn(Statement target) throws SQLException {
     @Nullable Object[] actual = arguments;
     if (actual.length > 1 && actual[1] instanceof DeferredArray array) {

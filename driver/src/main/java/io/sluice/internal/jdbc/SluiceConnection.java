@@ -15,6 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What direct and lazy connections share: they wrap statements, and follow the transaction. */
 public abstract class SluiceConnection extends Delegating implements Connection {
+  /** One of the {@code prepareStatement} methods. */
+  interface Preparer {
+    PreparedStatement prepare(Connection real, String sql) throws SQLException;
+  }
+
   static final String APPLICATION_NAME = "ApplicationName";
 
   final Session session;
@@ -145,36 +150,37 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public PreparedStatement prepareStatement(String sql) throws SQLException {
-    return prepare(sql, real -> real.prepareStatement(sql));
+    return prepare(sql, (real, text) -> real.prepareStatement(text));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int keys) throws SQLException {
-    return prepare(sql, real -> real.prepareStatement(sql, keys));
+    return prepare(sql, (real, text) -> real.prepareStatement(text, keys));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int[] columns) throws SQLException {
     int[] copy = columns == null ? null : columns.clone();
-    return prepare(sql, real -> real.prepareStatement(sql, copy));
+    return prepare(sql, (real, text) -> real.prepareStatement(text, copy));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, String[] columns) throws SQLException {
     String[] copy = columns == null ? null : columns.clone();
-    return prepare(sql, real -> real.prepareStatement(sql, copy));
+    return prepare(sql, (real, text) -> real.prepareStatement(text, copy));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int type, int concurrency)
       throws SQLException {
-    return prepare(sql, real -> real.prepareStatement(sql, type, concurrency));
+    return prepare(sql, (real, text) -> real.prepareStatement(text, type, concurrency));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
       throws SQLException {
-    return prepare(sql, real -> real.prepareStatement(sql, type, concurrency, holdability));
+    return prepare(
+        sql, (real, text) -> real.prepareStatement(text, type, concurrency, holdability));
   }
 
   @Override
@@ -193,10 +199,12 @@ public abstract class SluiceConnection extends Delegating implements Connection 
     return call(sql, real -> real.prepareCall(sql, type, concurrency, holdability));
   }
 
-  private PreparedStatement prepare(String sql, SqlFunction<Connection, Statement> opener)
-      throws SQLException {
+  private PreparedStatement prepare(String sql, Preparer preparer) throws SQLException {
     SluicePreparedStatement statement = SluicePreparedStatement.create(this, sql);
-    statement.open(opener);
+    if (statement.isOwn()) {
+      return OwnPreparedStatement.create(this, sql, preparer);
+    }
+    statement.open(real -> preparer.prepare(real, sql));
     return statement;
   }
 

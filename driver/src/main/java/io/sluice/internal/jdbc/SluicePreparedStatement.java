@@ -1,5 +1,6 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.admin.Script;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.sql.Read;
 import java.sql.PreparedStatement;
@@ -32,6 +33,11 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
 
   static SluicePreparedStatement create(SluiceConnection connection, @Nullable String text) {
     return notGenerated();
+  }
+
+  /** Whether Sluice may answer the text itself, so that the driver must not prepare it. */
+  final boolean isOwn() {
+    return mayBeOwn(sql) && Script.isOwn(text, session.dialect().lexicon());
   }
 
   @Override

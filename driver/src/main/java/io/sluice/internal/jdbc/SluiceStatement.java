@@ -1,5 +1,6 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.admin.Script;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.sql.Read;
 import java.sql.ResultSet;
@@ -9,7 +10,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of {@link Statement} that run SQL. */
-public abstract class SluiceStatement extends QueuedStatement implements Statement {
+public abstract class SluiceStatement extends AnsweringStatement implements Statement {
+  /** One of the execute methods that take a text. */
+  interface TextCall {
+    Object run(Statement on, String sql) throws SQLException;
+  }
+
   /** The text of the last plain execution. */
   private String text = "";
 
@@ -25,67 +31,67 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
 
   @Override
   public ResultSet executeQuery(String sql) throws SQLException {
-    return query(plain(sql), () -> delegate().executeQuery(sql));
+    return (ResultSet) send(sql, Returns.ROWS, (on, sent) -> on.executeQuery(sent));
   }
 
   @Override
   public boolean execute(String sql) throws SQLException {
-    return execute(plain(sql), () -> delegate().execute(sql));
+    return (Boolean) send(sql, Returns.WHETHER_ROWS, (on, sent) -> on.execute(sent));
   }
 
   @Override
   public boolean execute(String sql, int keys) throws SQLException {
-    return execute(plain(sql), () -> delegate().execute(sql, keys));
+    return (Boolean) send(sql, Returns.WHETHER_ROWS, (on, sent) -> on.execute(sent, keys));
   }
 
   @Override
   public boolean execute(String sql, int[] columns) throws SQLException {
-    return execute(plain(sql), () -> delegate().execute(sql, columns));
+    return (Boolean) send(sql, Returns.WHETHER_ROWS, (on, sent) -> on.execute(sent, columns));
   }
 
   @Override
   public boolean execute(String sql, String[] columns) throws SQLException {
-    return execute(plain(sql), () -> delegate().execute(sql, columns));
+    return (Boolean) send(sql, Returns.WHETHER_ROWS, (on, sent) -> on.execute(sent, columns));
   }
 
   @Override
   public int executeUpdate(String sql) throws SQLException {
-    return update(plain(sql), () -> delegate().executeUpdate(sql));
+    return count(sql, (on, sent) -> on.executeUpdate(sent)).intValue();
   }
 
   @Override
   public int executeUpdate(String sql, int keys) throws SQLException {
-    return update(plain(sql), () -> delegate().executeUpdate(sql, keys));
+    return count(sql, (on, sent) -> on.executeUpdate(sent, keys)).intValue();
   }
 
   @Override
   public int executeUpdate(String sql, int[] columns) throws SQLException {
-    return update(plain(sql), () -> delegate().executeUpdate(sql, columns));
+    return count(sql, (on, sent) -> on.executeUpdate(sent, columns)).intValue();
   }
 
   @Override
   public int executeUpdate(String sql, String[] columns) throws SQLException {
-    return update(plain(sql), () -> delegate().executeUpdate(sql, columns));
+    return count(sql, (on, sent) -> on.executeUpdate(sent, columns)).intValue();
   }
 
   @Override
   public long executeLargeUpdate(String sql) throws SQLException {
-    return update(plain(sql), () -> delegate().executeLargeUpdate(sql));
+    return count(sql, (on, sent) -> on.executeLargeUpdate(sent)).longValue();
   }
 
   @Override
   public long executeLargeUpdate(String sql, int keys) throws SQLException {
-    return update(plain(sql), () -> delegate().executeLargeUpdate(sql, keys));
+    return count(sql, (on, sent) -> on.executeLargeUpdate(sent, keys)).longValue();
   }
 
   @Override
   public long executeLargeUpdate(String sql, int[] columns) throws SQLException {
-    return update(plain(sql), () -> delegate().executeLargeUpdate(sql, columns));
+    return count(sql, (on, sent) -> on.executeLargeUpdate(sent, columns)).longValue();
   }
 
   @Override
   public long executeLargeUpdate(String sql, String[] columns) throws SQLException {
-    return update(plain(sql), () -> delegate().executeLargeUpdate(sql, columns));
+    return count(sql, (on, sent) -> on.executeLargeUpdate(sent, columns)).longValue();
   }
 
   @Override
@@ -138,14 +144,41 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
     return sql;
   }
 
-  private Read<Profile> plain(@Nullable String sql) {
+  private Number count(String sql, TextCall call) throws SQLException {
+    return (Number) send(sql, Returns.COUNT, call);
+  }
+
+  private Object send(String sql, Returns returns, TextCall call) throws SQLException {
     text = sql == null ? "" : sql;
-    return session.shapes().plain(text);
+    Read<Profile> read = session.shapes().plain(text);
+    if (mayBeOwn(read) && type() == Statement.class) {
+      Script script = Script.parse(text, session.dialect().lexicon(), null);
+      if (script != null) {
+        return new Exchange(this, returns, call).run(script);
+      }
+    }
+    forgetAnswers();
+    return returns == Returns.ROWS
+        ? query(read, () -> (ResultSet) call.run(delegate(), sql))
+        : run(read, returns, () -> call.run(delegate(), sql));
+  }
+
+  private void refuseOwn(PlainBatch batch) throws SQLException {
+    for (Part part : batch.parts()) {
+      if (Script.isOwn(part.sql(), session.dialect().lexicon())) {
+        delegate().clearBatch();
+        throw OwnPreparedStatement.notInBatch();
+      }
+    }
   }
 
   private <T> T batch(Call<T> call) throws SQLException {
     try {
+      forgetAnswers();
       Read<Profile> sql = readBatch();
+      if (sql != null && texts != null && mayBeOwn(sql)) {
+        refuseOwn(texts);
+      }
       return sql == null ? call.run() : run(sql, Returns.COUNTS, call);
     } catch (SQLException e) {
       // Drivers empty a batch that fails. Were a refused one kept, a retry would add its rows

@@ -11,6 +11,7 @@ record Classification(Kind kind, Set<Trait> traits) {
       EnumSet.of(
           Trait.WRITES,
           Trait.DDL,
+          Trait.RESETS,
           Trait.SESSION_LOCK,
           Trait.SESSION_UNLOCK,
           Trait.SESSION_UNLOCK_ALL);
@@ -27,6 +28,10 @@ record Classification(Kind kind, Set<Trait> traits) {
     if (unsure || all.traits.contains(Trait.MULTI)) {
       all.traits.remove(Trait.EXPLAINABLE);
       all.traits.remove(Trait.TUNABLE);
+    }
+    // Taking a text apart at a semicolon that may stand in a literal could change what it does.
+    if (statements.sawOwnWords() && !(unsure && all.traits.contains(Trait.MULTI))) {
+      all.traits.add(Trait.MAY_BE_OWN);
     }
     return all;
   }

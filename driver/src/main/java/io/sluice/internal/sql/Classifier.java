@@ -8,6 +8,7 @@ import static io.sluice.internal.sql.Trait.ETL;
 import static io.sluice.internal.sql.Trait.EXPLAINABLE;
 import static io.sluice.internal.sql.Trait.INSERT_VALUES;
 import static io.sluice.internal.sql.Trait.MANAGED;
+import static io.sluice.internal.sql.Trait.RESETS;
 import static io.sluice.internal.sql.Trait.SELECT_FAMILY;
 import static io.sluice.internal.sql.Trait.SESSION_LOCK;
 import static io.sluice.internal.sql.Trait.SESSION_UNLOCK;
@@ -108,13 +109,18 @@ final class Classifier {
       case "ALTER", "DROP", "TRUNCATE", "RENAME", "COMMENT", "GRANT", "REVOKE" -> add(DDL, WRITES);
       case "LOCK" -> lock();
       case "UNLOCK" -> add(SESSION_UNLOCK);
-      case "DISCARD" -> addIf(in.next().equals("ALL"), SESSION_UNLOCK_ALL);
+      case "DISCARD" -> {
+        if (in.next().equals("ALL")) {
+          add(SESSION_UNLOCK_ALL, RESETS);
+        }
+      }
+      case "RESET" -> addIf(in.next().equals("ALL"), RESETS);
       case "BEGIN" -> begin();
       case "START" -> add(in.next().equals("TRANSACTION") ? BEGINS : MANAGED);
       case "COMMIT", "ROLLBACK", "END", "ABORT" -> finish();
       case "PREPARE" -> add(in.next().equals("TRANSACTION") ? ENDS : MANAGED);
       case "XA" -> xa();
-      case "SAVEPOINT", "RELEASE", "SHOW", "RESET", "USE" -> {}
+      case "SAVEPOINT", "RELEASE", "SHOW", "USE" -> {}
       default -> add(MANAGED);
     }
   }

@@ -59,6 +59,11 @@ final class Lexer {
     return semicolon >= 0 && skipSpace(semicolon + 1) < sql.length();
   }
 
+  /** Whether a quote or a comment runs to the end of the text. */
+  boolean unclosed() {
+    return unclosed;
+  }
+
   /** Whether anything so far was unclosed or open to another reading. */
   boolean sawDoubt() {
     return unclosed || firstDoubt >= 0;

@@ -41,6 +41,7 @@ final class Statements {
   private String term = END;
   private String previous = END;
   private boolean exhausted;
+  private boolean sawOwnWords;
   private int start;
   private int depth;
   private int blocks;
@@ -93,6 +94,11 @@ final class Statements {
     return context == Context.BODY;
   }
 
+  /** Whether any term so far belongs to Sluice's own SQL. */
+  boolean sawOwnWords() {
+    return sawOwnWords;
+  }
+
   /** Moves to the statement's end and returns its text as written. */
   String text() {
     skipRest();
@@ -123,6 +129,7 @@ final class Statements {
           case SYMBOL -> symbol(sql.charAt(lexer.start()));
           case HINT, END -> END;
         };
+    sawOwnWords |= token == Token.WORD && OwnWords.include(previous, term);
     if (context != Context.PLAIN) {
       followContext();
     }

@@ -29,5 +29,9 @@ public enum Trait {
   /** With EXPLAIN in front of it, none of it runs. */
   EXPLAINABLE,
   /** Memory and parallelism may be set for it, inside a transaction. */
-  TUNABLE
+  TUNABLE,
+  /** It puts the connection's settings back as they were at the start. */
+  RESETS,
+  /** It has words of Sluice's own SQL. Only a parser can say whether it is that. */
+  MAY_BE_OWN
 }

@@ -116,7 +116,7 @@ class ShapeTest {
       set statement a = 1 for select a from t | SELECT | MANAGED SELECT_FAMILY
       set search_path = a | OTHER |
       show tables | OTHER |
-      discard all | OTHER | SESSION_UNLOCK_ALL
+      discard all | OTHER | SESSION_UNLOCK_ALL RESETS
       unlock tables | OTHER | SESSION_UNLOCK
       begin | OTHER | BEGINS
       begin isolation level serializable | OTHER | BEGINS

@@ -1,0 +1,52 @@
+package io.sluice.internal.admin;
+
+import io.sluice.internal.config.ConfigException;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.engine.Session;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Who runs a command: a connection's user, or with no client the operator of the JVM. */
+record Caller(Engine engine, @Nullable Client client) {
+  Settings settings() {
+    return engine.router().settings();
+  }
+
+  Client connection() throws SQLException {
+    if (client == null) {
+      throw Failure.UNSUPPORTED.because("this statement needs a connection");
+    }
+    return client;
+  }
+
+  Session session() throws SQLException {
+    return connection().session();
+  }
+
+  void requireSuperuser(String deed) throws SQLException {
+    if (client != null && !settings().superusers().contains(session().requester().role())) {
+      throw Failure.NOT_SUPERUSER.because(
+          "must be superuser to %s: Sluice's superusers setting does not name \"%s\""
+              .formatted(deed, session().requester().role()));
+    }
+  }
+
+  /** Without auto-commit the statement would begin a transaction that could not undo it. */
+  void requireRightToChange(String statement) throws SQLException {
+    if (client != null && (session().inTransaction() || !client.autoCommit())) {
+      throw Failure.IN_TRANSACTION.because(statement + " cannot run inside a transaction block");
+    }
+    requireSuperuser("alter resource queues");
+  }
+
+  Answer change(String statement, Engine.Change change) throws SQLException {
+    requireRightToChange(statement);
+    try {
+      return new Answer(null, 0, engine.change(change).warning());
+    } catch (ConfigException e) {
+      throw Failure.BAD_VALUE.because(
+          statement + " changed nothing. " + String.join("\n", e.problems()));
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.sluice.internal.admin;
+
+import io.sluice.internal.engine.Session;
+import io.sluice.internal.routing.Profile;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.sql.Read;
+import java.sql.SQLException;
+import java.util.List;
+
+/** The JDBC statement through which Sluice's own SQL came. */
+public interface Client {
+  /**
+   * A text for the database.
+   *
+   * @param values the values of its first parameters
+   * @param parameters for each further parameter, its index in the application's text
+   */
+  record Text(String sql, List<Object> values, List<Integer> parameters) {}
+
+  Session session();
+
+  boolean autoCommit() throws SQLException;
+
+  /** Runs a text as any other statement of the connection. */
+  void send(Text text) throws SQLException;
+
+  /** As {@link Session#estimate}. */
+  double estimate(Text text, Read<Profile> read, Route route) throws SQLException;
+
+  /** Takes the next result. */
+  void deliver(Answer answer);
+}

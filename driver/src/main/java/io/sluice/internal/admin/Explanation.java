@@ -1,0 +1,183 @@
+package io.sluice.internal.admin;
+
+import static io.sluice.internal.admin.Table.real;
+import static io.sluice.internal.admin.Table.row;
+import static io.sluice.internal.admin.Table.text;
+import static io.sluice.internal.admin.Table.whole;
+import static io.sluice.internal.sql.Values.UNSET;
+
+import io.sluice.api.Workload;
+import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.config.Band;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Rule;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.engine.Session;
+import io.sluice.internal.routing.Needs;
+import io.sluice.internal.routing.Profile;
+import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.routing.Router;
+import io.sluice.internal.routing.Tariff;
+import io.sluice.internal.routing.WorkerLimits;
+import io.sluice.internal.sql.Lexicon;
+import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.SqlCache;
+import io.sluice.internal.sql.Trait;
+import io.sluice.internal.sql.Values;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** EXPLAIN QUEUE: where a statement would go, what it would be charged, and why. */
+final class Explanation {
+  private static final List<Table.Column> COLUMNS =
+      List.of(
+          text("queue"),
+          whole("priority"),
+          text("band"),
+          real("cost"),
+          text("memory"),
+          whole("parallelism"),
+          text("reason"));
+
+  /** To MySQL, {@code EXPLAIN queue} and a column's name after it describe a table. */
+  private static final Set<String> STATEMENT_STARTS =
+      Set.of(
+          ("( { SELECT WITH VALUES TABLE INSERT REPLACE UPDATE DELETE MERGE CALL EXEC EXECUTE DO"
+                  + " COPY LOAD DECLARE REFRESH CREATE ALTER DROP TRUNCATE GRANT REVOKE LOCK"
+                  + " VACUUM ANALYZE EXPLAIN SET SHOW BEGIN COMMIT ROLLBACK")
+              .split(" "));
+
+  private final Tariff tariff;
+  private final Read<Profile> sql;
+  private final Requester who;
+  private final Route route;
+  private final boolean managed;
+
+  private Explanation(Tariff tariff, Read<Profile> sql, Requester who, Workload workload) {
+    this.tariff = tariff;
+    this.sql = sql;
+    this.who = who;
+    this.route = tariff.router().route(sql, who, workload);
+    this.managed = workload.isManaged();
+  }
+
+  /** Reads what follows EXPLAIN QUEUE. */
+  static @Nullable Command parse(Words in) {
+    if (!STATEMENT_STARTS.contains(in.term(0))) {
+      return null;
+    }
+    // A hint may stand before the two words.
+    String sql = in.sql.substring(0, in.peek(-2).start()) + in.sql.substring(in.peek(-1).end());
+    Client.Text text = new Client.Text(sql, List.of(), in.parameters());
+    return caller -> Answer.of(explain(caller, text, in.lexicon));
+  }
+
+  private static Table explain(Caller caller, Client.Text text, Lexicon lexicon)
+      throws SQLException {
+    Client client = caller.client();
+    if (client == null) {
+      Requester nobody = new Requester("", null, null, UNSET, UNSET, UNSET);
+      return Admin.explain(caller.settings(), lexicon, text.sql(), nobody, Workload.current());
+    }
+    Session session = client.session();
+    Explanation it =
+        new Explanation(
+            session.tariff(),
+            session.shapes().plain(text.sql()),
+            session.requester(),
+            Workload.current());
+    boolean asks = it.whyNotQueued() == null && it.queue().asksCost();
+    return it.table(asks ? client.estimate(text, it.sql, it.route) : Double.NaN);
+  }
+
+  static Explanation offline(
+      Settings settings, Lexicon lexicon, String sql, Requester who, Workload workload) {
+    WorkerLimits workers = new WorkerLimits(new Scheduler(System::nanoTime));
+    workers.apply(settings);
+    return new Explanation(
+        new Tariff(new Router(settings, null), workers, null),
+        new SqlCache<Profile>(lexicon, shape -> new Profile(shape, lexicon)).plain(sql),
+        who,
+        workload);
+  }
+
+  /** The cost is NaN if there is no estimate. */
+  Table table(double cost) {
+    String bypass = whyNotQueued();
+    if (bypass != null) {
+      return tableOf(row(null, null, null, null, null, null, withObjection(bypass)));
+    }
+    Needs needs = tariff.needs(sql, who, route, false, cost);
+    return tableOf(
+        row(
+            queue().name(),
+            (long) route.priority(),
+            shape().has(Trait.INSERT_VALUES) ? null : Status.word(Band.of(route.priority())),
+            Double.isNaN(cost) ? null : cost,
+            Values.memoryText(tariff.memory(route, needs)),
+            needs.parallelism() == UNSET ? null : Long.valueOf(needs.parallelism()),
+            withObjection(reasons(needs))));
+  }
+
+  private static Table tableOf(List<@Nullable Object> row) {
+    return new Table(COLUMNS, List.of(row));
+  }
+
+  private @Nullable String whyNotQueued() {
+    if (!managed) {
+      return "not queued: the Workload is unmanaged";
+    } else if (queue().mode() == Mode.OFF) {
+      return "not queued: the mode of queue \"" + queue().name() + "\" is off";
+    } else if (!shape().has(Trait.MANAGED)) {
+      return "not queued: such a statement never is";
+    }
+    return route.queued() ? null : "not queued: resource_select_only is on";
+  }
+
+  private String reasons(Needs needs) {
+    StringJoiner reasons = new StringJoiner("; ");
+    reasons.add("queue from " + route.queueReason()).add("priority from " + route.priorityReason());
+    if (needs.isOverCost(queue())) {
+      reasons.add("over max_cost, so it is rejected");
+    } else if (needs.cost() > queue().maxCost()) {
+      reasons.add("over max_cost, so it runs when the queue is idle");
+    } else if (needs.isUnderCost(queue())) {
+      reasons.add("under min_cost, so it skips the queue's limits");
+    } else if (queue().asksCost() && Double.isNaN(needs.cost())) {
+      reasons.add("no estimate of its cost");
+    }
+    if (tariff.isLarge(sql.shape(), false)) {
+      reasons.add("large, by its recent runs");
+    }
+    if (queue().mode() == Mode.OBSERVE) {
+      reasons.add("only observed, so nothing waits or fails");
+    }
+    return reasons.toString();
+  }
+
+  private String withObjection(String reasons) {
+    Rule rule = route.rejectedBy();
+    if (!managed || queue().mode() == Mode.OFF) {
+      return reasons;
+    } else if (route.queued() && route.badValue() != null) {
+      return "fails: " + route.badValue() + "; " + reasons;
+    } else if (rule != null && (shape().has(Trait.MANAGED) || shape().has(Trait.DDL))) {
+      return "rejected by rule \"" + rule.name() + "\": " + rule.reject() + "; " + reasons;
+    }
+    return reasons;
+  }
+
+  private QueueSettings queue() {
+    return route.queue().settings();
+  }
+
+  private Shape shape() {
+    return sql.shape().shape();
+  }
+}

@@ -1,0 +1,196 @@
+package io.sluice.internal.admin;
+
+import io.sluice.internal.config.Key;
+import io.sluice.internal.config.Rule;
+import io.sluice.internal.config.Saved;
+import io.sluice.internal.config.Setting;
+import io.sluice.internal.config.Settings;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** CREATE, ALTER and DROP RESOURCE QUEUE. */
+final class QueueDdl {
+  /** What a role's queue is set to in order to have none. */
+  static final String NO_QUEUE = "none";
+
+  private final Words in;
+  private final String name;
+  private final Map<String, @Nullable String> edits = new HashMap<>();
+
+  private QueueDdl(Words in) throws SQLException {
+    this.in = in;
+    this.name = in.name("a queue's name");
+  }
+
+  static @Nullable Command parse(Words in) throws SQLException {
+    if (in.take("CREATE", "RESOURCE", "QUEUE")) {
+      return new QueueDdl(in).create();
+    } else if (in.take("ALTER", "RESOURCE", "QUEUE")) {
+      return new QueueDdl(in).alter();
+    } else if (in.take("DROP", "RESOURCE", "QUEUE")) {
+      boolean ifExists = in.take("IF", "EXISTS");
+      return new QueueDdl(in).drop(ifExists);
+    }
+    return null;
+  }
+
+  static void requireQueue(String name, Settings settings) throws SQLException {
+    if (!settings.queues().containsKey(name)) {
+      throw Failure.UNDEFINED.because("resource queue \"" + name + "\" does not exist");
+    }
+  }
+
+  private Command create() throws SQLException {
+    readAttributes();
+    in.expectEnd();
+    return caller ->
+        caller.change(
+            "CREATE RESOURCE QUEUE",
+            store -> {
+              if (name.equals(NO_QUEUE)) {
+                throw Failure.RESERVED.because("resource queue name \"none\" is reserved");
+              } else if (store.current().queues().containsKey(name)) {
+                throw Failure.EXISTS.because("resource queue \"" + name + "\" already exists");
+              } else if (thresholds().stream().noneMatch(edits::containsKey)) {
+                throw noThreshold();
+              }
+              return store.change(edits);
+            });
+  }
+
+  private Command alter() throws SQLException {
+    readAttributes();
+    if (in.take("WITHOUT")) {
+      readList(false);
+    }
+    if (edits.isEmpty()) {
+      throw in.expected("WITH or WITHOUT");
+    }
+    in.expectEnd();
+    return caller ->
+        caller.change(
+            "ALTER RESOURCE QUEUE",
+            store -> {
+              requireQueue(name, store.current());
+              if (!name.equals(Settings.PG_DEFAULT) && removesLastThreshold(store.current())) {
+                throw noThreshold();
+              }
+              return store.change(edits);
+            });
+  }
+
+  /** A queue that lost its last key would be gone, without the checks of DROP. */
+  private boolean removesLastThreshold(Settings settings) {
+    boolean removes = false;
+    for (String key : thresholds()) {
+      boolean edited = edits.containsKey(key);
+      if (edited ? edits.get(key) != null : !"-1".equals(settings.all().get(key))) {
+        return false;
+      }
+      removes |= edited;
+    }
+    return removes;
+  }
+
+  private List<String> thresholds() {
+    return List.of(Setting.QUEUE_ACTIVE_STATEMENTS.key(name), Setting.QUEUE_MAX_COST.key(name));
+  }
+
+  private static SQLException noThreshold() {
+    return Failure.SYNTAX.because(
+        "at least one threshold (\"ACTIVE_STATEMENTS\", \"MAX_COST\") must be specified");
+  }
+
+  private Command drop(boolean ifExists) throws SQLException {
+    in.expectEnd();
+    return caller ->
+        caller.change(
+            "DROP RESOURCE QUEUE",
+            store -> {
+              Settings settings = store.current();
+              if (ifExists && !settings.queues().containsKey(name)) {
+                return new Saved(settings, null);
+              }
+              requireQueue(name, settings);
+              String user = userOf(settings, caller);
+              if (user != null) {
+                throw Failure.IN_USE.because(
+                    "cannot drop resource queue \"" + name + "\": " + user);
+              }
+              return store.dropQueue(name);
+            });
+  }
+
+  private @Nullable String userOf(Settings settings, Caller caller) {
+    if (name.equals(Settings.PG_DEFAULT) || name.equals(settings.defaultQueue())) {
+      return "it is the default";
+    }
+    for (Map.Entry<String, String> role : settings.roles().entrySet()) {
+      if (role.getValue().equals(name)) {
+        return "it is used by role \"" + role.getKey() + "\"";
+      }
+    }
+    for (Rule rule : settings.rules()) {
+      if (name.equals(rule.queue())) {
+        return "it is used by rule \"" + rule.name() + "\"";
+      }
+    }
+    Status.Load load = Status.loads(caller.engine()).get(name);
+    return load == null
+        ? null
+        : "it has %d running and %d waiting statements".formatted(load.running(), load.waiting());
+  }
+
+  /** Reads Greenplum's older spellings, and then the WITH list. */
+  private void readAttributes() throws SQLException {
+    while (true) {
+      if (in.take("ACTIVE", "THRESHOLD")) {
+        put("active_statements", in.value());
+      } else if (in.take("COST", "THRESHOLD")) {
+        put("max_cost", in.value());
+      } else if (in.take("IGNORE", "THRESHOLD")) {
+        put("min_cost", in.value());
+      } else if (in.take("OVERCOMMIT")) {
+        put("cost_overcommit", "on");
+      } else if (in.take("NOOVERCOMMIT")) {
+        put("cost_overcommit", "off");
+      } else {
+        break;
+      }
+    }
+    if (in.take("WITH")) {
+      readList(true);
+    } else if (edits.isEmpty() && !in.atEnd() && !in.term(0).equals("WITHOUT")) {
+      throw in.expected("WITH");
+    }
+  }
+
+  private void readList(boolean withValues) throws SQLException {
+    in.expect("(");
+    do {
+      String attribute = in.key("an attribute");
+      if (withValues) {
+        in.expect("=");
+      }
+      put(attribute, withValues ? in.value() : null);
+    } while (in.take(","));
+    if (!in.take(")")) {
+      throw in.expected("\",\" or \")\"");
+    }
+  }
+
+  private void put(String attribute, @Nullable String value) throws SQLException {
+    String key = "queue." + name + "." + attribute;
+    Key known = Key.parse(key);
+    if (known == null || !known.name().equals(name)) {
+      throw Failure.SYNTAX.because(
+          "option \"" + attribute + "\" is not a valid resource queue option");
+    } else if (edits.containsKey(key)) {
+      throw Failure.SYNTAX.because("conflicting or redundant options: " + attribute);
+    }
+    edits.put(key, value);
+  }
+}

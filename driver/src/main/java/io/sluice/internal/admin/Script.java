@@ -1,0 +1,145 @@
+package io.sluice.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.internal.engine.Session;
+import io.sluice.internal.routing.Requester;
+import io.sluice.internal.sql.Lexicon;
+import io.sluice.internal.sql.Scripts;
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A text of one or more statements, at least one of which is Sluice's own. */
+public final class Script {
+  /** A statement. It is the database's if it has no command. */
+  private record Step(
+      @Nullable Command command, Shape shape, String sql, List<Integer> parameters) {}
+
+  private final List<Step> steps;
+
+  private Script(List<Step> steps) {
+    this.steps = steps;
+  }
+
+  /**
+   * Returns null if all of the text is the database's.
+   *
+   * @param parameters the values by index, or null if the text was not prepared
+   */
+  public static @Nullable Script parse(
+      String sql, Lexicon lexicon, @Nullable IntFunction<@Nullable Object> parameters)
+      throws SQLException {
+    List<Step> steps = new ArrayList<>();
+    int offset = 0;
+    int parametersBefore = 0;
+    for (String statement : Scripts.split(sql, lexicon)) {
+      offset = sql.indexOf(statement, offset);
+      Words in = new Words(statement, lexicon, offset, parametersBefore, parameters);
+      Shape shape = Shape.of(statement, lexicon);
+      Command command = shape.has(Trait.MAY_BE_OWN) ? command(in, shape) : null;
+      Step step = new Step(command, shape, statement, in.parameters());
+      steps.add(step);
+      offset += statement.length();
+      parametersBefore += step.parameters.size();
+    }
+    return steps.stream().allMatch(step -> step.command == null) ? null : new Script(steps);
+  }
+
+  /** Whether the text is Sluice's to answer or to refuse, at least for some parameters. */
+  public static boolean isOwn(String sql, Lexicon lexicon) {
+    try {
+      return parse(sql, lexicon, index -> null) != null;
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  private static @Nullable Command command(Words in, Shape shape) throws SQLException {
+    if (in.take("SHOW", "RESOURCE", "QUEUES")) {
+      in.expectEnd();
+      return (Command.Local) caller -> Answer.of(Status.queues(caller.engine()));
+    } else if (in.take("SHOW", "QUEUE", "ACTIVITY")) {
+      in.expectEnd();
+      return (Command.Local) caller -> Answer.of(Status.activity(caller.engine()));
+    } else if (in.take("CANCEL", "STATEMENT")) {
+      return Status.parseCancel(in);
+    } else if (in.take("EXPLAIN", "QUEUE")) {
+      return Explanation.parse(in);
+    } else if (in.take("ALTER", "SYSTEM", "FLUSH", "PLAN", "CACHE")) {
+      return Script::forgetShapes;
+    }
+    return switch (in.term(0)) {
+      case "SET", "RESET", "SHOW" -> Variables.parse(in);
+      case "CREATE", "ALTER", "DROP" ->
+          in.term(1).equals("RESOURCE") ? QueueDdl.parse(in) : RoleDdl.parse(in);
+      case "SELECT", "WITH", "(" -> shape.has(Trait.WRITES) ? null : ViewQuery.parse(in);
+      default -> null;
+    };
+  }
+
+  private static Answer forgetShapes(Caller caller) throws SQLException {
+    caller.requireSuperuser("flush the plan cache");
+    caller.engine().forgetShapes();
+    return Answer.DONE;
+  }
+
+  /** Runs the statements in order, and delivers an answer for each. */
+  public void run(Client client) throws SQLException {
+    run(new Caller(client.session().engine(), client), client::deliver);
+  }
+
+  void run(Caller caller, Consumer<Answer> answers) throws SQLException {
+    if (steps.stream().anyMatch(step -> step.command == null)) {
+      runMixed(caller).forEach(answers);
+      return;
+    }
+    for (Step step : steps) {
+      answers.accept(requireNonNull(step.command).run(caller));
+    }
+  }
+
+  /**
+   * The database's statements go to it as one text, since apart they would not be one transaction.
+   * It is queued under the values that are set at its last managed statement.
+   */
+  private List<Answer> runMixed(Caller caller) throws SQLException {
+    if (steps.stream().anyMatch(s -> s.command != null && !(s.command instanceof Command.Local))) {
+      throw Failure.UNSUPPORTED.because(
+          "of Sluice's statements, only SHOW and a connection's SET and RESET can share a text"
+              + " with the database's; send this one by itself");
+    }
+    Session session = caller.session();
+    Requester outcome = session.requester();
+    try {
+      List<Answer> answers = new ArrayList<>();
+      StringJoiner sql = new StringJoiner("\n; "); // A statement may end in a line comment.
+      List<Integer> parameters = new ArrayList<>();
+      Requester during = outcome;
+      for (Step step : steps) {
+        answers.add(step.command == null ? Answer.SENT : step.command.run(caller));
+        if (step.command == null) {
+          sql.add(step.sql);
+          parameters.addAll(step.parameters);
+          during = step.shape.has(Trait.MANAGED) ? session.requester() : during;
+          if (step.shape.has(Trait.RESETS)) {
+            session.resetRequester();
+          }
+        }
+      }
+      Requester after = session.requester();
+      session.requester(during);
+      caller.connection().send(new Client.Text(sql.toString(), List.of(), parameters));
+      outcome = after;
+      return answers;
+    } finally {
+      session.requester(outcome); // After a failure, no SET outlives the RESET that never ran.
+    }
+  }
+}

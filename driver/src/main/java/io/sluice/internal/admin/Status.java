@@ -1,0 +1,192 @@
+package io.sluice.internal.admin;
+
+import static io.sluice.internal.admin.Table.real;
+import static io.sluice.internal.admin.Table.row;
+import static io.sluice.internal.admin.Table.text;
+import static io.sluice.internal.admin.Table.whole;
+
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.engine.Activity;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.engine.Execution;
+import io.sluice.internal.routing.Destination;
+import io.sluice.internal.routing.QueueLimits;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.sql.Values;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** What the queues and their statements are doing now. */
+final class Status {
+  /** The statements of one queue. The longest wait is in nanoseconds. */
+  record Load(long running, long waiting, long longestWait) {
+    static final Load NONE = new Load(0, 0, 0);
+
+    Load plus(Load other) {
+      return new Load(
+          running + other.running,
+          waiting + other.waiting,
+          Math.max(longestWait, other.longestWait));
+    }
+  }
+
+  private record Seen(long id, Activity activity) {}
+
+  private static final List<Table.Column> QUEUE_COLUMNS =
+      List.of(
+          text("queue"),
+          text("mode"),
+          text("priority"),
+          whole("running"),
+          whole("waiting"),
+          whole("longest_wait"),
+          whole("active_statements"),
+          whole("max_queued"),
+          real("cost"),
+          real("max_cost"),
+          text("memory"),
+          text("memory_limit"));
+
+  private static final List<Table.Column> ACTIVITY_COLUMNS =
+      List.of(
+          whole("id"),
+          text("queue"),
+          text("state"),
+          whole("priority"),
+          text("waiting_for"),
+          whole("age"),
+          text("tenant"),
+          text("tag"),
+          text("thread"),
+          text("sql"));
+
+  /** A statement gets its id when it is first shown, so that the rest pay nothing for one. */
+  private static final Map<Execution, Long> IDS = Collections.synchronizedMap(new WeakHashMap<>());
+
+  private static final AtomicLong LAST_ID = new AtomicLong();
+
+  private Status() {}
+
+  /** By queue name. A queue with no statement is left out. */
+  static Map<String, Load> loads(Engine engine) {
+    Map<String, Load> loads = new HashMap<>();
+    for (Execution execution : engine.executions()) {
+      Activity seen = Activity.of(execution);
+      if (seen.route() != null && seen.phase() != Execution.Phase.ENDED) {
+        Load one = seen.waitingFor() == null ? new Load(1, 0, 0) : new Load(0, 1, seen.age());
+        loads.merge(seen.route().queue().name(), one, Load::plus);
+      }
+    }
+    return loads;
+  }
+
+  static Table queues(Engine engine) {
+    Map<String, Load> loads = loads(engine);
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    for (Destination queue : engine.router().queues()) {
+      QueueSettings settings = queue.settings();
+      Load load = loads.getOrDefault(queue.name(), Load.NONE);
+      boolean hasCost = Double.isFinite(settings.maxCost());
+      boolean hasMemory = settings.memoryLimit() != Settings.NONE;
+      rows.add(
+          row(
+              queue.name(),
+              word(settings.mode()),
+              word(settings.share()),
+              load.running,
+              load.waiting,
+              load.waiting == 0 ? null : millis(load.longestWait),
+              limit(settings.activeStatements()),
+              limit(settings.maxQueued()),
+              hasCost ? costInUse(queue) : null,
+              hasCost ? settings.maxCost() : null,
+              hasMemory ? Values.memoryText(queue.limits().memory.used()) : null,
+              hasMemory ? Values.memoryText(settings.memoryLimit()) : null));
+    }
+    return new Table(QUEUE_COLUMNS, rows);
+  }
+
+  /** The oldest comes first. */
+  static Table activity(Engine engine) {
+    List<Seen> all = new ArrayList<>();
+    for (Execution execution : engine.executions()) {
+      Activity activity = Activity.of(execution);
+      if (activity.phase() != Execution.Phase.ENDED) {
+        all.add(new Seen(IDS.computeIfAbsent(execution, e -> LAST_ID.incrementAndGet()), activity));
+      }
+    }
+    all.sort(Comparator.comparingLong(seen -> -seen.activity.age()));
+    return new Table(ACTIVITY_COLUMNS, all.stream().map(Status::rowOf).toList());
+  }
+
+  private static List<@Nullable Object> rowOf(Seen seen) {
+    Activity activity = seen.activity;
+    Route route = activity.route();
+    Limit lacking = activity.waitingFor();
+    boolean started = activity.phase() != Execution.Phase.ADMITTING;
+    return row(
+        seen.id,
+        route == null ? null : route.queue().name(),
+        started ? word(activity.phase()) : lacking == null ? "starting" : "waiting",
+        route == null ? null : Long.valueOf(route.priority()),
+        lacking == null ? null : lacking.name(),
+        activity.age() < 0 ? null : millis(activity.age()),
+        activity.workload().tenant(),
+        activity.workload().tag(),
+        activity.thread().getName(),
+        activity.shape().text());
+  }
+
+  /** Reads what follows CANCEL STATEMENT. */
+  static Command parseCancel(Words in) throws SQLException {
+    String id = in.value();
+    in.expectEnd();
+    if (!id.matches("\\d{1,18}")) {
+      throw Failure.BAD_VALUE.because("expected an id that SHOW QUEUE ACTIVITY has shown");
+    }
+    return caller -> {
+      caller.requireSuperuser("cancel statements");
+      return cancel(caller.engine(), Long.parseLong(id))
+          ? new Answer(null, 1, null)
+          : new Answer(null, 0, "No statement with the id " + id + " waits or runs");
+    };
+  }
+
+  static boolean cancel(Engine engine, long id) throws SQLException {
+    for (Execution execution : engine.executions()) {
+      if (Long.valueOf(id).equals(IDS.get(execution))) {
+        execution.cancel();
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static double costInUse(Destination queue) {
+    return queue.limits().cost.used() / QueueLimits.COST_SCALE;
+  }
+
+  static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static @Nullable Long limit(long value) {
+    return value == Settings.NONE ? null : value;
+  }
+
+  private static long millis(long nanos) {
+    return TimeUnit.NANOSECONDS.toMillis(nanos);
+  }
+}

@@ -1,0 +1,122 @@
+package io.sluice.internal.admin;
+
+import static io.sluice.internal.admin.Table.row;
+import static io.sluice.internal.admin.Table.text;
+
+import io.sluice.internal.sql.LikePattern;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** SET, RESET and SHOW of settings. */
+final class Variables {
+  /** The keys that need no prefix, since the systems that they come from have none. */
+  static final Set<String> BARE_KEYS =
+      Set.of(
+          "query_priority",
+          "statement_mem",
+          "max_statement_mem",
+          "resource_select_only",
+          "parallel_pipeline_task_num",
+          "parallel_servers_target",
+          "cpu_quota_concurrency",
+          "workers_per_cpu_quota",
+          "px_workers_per_cpu_quota",
+          "large_query_threshold",
+          "large_query_worker_percentage");
+
+  private static final String PREFIX = "sluice.";
+  private static final int LONGEST_PATTERN = 1024;
+
+  private Variables() {}
+
+  /** Returns null if the setting is the database's. */
+  static @Nullable Command parse(Words in) throws SQLException {
+    String verb = in.next().term();
+    if (!verb.equals("RESET") && !in.term(1).equals(".") && in.take("ADB_CONFIG")) {
+      return verb.equals("SET") ? AdbConfig.parseSet(in) : AdbConfig.parseShow(in);
+    }
+    boolean global = in.take("GLOBAL");
+    boolean local = !global && !in.take("SESSION") && in.take("LOCAL");
+    if (verb.equals("SHOW") && in.take("PARAMETERS", "LIKE")) {
+      return parseLike(in, true);
+    } else if (verb.equals("SHOW") && in.take("VARIABLES", "LIKE")) {
+      return parseLike(in, global);
+    }
+    boolean bare = BARE_KEYS.contains(in.term(0).toLowerCase(Locale.ROOT));
+    if (bare ? in.term(1).equals(".") : !in.take("SLUICE", ".")) {
+      return null;
+    }
+    String key = in.key("a setting");
+    String value = verb.equals("SET") ? in.assignment() : null;
+    in.expectEnd();
+    if (verb.equals("SHOW")) {
+      List<Table.Column> label = List.of(text(bare ? key : PREFIX + key));
+      return (Command.Local)
+          caller -> Answer.of(new Table(label, List.of(row(show(caller, key, global)))));
+    } else if (global) {
+      return caller ->
+          caller.change("SET GLOBAL", store -> store.change(Collections.singletonMap(key, value)));
+    } else if (local) {
+      throw Failure.UNSUPPORTED.because("Sluice has no SET LOCAL: use SET and RESET, or a hint");
+    }
+    return setForConnection(key, value);
+  }
+
+  private static Command.Local setForConnection(String key, @Nullable String text)
+      throws SQLException {
+    ConnectionValue value = ConnectionValue.of(key);
+    if (value == null) {
+      throw Failure.UNSUPPORTED.because(
+          key + " cannot be set for one connection; Sluice's settings are changed by SET GLOBAL");
+    }
+    return caller -> {
+      value.set(caller.session(), text);
+      return Answer.DONE;
+    };
+  }
+
+  private static String show(Caller caller, String key, boolean global) throws SQLException {
+    ConnectionValue value = ConnectionValue.of(key);
+    if (value != null) {
+      return global || caller.client() == null
+          ? caller.settings().show(key).orElse("")
+          : value.show(caller.session().requester(), caller.settings());
+    }
+    return caller
+        .settings()
+        .show(key)
+        .orElseThrow(
+            () ->
+                Failure.UNDEFINED.because(
+                    "unrecognized configuration parameter \"" + PREFIX + key + "\""));
+  }
+
+  private static @Nullable Command parseLike(Words in, boolean global) throws SQLException {
+    if (!in.term(0).matches("(?s)['\"?].*") || !in.term(1).isEmpty()) {
+      return null;
+    }
+    String pattern = in.value().toLowerCase(Locale.ROOT);
+    String prefix = pattern.startsWith(PREFIX) ? PREFIX : "";
+    if (prefix.isEmpty() && !BARE_KEYS.contains(pattern)) {
+      return null;
+    } else if (pattern.length() > LONGEST_PATTERN) {
+      throw Failure.BAD_VALUE.because("a pattern has at most " + LONGEST_PATTERN + " characters");
+    }
+    LikePattern like = LikePattern.of(pattern);
+    return (Command.Local)
+        caller -> {
+          List<List<@Nullable Object>> rows = new ArrayList<>();
+          for (String key : prefix.isEmpty() ? BARE_KEYS : caller.settings().all().keySet()) {
+            if (like.matches(prefix + key)) {
+              rows.add(row(prefix + key, show(caller, key, global)));
+            }
+          }
+          return Answer.of(new Table(List.of(text("name"), text("value")), rows));
+        };
+  }
+}

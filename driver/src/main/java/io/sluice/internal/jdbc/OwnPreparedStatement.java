@@ -1,0 +1,95 @@
+package io.sluice.internal.jdbc;
+
+import io.sluice.internal.admin.Client;
+import io.sluice.internal.admin.Script;
+import io.sluice.internal.jdbc.QueuedStatement.Returns;
+import io.sluice.internal.jdbc.SluiceConnection.Preparer;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A prepared statement of Sluice's own SQL, which a driver might refuse to prepare. It keeps the
+ * parameters, and leaves the options and the results to a plain statement.
+ */
+final class OwnPreparedStatement implements InvocationHandler {
+  private final SluiceStatement plain;
+  private final String sql;
+  private final Preparer preparer;
+  private final Map<Integer, RecordedCall> parameters = new HashMap<>();
+
+  private OwnPreparedStatement(SluiceStatement plain, String sql, Preparer preparer) {
+    this.plain = plain;
+    this.sql = sql;
+    this.preparer = preparer;
+  }
+
+  static PreparedStatement create(SluiceConnection connection, String sql, Preparer preparer)
+      throws SQLException {
+    SluiceStatement plain = SluiceStatement.create(connection);
+    plain.open(real -> real.createStatement());
+    return RecordedCall.proxy(
+        PreparedStatement.class, new OwnPreparedStatement(plain, sql, preparer));
+  }
+
+  static SQLException notInBatch() {
+    return new SQLFeatureNotSupportedException(
+        "Sluice's own statements cannot be part of a batch", "0A000");
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given)
+      throws SQLException {
+    Object[] arguments = given == null ? RecordedCall.NO_ARGUMENTS : given;
+    if (Proxies.answers(method)) {
+      return Proxies.answer(proxy, method, arguments, "a statement that Sluice answers");
+    } else if (method.getDeclaringClass() != PreparedStatement.class) {
+      return RecordedCall.invoke(plain, method, arguments);
+    }
+    plain.checkOpen();
+    if (RecordedCall.setsParameter(method, arguments)) {
+      Snapshots.replaceAll(arguments);
+      parameters.put((Integer) arguments[0], new RecordedCall(method, arguments));
+      return null;
+    }
+    PreparedStatement self = (PreparedStatement) proxy;
+    return switch (method.getName()) {
+      case "execute" -> run(self, Returns.WHETHER_ROWS);
+      case "executeQuery" -> run(self, Returns.ROWS);
+      case "executeLargeUpdate" -> run(self, Returns.COUNT);
+      case "executeUpdate" -> ((Number) run(self, Returns.COUNT)).intValue();
+      case "clearParameters" -> {
+        parameters.clear();
+        yield null;
+      }
+      case "getMetaData" -> null; // JDBC's answer for what is not known before the execution.
+      case "addBatch" -> throw notInBatch();
+      default -> throw Proxies.unsupported(method);
+    };
+  }
+
+  private Object run(PreparedStatement self, Returns returns) throws SQLException {
+    Exchange exchange = new Exchange(plain, returns, self, preparer, parameters);
+    Script script =
+        plain.answersOwn()
+            ? Script.parse(sql, plain.session.dialect().lexicon(), this::parameter)
+            : null;
+    if (script != null) {
+      return exchange.run(script);
+    }
+    List<Integer> all = IntStream.rangeClosed(1, parameters.size()).boxed().toList();
+    return exchange.pass(new Client.Text(sql, List.of(), all));
+  }
+
+  private @Nullable Object parameter(int index) {
+    RecordedCall call = parameters.get(index);
+    return call == null || call.method().getName().equals("setNull") ? null : call.arguments()[1];
+  }
+}
