@@ -1,0 +1,111 @@
+package io.sluice;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.sluice.servers.Server;
+import io.sluice.testing.Rig;
+import io.sluice.testing.Task;
+import io.sluice.testing.Way;
+import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import net.sf.jsqlparser.parser.CCJSqlParser;
+import org.h2.jdbcx.JdbcDataSource;
+import org.junit.jupiter.api.Test;
+import org.slf4j.Logger;
+import org.slf4j.simple.SimpleLogger;
+
+/** Sluice in a class loader of its own, as in an application server or a SQL tool. */
+class ClassLoaderTest {
+  /** What a container does when it undeploys. It must run inside the application's loader. */
+  public static final class Deregister implements Callable<Object> {
+    @Override
+    public Object call() throws SQLException {
+      for (Driver driver : Collections.list(DriverManager.getDrivers())) {
+        DriverManager.deregisterDriver(driver);
+      }
+      return null;
+    }
+  }
+
+  private static URLClassLoader application() {
+    URL[] jars =
+        Stream.of(
+                SluiceDriver.class,
+                Deregister.class,
+                Caffeine.class,
+                CCJSqlParser.class,
+                Logger.class,
+                SimpleLogger.class)
+            .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+            .toArray(URL[]::new);
+    return new URLClassLoader(jars, ClassLoader.getPlatformClassLoader());
+  }
+
+  @Test
+  void theRealDriverMayLiveInAnotherLoaderAndARedeployLeavesNothingBehind() throws Exception {
+    try (Rig rig =
+        new Rig(
+            Server.H2,
+            Way.URL,
+            "database.cpus=2",
+            "queue.q.max_cost=1e9",
+            "queue.q.statement_timeout=1m",
+            "rule.r.table=t",
+            "rule.r.queue=q")) {
+      rig.database.execute("create table t as select 42 as x");
+      WeakReference<ClassLoader> loader = deployAndUndeploy(rig);
+      Task.until(
+          "the class loader was collected",
+          () -> {
+            System.gc();
+            return loader.refersTo(null);
+          });
+    }
+  }
+
+  private static WeakReference<ClassLoader> deployAndUndeploy(Rig rig) throws Exception {
+    String query = "/*+ query_priority=9 */ select x from t";
+    try (URLClassLoader loader = application()) {
+      Driver driver =
+          loader
+              .loadClass(SluiceDriver.class.getName())
+              .asSubclass(Driver.class)
+              .getConstructor()
+              .newInstance();
+      assertThat(driver).isNotInstanceOf(SluiceDriver.class);
+      try (Connection connection = driver.connect(rig.database.sluiceUrl(rig.settings), null)) {
+        assertThat(Rig.query(connection, query)).isEqualTo("42");
+      }
+      JdbcDataSource plain = new JdbcDataSource();
+      plain.setURL("jdbc:h2:mem:;INIT=create table t as select 42 as x");
+      DataSource lazy =
+          (DataSource)
+              loader
+                  .loadClass(SluiceDataSource.class.getName())
+                  .getMethod("wrap", DataSource.class)
+                  .invoke(null, plain);
+      try (Connection connection = lazy.getConnection()) {
+        assertThat(Rig.query(connection, query)).isEqualTo("42");
+      }
+      ((Callable<?>) loader.loadClass(Deregister.class.getName()).getConstructor().newInstance())
+          .call();
+      // Closing the loader must wait: the timer may load classes on its way out.
+      Task.until(
+          "Sluice's threads ended",
+          () ->
+              Thread.getAllStackTraces().keySet().stream()
+                  .noneMatch(thread -> thread.getContextClassLoader() == loader));
+      return new WeakReference<>(loader);
+    }
+  }
+}

@@ -1,0 +1,269 @@
+package io.sluice.internal.admission;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.internal.admission.Limit.Reach;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SchedulerTest {
+  private static final long SECOND = 1_000_000_000;
+  private static final Standing IN_TRANSACTION = new Standing(limit -> false, false, true);
+  private static final Standing LOCK_HOLDER = new Standing(limit -> false, true, true);
+
+  private long now = -7 * SECOND;
+  private final Scheduler scheduler = new Scheduler(() -> now);
+  private final Group group = new Group();
+  private final Limit slots = new Limit("slots", Reach.QUEUE, 1);
+  private final Limit memory = new Limit("memory", Reach.QUEUE, 100);
+  private final Limit pool = new Limit("pool", Reach.PHYSICAL, 1);
+  private final List<String> started = new ArrayList<>();
+
+  private Demand slot(int priority) {
+    return Demand.of(group, priority).plus(slots, 1);
+  }
+
+  private Demand bytes(long amount) {
+    return Demand.of(group, 25).plus(memory, amount);
+  }
+
+  private Ticket arrive(String name, Demand demand) {
+    return arrive(name, demand, Standing.ORDINARY);
+  }
+
+  private Ticket arrive(String name, Demand demand, Standing standing) {
+    Ticket quick = scheduler.tryAdmit(demand);
+    if (quick != null) {
+      started.add(name);
+      return quick;
+    }
+    return scheduler.admit(demand, standing, () -> started.add(name));
+  }
+
+  /** Ends whichever of these runs, until none does. */
+  private void drain(List<Ticket> tickets) {
+    while (tickets.stream().anyMatch(ticket -> ticket.held() != null)) {
+      tickets.forEach(scheduler::release);
+    }
+  }
+
+  @Test
+  void theHighestPriorityGoesFirstAndThenTheOldest() {
+    drain(
+        List.of(
+            arrive("first", slot(0)),
+            arrive("old", slot(6)),
+            arrive("high", slot(8)),
+            arrive("new", slot(6))));
+    assertThat(started).containsExactly("first", "high", "old", "new");
+    assertThat(slots.used()).isZero();
+  }
+
+  @Test
+  void aDecisionTakesEverythingOrNothing() {
+    arrive("holder", bytes(100));
+    arrive("both", slot(25).plus(memory, 1));
+    assertThat(slots.used()).isZero();
+    arrive("slot only", slot(0));
+    assertThat(started).containsExactly("holder", "slot only");
+  }
+
+  @Test
+  void aHeavyWaiterIsNotStarvedByLightOnes() {
+    Ticket light = arrive("light", bytes(10));
+    Ticket heavy = arrive("heavy", bytes(95));
+    arrive("later", bytes(10));
+    assertThat(started).containsExactly("light");
+    scheduler.release(light);
+    assertThat(started).containsExactly("light", "heavy");
+    scheduler.release(heavy);
+    assertThat(started).containsExactly("light", "heavy", "later");
+  }
+
+  @Test
+  void aReservationYieldsToAHigherPriorityAndEndsWithItsWaiter() {
+    arrive("light", bytes(10));
+    Ticket heavy = arrive("heavy", bytes(95));
+    arrive("later", bytes(10));
+    arrive("urgent", Demand.of(group, 30).plus(memory, 10));
+    assertThat(scheduler.withdraw(heavy)).isTrue();
+    assertThat(started).containsExactly("light", "urgent", "later");
+  }
+
+  @Test
+  void anOversizedChargeRunsAlone() {
+    Ticket light = arrive("light", bytes(1));
+    arrive("oversized", bytes(500));
+    scheduler.release(light);
+    arrive("later", bytes(1));
+    assertThat(started).containsExactly("light", "oversized");
+  }
+
+  @Test
+  void aFullRoomRefusesButNotThoseWhoLackOnlyAConnectionNorLockHolders() {
+    Limit room = new Limit("room", Reach.QUEUE, 0);
+    arrive("connection holder", Demand.of(group, 25).plus(pool, 1));
+    assertThat(arrive("lacks a connection", slot(25).plus(pool, 1).waitingIn(room)).refusedBy())
+        .isNull();
+    arrive("slot holder", slot(25));
+    Ticket refused = arrive("refused", slot(25).waitingIn(room));
+    assertThat(refused.refusedBy()).isSameAs(room);
+    assertThat(refused.refusedFor()).isSameAs(slots);
+    assertThat(arrive("writer", slot(25).waitingIn(room), LOCK_HOLDER).refusedBy()).isNull();
+    assertThat(group.waiting()).isEqualTo(2);
+  }
+
+  @Test
+  void raisingALimitStartsWaitersAndLoweringOneInterruptsNothing() {
+    Ticket a = arrive("a", slot(25));
+    Ticket b = arrive("b", slot(25));
+    arrive("c", slot(25));
+    scheduler.resize(slots, 2);
+    scheduler.resize(slots, 1);
+    scheduler.release(a);
+    assertThat(started).containsExactly("a", "b");
+    scheduler.release(b);
+    assertThat(started).containsExactly("a", "b", "c");
+  }
+
+  @Test
+  void aGrantWinsOverALateWithdrawalAndReleasingTwiceFreesOneSlot() {
+    Ticket a = arrive("a", slot(25));
+    Ticket b = arrive("b", slot(25));
+    scheduler.release(a);
+    scheduler.release(a);
+    assertThat(scheduler.withdraw(b)).isFalse();
+    assertThat(slots.used()).isEqualTo(1);
+  }
+
+  @Test
+  void anAmendedWaiterKeepsItsAge() {
+    Ticket a = arrive("a", slot(25));
+    Ticket old = arrive("old", slot(5));
+    Ticket recent = arrive("recent", slot(25));
+    scheduler.amend(old, slot(25), Standing.ORDINARY);
+    drain(List.of(a, old, recent));
+    assertThat(started).containsExactly("a", "old", "recent");
+  }
+
+  @Test
+  void aNestedStatementPassesAndIsCountedButNeverPassesThePool() {
+    Ticket outer = arrive("outer", slot(25).plus(pool, 1));
+    arrive("same connection", slot(25), Standing.PASSING);
+    arrive("other connection", slot(25).plus(pool, 1), Standing.PASSING);
+    assertThat(started).containsExactly("outer", "same connection");
+    assertThat(slots.used()).isEqualTo(2);
+    scheduler.release(outer);
+    assertThat(started).endsWith("other connection");
+  }
+
+  @Test
+  void aConnectionOutlivesItsStatement() {
+    Ticket statement = arrive("a", slot(25).plus(pool, 1));
+    Ticket connection = scheduler.splitPhysical(statement);
+    arrive("b", slot(25).plus(pool, 1));
+    scheduler.release(statement);
+    assertThat(started).containsExactly("a");
+    scheduler.release(connection);
+    assertThat(started).containsExactly("a", "b");
+  }
+
+  @Test
+  void aStalledLimitLetsOneWaiterPassAndTheDelayDoublesWhileItRuns() {
+    arrive("stuck", slot(25));
+    arrive("ordinary", slot(39));
+    arrive("reader", slot(25), IN_TRANSACTION);
+    arrive("writer", slot(25), LOCK_HOLDER);
+    arrive("last", slot(25), IN_TRANSACTION);
+    List<Integer> passedAt = new ArrayList<>();
+    for (int second = 0; second < 20; second++, now += SECOND) {
+      int before = started.size();
+      scheduler.rescue(SECOND);
+      if (started.size() > before) {
+        passedAt.add(second);
+      }
+    }
+    assertThat(started).containsExactly("stuck", "writer", "reader", "last");
+    assertThat(passedAt).containsExactly(1, 3, 7);
+  }
+
+  @Test
+  void aLimitThatMovesRescuesNobody() {
+    Ticket running = arrive("running", slot(39));
+    arrive("reader", slot(0), IN_TRANSACTION);
+    for (int i = 0; i < 10; i++) {
+      Ticket next = arrive("next", slot(39));
+      now += SECOND * 9 / 10;
+      scheduler.rescue(SECOND);
+      scheduler.release(running);
+      running = next;
+    }
+    assertThat(started).doesNotContain("reader");
+  }
+
+  @Test
+  void statementsThatPassALimitDoNotHideItsStall() {
+    arrive("stuck", slot(25));
+    arrive("writer", slot(25), LOCK_HOLDER);
+    for (int i = 0; i < 2; i++) {
+      now += SECOND / 2;
+      scheduler.release(arrive("short", slot(25), Standing.PASSING));
+    }
+    scheduler.rescue(SECOND);
+    assertThat(started).endsWith("writer");
+  }
+
+  @Test
+  void anOverdueWaiterGoesFirstOnlyForALimitThatQueuesShare() {
+    Ticket a = arrive("a", Demand.of(group, 25).plus(pool, 1));
+    Ticket low = arrive("low", Demand.of(group, 0).plus(pool, 1));
+    Ticket high = arrive("high", Demand.of(group, 39).plus(pool, 1));
+    scheduler.markOverdue(low);
+    drain(List.of(a, low, high));
+    a = arrive("a", slot(25));
+    low = arrive("low", slot(0));
+    high = arrive("high", slot(39));
+    scheduler.markOverdue(low);
+    drain(List.of(a, low, high));
+    assertThat(started).containsExactly("a", "low", "high", "a", "high", "low");
+  }
+
+  @Test
+  void aTenantWithAThousandWaitersDelaysAnotherByOneTurn() {
+    List<Ticket> tickets = new ArrayList<>();
+    for (int i = 0; i <= 1000; i++) {
+      tickets.add(arrive("big", slot(25).forTenant("big")));
+    }
+    tickets.add(arrive("small", slot(25).forTenant("small")));
+    tickets.add(arrive("small", slot(25).forTenant("small")));
+    drain(tickets);
+    assertThat(started).startsWith("big", "big", "small", "big", "small", "big", "big");
+    assertThat(group.tenants).isEmpty();
+  }
+
+  @Test
+  void aTenantAtItsLimitHoldsUpNoOther() {
+    scheduler.resize(slots, 10);
+    scheduler.configure(group, 1, 1);
+    Ticket first = arrive("a1", slot(39).forTenant("a"));
+    Ticket second = arrive("a2", slot(39).forTenant("a"));
+    arrive("b", slot(0).forTenant("b"));
+    arrive("none", slot(0));
+    arrive("none", slot(0));
+    assertThat(scheduler.lacking(second).name()).isEqualTo("tenant_active_statements");
+    scheduler.release(first);
+    assertThat(started).containsExactly("a1", "b", "none", "none", "a2");
+  }
+
+  @Test
+  void tenMillionTenantsThatHaveLeftCostNoMemory() {
+    scheduler.configure(group, 1, 1);
+    Demand demand = slot(25);
+    for (int i = 0; i < 10_000_000; i++) {
+      scheduler.release(
+          scheduler.admit(demand.forTenant(Integer.toString(i)), Standing.ORDINARY, () -> {}));
+    }
+    assertThat(group.tenants).isEmpty();
+  }
+}
