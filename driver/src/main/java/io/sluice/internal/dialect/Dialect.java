@@ -44,6 +44,9 @@ public interface Dialect {
     return OptionalDouble.empty();
   }
 
+  /** Sets up a new connection that will serve as {@link Question#side} and nothing else. */
+  default void dedicate(Connection side) throws SQLException {}
+
   /**
    * Gives the database a memory budget and a degree of parallelism for the next statement on {@code
    * real}. Either may be {@code Values.UNSET}.

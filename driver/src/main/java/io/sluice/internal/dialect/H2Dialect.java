@@ -39,7 +39,9 @@ final class H2Dialect implements Dialect {
   public OptionalDouble estimate(Question question) throws SQLException {
     Connection own = question.own();
     if (own == null) {
-      return Side.ask(question, side -> askAside(question, side, side.getSchema()));
+      String told = question.schema();
+      return Side.ask(
+          question, side -> askAside(question, side, told != null ? told : side.getSchema()));
     }
     // Above READ COMMITTED, any statement may fix the snapshot of the tables that it names.
     if (own.getAutoCommit()
@@ -53,7 +55,11 @@ final class H2Dialect implements Dialect {
   private static OptionalDouble askAside(Question question, Connection side, String schema)
       throws SQLException {
     String before = side.getSchema();
-    side.setSchema(schema);
+    try {
+      side.setSchema(schema);
+    } catch (SQLException noSuchSchema) {
+      return OptionalDouble.empty();
+    }
     OptionalDouble cost = ask(question, side);
     side.setSchema(before);
     if (!side.getAutoCommit()) {

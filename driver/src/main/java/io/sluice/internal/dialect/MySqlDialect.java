@@ -8,27 +8,33 @@ final class MySqlDialect extends MySqlFamilyDialect {
   /** The optimizer's default {@code row_evaluate_cost}. */
   private static final double COST_PER_ROW = 0.1;
 
+  MySqlDialect() {
+    super(new Asker());
+  }
+
   @Override
   public String name() {
     return "mysql";
   }
 
-  @Override
-  String explain() {
-    return "EXPLAIN FORMAT=TRADITIONAL";
-  }
-
-  @Override
-  double cost(Connection side, double rowsExamined) throws SQLException {
-    if (rowsExamined <= 1) {
-      // What the server reports for a lookup; SHOW STATUS is slower than the lookup itself.
-      return 1;
+  private static final class Asker extends MySqlAsker {
+    @Override
+    double cost(Connection connection, Script statement) throws SQLException {
+      double rows =
+          MySqlPlan.rowsExamined(
+              connection,
+              statement.after("EXPLAIN FORMAT=TRADITIONAL"),
+              explain -> explain.setQueryTimeout(1));
+      if (rows <= 1) {
+        // What the server reports for a lookup; SHOW STATUS is slower than the lookup itself.
+        return 1;
+      }
+      double cost =
+          Script.of("SHOW SESSION STATUS LIKE 'Last_query_cost'")
+              .run(connection, show -> {}, row -> row.getDouble(2))
+              .get(0);
+      // It is 0 for an UPDATE or a DELETE of one table.
+      return cost > 0 ? cost : Math.max(1, rows * COST_PER_ROW);
     }
-    double cost =
-        Script.of("SHOW SESSION STATUS LIKE 'Last_query_cost'")
-            .run(side, statement -> {}, row -> row.getDouble(2))
-            .get(0);
-    // It is 0 for an UPDATE or a DELETE of one table.
-    return cost > 0 ? cost : Math.max(1, rowsExamined * COST_PER_ROW);
   }
 }

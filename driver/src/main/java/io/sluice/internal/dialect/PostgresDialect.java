@@ -57,14 +57,19 @@ final class PostgresDialect implements Dialect {
     Script explain = Script.explain("EXPLAIN (FORMAT JSON)", question);
     Connection own = question.own();
     if (own == null) {
-      return askAside(question, GUARD, explain);
+      String schema = question.schema();
+      String setPath = schema == null ? "" : ";SET LOCAL search_path = " + literal(schema);
+      return askAside(question, GUARD + setPath, explain);
     }
-    State state = driver.state(own);
-    if (state == State.OPEN && !question.inTransaction()) {
-      // Any query would fix this transaction's snapshot. SHOW does not.
-      String path = driver.run(own, "SHOW search_path").get(0);
-      String setPath = "SELECT pg_catalog.set_config('search_path', " + literal(path) + ", true)";
-      return askAside(question, GUARD + ";" + setPath, explain);
+    if (driver.state(own) == State.OPEN && !question.inTransaction()) {
+      // Above READ COMMITTED, any query would fix this transaction's snapshot. SHOW does not.
+      List<String> shown = driver.run(own, "SHOW transaction_isolation;SHOW search_path;SHOW role");
+      if (!shown.get(0).startsWith("read ")) {
+        String imitate =
+            ";SELECT pg_catalog.set_config('search_path', %s, true), pg_catalog.set_config('role', %s, true)"
+                .formatted(literal(shown.get(1)), literal(shown.get(2)));
+        return askAside(question, GUARD + imitate, explain);
+      }
     }
     return cost(ask(own, GUARD, explain));
   }

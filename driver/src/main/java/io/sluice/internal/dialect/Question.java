@@ -16,18 +16,32 @@ public interface Question {
   void bind(PreparedStatement explain) throws SQLException;
 
   /**
-   * Whether the caller's transaction has read or written, and so has its snapshot. BEGIN, SET,
-   * SHOW, SAVEPOINT and LOCK do not count.
+   * Whether the caller's transaction has read, written or locked. BEGIN, SET, SHOW and SAVEPOINT do
+   * not count.
    */
   boolean inTransaction();
+
+  /** Whether the caller's transaction has run a query that takes no locks. */
+  boolean hasRead();
+
+  /** Whether the caller has ever run more than queries and writes: SET, USE, LOCK or CALL, say. */
+  boolean ranCommands();
 
   /** The caller's real connection, or null if a lazy connection has not borrowed one. */
   @Nullable Connection own();
 
+  /** What a lazy connection was given by {@code setCatalog}, if anything. */
+  @Nullable String catalog();
+
+  /** What a lazy connection was given by {@code setSchema}, if anything. */
+  @Nullable String schema();
+
   /**
    * Another connection to the same database that nobody else is using, or null if none can be had
-   * without waiting. When {@link #own} is null, it already has the caller's catalog and schema. The
-   * dialect leaves its state as it was, and does not close it.
+   * without waiting. The dialect does not close it, and leaves a pool's as it was.
    */
   @Nullable Connection side() throws SQLException;
+
+  /** Whether {@link #side} is no pool's, and has been through {@link Dialect#dedicate}. */
+  boolean isSideDedicated();
 }

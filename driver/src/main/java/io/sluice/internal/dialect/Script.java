@@ -26,7 +26,11 @@ record Script(String sql, @Nullable Question question) {
   }
 
   static Script explain(String command, Question question) {
-    return new Script(command + " " + question.sql(), question);
+    return new Script(question.sql(), question).after(command);
+  }
+
+  Script after(String command) {
+    return new Script(command + " " + sql, question);
   }
 
   /** This script between two others. The line break ends a trailing comment. */

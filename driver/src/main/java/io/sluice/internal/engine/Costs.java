@@ -13,11 +13,10 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Asks the optimizer what one execution costs. NaN, for no estimate, spreads to sums and maxima.
- */
+/** Asks the optimizer what one execution costs. */
 final class Costs {
   private final Execution execution;
   private final Session session;
@@ -25,33 +24,40 @@ final class Costs {
   private Link.@Nullable Side side;
   private boolean sideTried;
 
+  /** Whether some part of the execution has no estimate. */
+  private boolean incomplete;
+
+  /** Whether to ask no more. A failed question can take a second, and a batch has many. */
+  private boolean givenUp;
+
   Costs(Execution execution, Route route) {
     this.execution = execution;
     this.session = execution.session;
     this.route = route;
   }
 
+  /** The cost, or NaN for no estimate. */
   double ask() throws SQLException {
     Shape whole = execution.sql.shape().shape();
-    if (whole.has(Trait.INSERT_VALUES) && !whole.has(Trait.MULTI)) {
-      return 0;
+    if (whole.has(Trait.INSERT_VALUES)) {
+      return 0; // In a script it is the heaviest statement.
     }
     List<Work.Part> parts = execution.work.parts(execution.batch);
     if (parts == null) {
       return Double.NaN;
     }
+    double sum = 0;
     try {
-      double sum = 0;
-      for (int i = 0; i < parts.size() && !Double.isNaN(sum); i++) {
-        Work.Part part = parts.get(i);
+      for (Work.Part part : parts) {
         sum += part.times() * cost(part, parts.size() == 1 ? whole : shape(part.sql()));
       }
-      return sum;
     } finally {
       if (side != null) {
         side.close();
       }
     }
+    // A part with no estimate is no excuse for others that are over the limit by themselves.
+    return incomplete && sum <= route.queue().settings().maxCost() ? Double.NaN : sum;
   }
 
   double askWithoutWaiting(Work.Part part) throws SQLException {
@@ -69,25 +75,30 @@ final class Costs {
     if (shape.has(Trait.MULTI) && part.binder() == null) {
       double heaviest = 0;
       for (String sql : Scripts.split(part.sql(), session.dialect().lexicon())) {
-        Shape single = shape(sql);
-        heaviest = Math.max(heaviest, costOfOne(new Work.Part(sql, null, 1), single));
+        heaviest = Math.max(heaviest, costOfOne(new Work.Part(sql, null, 1), shape(sql)));
       }
       return heaviest;
     }
     return costOfOne(part, shape);
   }
 
+  /** The estimate, or 0 after noting that there is none. */
   private double costOfOne(Work.Part part, Shape shape) throws SQLException {
-    if (!shape.has(Trait.MANAGED) || (shape.has(Trait.INSERT_VALUES) && !shape.has(Trait.MULTI))) {
+    if (!shape.has(Trait.MANAGED) || shape.has(Trait.INSERT_VALUES)) {
       return 0;
     }
-    if (!shape.has(Trait.EXPLAINABLE)) {
-      return Double.NaN;
+    if (!shape.has(Trait.EXPLAINABLE) || givenUp || execution.watch() != null) {
+      incomplete = true;
+      return 0;
     }
     if (side == null && session.link instanceof PooledLink pooled && pooled.borrowed() == null) {
-      side = pooled.lend(awaitConnection(), true);
+      // It gets none of the caller's state, which a pool may not take off again.
+      side = pooled.pool.lend(awaitConnection());
     }
-    return session.dialect().estimate(new Asked(part)).orElse(Double.NaN);
+    OptionalDouble estimate = session.dialect().estimate(new Asked(part));
+    givenUp = estimate.isEmpty();
+    incomplete |= givenUp;
+    return estimate.orElse(0);
   }
 
   private Ticket awaitConnection() throws SQLException {
@@ -131,6 +142,31 @@ final class Costs {
     @Override
     public boolean inTransaction() {
       return session.transaction.hasSnapshot();
+    }
+
+    @Override
+    public boolean hasRead() {
+      return session.transaction.hasRead();
+    }
+
+    @Override
+    public boolean ranCommands() {
+      return session.transaction.ranCommands();
+    }
+
+    @Override
+    public @Nullable String catalog() {
+      return session.link instanceof PooledLink pooled ? pooled.setup.catalog() : null;
+    }
+
+    @Override
+    public @Nullable String schema() {
+      return session.link instanceof PooledLink pooled ? pooled.setup.schema() : null;
+    }
+
+    @Override
+    public boolean isSideDedicated() {
+      return session.link instanceof DirectLink;
     }
 
     @Override

@@ -46,7 +46,7 @@ public final class DirectLink extends Link {
   @Override
   Side side() throws SQLException {
     Connection spare = origin.takeSpare();
-    Connection connection = spare == null ? connector.connect() : spare;
+    Connection connection = spare == null ? connectSide() : spare;
     return new Side() {
       @Override
       public Connection connection() {
@@ -58,6 +58,18 @@ public final class DirectLink extends Link {
         origin.keepSpare(connection);
       }
     };
+  }
+
+  private Connection connectSide() throws SQLException {
+    Connection side = connector.connect();
+    try {
+      origin.database.dialect.dedicate(side);
+      return side;
+    } catch (Throwable e) {
+      try (side) {
+        throw e;
+      }
+    }
   }
 
   @Override

@@ -12,13 +12,19 @@ public final class PooledLink extends Link {
   public interface Setup {
     /** {@code briefly} is true for one that is borrowed only to be asked something. */
     void applyTo(Connection borrowed, boolean briefly) throws SQLException;
+
+    /** The catalog that the application has set, if any. */
+    @Nullable String catalog();
+
+    /** The schema that the application has set, if any. */
+    @Nullable String schema();
   }
 
   private static final AtomicReferenceFieldUpdater<PooledLink, @Nullable Loan> LOAN =
       AtomicReferenceFieldUpdater.newUpdater(PooledLink.class, Loan.class, "loan");
 
-  private final Pool pool;
-  private final Setup setup;
+  final Pool pool;
+  final Setup setup;
   private final Session session;
   private volatile @Nullable Loan loan;
 
@@ -111,7 +117,7 @@ public final class PooledLink extends Link {
   @Override
   @Nullable Side side() throws SQLException {
     Ticket place = pool.freePlace();
-    return place == null ? null : lend(place, true);
+    return place == null ? null : pool.lend(place);
   }
 
   /** A pool takes back a connection that broke or that it thinks abandoned. */

@@ -11,7 +11,9 @@ final class Transaction {
   private boolean autoCommit;
   private boolean open;
   private boolean hasSnapshot;
+  private boolean hasRead;
   private boolean wrote;
+  private boolean ranCommands;
   private int sessionLocks;
 
   Transaction(boolean autoCommit) {
@@ -31,6 +33,16 @@ final class Transaction {
    */
   boolean hasSnapshot() {
     return hasSnapshot;
+  }
+
+  /** Whether it has run a query that takes no locks. */
+  boolean hasRead() {
+    return hasRead;
+  }
+
+  /** Whether the connection has ever run more than queries and writes. */
+  boolean ranCommands() {
+    return ranCommands;
   }
 
   /** Whether it has written or taken a lock. */
@@ -54,11 +66,13 @@ final class Transaction {
   void end() {
     open = false;
     hasSnapshot = false;
+    hasRead = false;
     wrote = false;
   }
 
   /** Notes a statement that reached the database, and tells whether it ended the transaction. */
   boolean ran(Shape shape, boolean succeeded) {
+    ranCommands |= !shape.has(Trait.EXPLAINABLE);
     if (shape.has(Trait.SESSION_LOCK)) {
       sessionLocks++;
     } else if (succeeded && shape.has(Trait.SESSION_UNLOCK_ALL)) {
@@ -76,6 +90,7 @@ final class Transaction {
     }
     if (open) {
       hasSnapshot |= shape.has(Trait.MANAGED);
+      hasRead |= succeeded && shape.has(Trait.SELECT_FAMILY) && !shape.has(Trait.WRITES);
       wrote |= shape.has(Trait.WRITES);
     }
     return false;

@@ -45,6 +45,21 @@ final class DeferredState implements PooledLink.Setup {
   }
 
   @Override
+  public @Nullable String catalog() {
+    return name(ConnectionProperty.CATALOG);
+  }
+
+  @Override
+  public @Nullable String schema() {
+    return name(ConnectionProperty.SCHEMA);
+  }
+
+  private @Nullable String name(ConnectionProperty property) {
+    Value known = get(property);
+    return known != null && known.set ? (String) known.value : null;
+  }
+
+  @Override
   public void applyTo(Connection borrowed, boolean briefly) throws SQLException {
     if (properties != null) {
       for (Map.Entry<ConnectionProperty, Value> entry : properties.entrySet()) {

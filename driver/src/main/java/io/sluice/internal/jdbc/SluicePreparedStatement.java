@@ -112,10 +112,9 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
       return super.parts(batch);
     }
     if (parameters == null) {
-      // The cost limit is newer than this statement: it has its estimates from the next run on.
+      // The cost limit is newer than this statement: only the values set from now on are known.
       parameters = new Parameters();
       delegateTo(super.delegate());
-      return null;
     }
     Binder binder = parameters.binder(batch);
     return binder == null ? null : List.of(new Part(text, binder, batch ? batchSize : 1));

@@ -79,10 +79,10 @@ class PostgresQuestionTest {
   }
 
   @Test
-  void aTransactionThatHasNotReadYetCanStillChooseItsIsolation() throws SQLException {
+  void aSerializableTransactionThatHasNotReadYetGetsNoSnapshot() throws SQLException {
     try (Session s = new Session(POSTGRESQL)) {
       s.execute("create schema \"it's?\"", "create table \"it's?\".only_here (n int)");
-      s.execute("begin", "set local search_path = \"it's?\"");
+      s.execute("begin isolation level serializable", "set local search_path = \"it's?\"");
 
       assertThat(s.estimate("select * from only_here where n = ?", 1)).isPresent();
       assertThat(s.dialect.blocksAnyone(s.own, false)).isEqualTo(Blocking.UNKNOWN);

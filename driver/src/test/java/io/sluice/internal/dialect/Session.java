@@ -36,6 +36,31 @@ final class Session implements AutoCloseable {
     }
 
     @Override
+    public boolean hasRead() {
+      return false;
+    }
+
+    @Override
+    public boolean ranCommands() {
+      return true;
+    }
+
+    @Override
+    public String catalog() {
+      return null;
+    }
+
+    @Override
+    public String schema() {
+      return null;
+    }
+
+    @Override
+    public boolean isSideDedicated() {
+      return false;
+    }
+
+    @Override
     public void bind(PreparedStatement explain) throws SQLException {
       for (int i = 0; i < parameters.length; i++) {
         explain.setObject(i + 1, parameters[i]);

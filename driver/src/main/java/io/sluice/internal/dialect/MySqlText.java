@@ -1,0 +1,87 @@
+package io.sluice.internal.dialect;
+
+import io.sluice.internal.sql.Kind;
+import io.sluice.internal.sql.Lexicon;
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a statement's text says of the harm that its EXPLAIN could do on MariaDB and MySQL. */
+final class MySqlText {
+  /** What an EXPLAIN may evaluate, and a side connection would get wrong or keep. */
+  private static final List<String> SESSION_STATE =
+      List.of("@", "get_lock", "last_insert_id", "nextval", "next value for", "setval", "lastval");
+
+  /** Whatever stands before an opening parenthesis, with its qualifier and quotes. */
+  private static final Pattern BEFORE_PARENTHESIS = Pattern.compile("([^ (),=<>+*/-]++)( ?\\()?");
+
+  /** Keywords, and built-in functions that neither read nor change the session. */
+  private static final Set<String> HARMLESS =
+      Set.of(
+          """
+          all and any as by case distinct else exists from having in join not on or over select
+          then union using when where abs avg cast ceil coalesce concat count date floor greatest
+          if ifnull least length lower max min mod month now nullif rank round row_number substring
+          sum trim upper year"""
+              .split("\\s"));
+
+  private static final Pattern LOCKING_CLAUSE =
+      Pattern.compile(
+          "\\s(?:for\\s++(?:update|share)(?:\\s++of\\s[\\w\\s,]{1,200})?|lock\\s++in\\s++share\\s++mode)"
+              + "(?:\\s++(?:nowait|skip\\s++locked|wait\\s++\\d++))?[\\s;]*+\\z",
+          Pattern.CASE_INSENSITIVE);
+
+  /** What to explain. */
+  final Script statement;
+
+  private final Shape shape;
+  private final String text;
+
+  MySqlText(Question question) {
+    String sql = question.sql();
+    Shape written = Shape.of(sql, Lexicon.MYSQL);
+    boolean locks = written.kind() == Kind.SELECT && written.has(Trait.WRITES);
+    // EXPLAIN reads a row that a unique key names, and would wait for its lock. The plan is the
+    // same.
+    statement = new Script(locks ? LOCKING_CLAUSE.matcher(sql).replaceFirst("") : sql, question);
+    shape = locks ? Shape.of(statement.sql(), Lexicon.MYSQL) : written;
+    text = shape.text().toLowerCase(Locale.ROOT);
+  }
+
+  boolean namesSessionState() {
+    for (String word : SESSION_STATE) {
+      if (text.contains(word)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a read-only transaction can explain it. */
+  boolean onlyReads() {
+    return shape.kind() == Kind.SELECT && !shape.has(Trait.WRITES);
+  }
+
+  /** Whether it is an UPDATE or a DELETE of one table, whose EXPLAIN reads and locks no row. */
+  boolean changesOneTable() {
+    int set = text.indexOf(" set ");
+    boolean updatesOne = shape.kind() == Kind.UPDATE && set > 0 && text.lastIndexOf(',', set) < 0;
+    return (updatesOne || shape.kind() == Kind.DELETE)
+        && !shape.has(Trait.ETL)
+        && shape.form() != Shape.Form.JOIN_OR_AGGREGATE;
+  }
+
+  /** Whether it may call a stored function, or one such as {@code ROW_COUNT()}. */
+  boolean callsUnknownFunction() {
+    for (Matcher word = BEFORE_PARENTHESIS.matcher(text); word.find(); ) {
+      if (word.group(2) != null && !HARMLESS.contains(word.group(1))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}
