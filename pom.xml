@@ -171,12 +171,26 @@
         </property>
       </activation>
       <modules>
+        <module>examples/large-queries</module>
         <module>src/bench</module>
       </modules>
     </profile>
 
     <profile>
       <id>demo</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>process-classes</defaultGoal>
+      </build>
+    </profile>
+
+    <profile>
+      <id>large-queries</id>
+      <modules>
+        <module>examples/large-queries</module>
+      </modules>
       <properties>
         <maven.test.skip>true</maven.test.skip>
       </properties>

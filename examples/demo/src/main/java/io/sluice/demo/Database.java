@@ -8,7 +8,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** Where the demo runs. The URL and the login may hold a password, so only the name is shown. */
-record Database(String name, String url, Properties login) {
+public record Database(String name, String url, Properties login) {
   /** Logs a malformed URL whole, password included. Held here so that its level is kept. */
   private static final Logger PGJDBC = Logger.getLogger("org.postgresql");
 

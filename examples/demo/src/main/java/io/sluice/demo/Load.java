@@ -11,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
 import javax.sql.DataSource;
 
 /**
@@ -18,7 +19,7 @@ import javax.sql.DataSource;
  * fall due at a fixed rate, however the earlier ones fare, and are timed from then: a stall counts
  * against every query that it delays.
  */
-final class Load {
+public final class Load {
   private static final long SHORT_INTERVAL = TimeUnit.SECONDS.toNanos(1) / Plan.SHORT_PER_SECOND;
 
   private interface Query {
@@ -34,7 +35,7 @@ final class Load {
   private volatile boolean abandoned;
 
   /** The clients use the source, which is the pool or Sluice over it. */
-  Load(Orders orders, Pool pool, DataSource source, Duration length) {
+  public Load(Orders orders, Pool pool, DataSource source, Duration length) {
     this.orders = orders;
     this.pool = pool;
     this.source = source;
@@ -43,17 +44,33 @@ final class Load {
 
   /** Prints a dot each second. No query is left running when this returns or throws. */
   Run run(String title, int reportClients, PrintStream out) throws InterruptedException {
+    return run(title, Plan.SHORT_CLIENTS, this::shortClient, reportClients, out);
+  }
+
+  /** Runs two equal groups of report clients. Those on the smaller table are the short ones. */
+  public Run runBeside(Orders smaller, String title, int clients, PrintStream out)
+      throws InterruptedException {
+    return run(title, clients, client -> reportClient(client, smaller), clients, out);
+  }
+
+  private Run run(
+      String title,
+      int shortClients,
+      IntFunction<List<Span>> shortClient,
+      int reportClients,
+      PrintStream out)
+      throws InterruptedException {
     out.printf("%-26s", title);
     ExecutorService threads = Executors.newCachedThreadPool();
     List<CompletableFuture<List<Span>>> shorts = new ArrayList<>();
     List<CompletableFuture<List<Span>>> reports = new ArrayList<>();
-    for (int i = 0; i < Plan.SHORT_CLIENTS; i++) {
+    for (int i = 0; i < shortClients; i++) {
       int client = i;
-      shorts.add(CompletableFuture.supplyAsync(() -> shortClient(client), threads));
+      shorts.add(CompletableFuture.supplyAsync(() -> shortClient.apply(client), threads));
     }
     for (int i = 0; i < reportClients; i++) {
       int client = i;
-      reports.add(CompletableFuture.supplyAsync(() -> reportClient(client), threads));
+      reports.add(CompletableFuture.supplyAsync(() -> reportClient(client, orders), threads));
     }
     threads.shutdown();
     try {
@@ -80,10 +97,10 @@ final class Load {
     return spans;
   }
 
-  private List<Span> reportClient(int client) {
+  private List<Span> reportClient(int client, Orders table) {
     List<Span> spans = new ArrayList<>();
     do {
-      spans.add(time(client, now(), orders::report));
+      spans.add(time(client, now(), table::report));
     } while (!abandoned && now() < length);
     return spans;
   }

@@ -10,7 +10,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import javax.sql.DataSource;
 
 /** The demo's own table and its two queries. Closing it drops the table. */
-final class Orders implements AutoCloseable {
+public final class Orders implements AutoCloseable {
   /** How many of the latest orders the short query adds up. */
   static final int RECENT = 2_000;
 
@@ -18,7 +18,7 @@ final class Orders implements AutoCloseable {
   private final Database database;
   private final int rows;
 
-  Orders(Database database, int rows) throws SQLException {
+  public Orders(Database database, int rows) throws SQLException {
     this.database = database;
     this.rows = rows;
     execute("create table " + table + " (id int primary key, region int, amount int)");
@@ -28,7 +28,7 @@ final class Orders implements AutoCloseable {
     return table;
   }
 
-  void fill() throws SQLException {
+  public void fill() throws SQLException {
     execute(
         "insert into %s select n, mod(n, 20), mod(n * 37, 1000) from generate_series(1, %s) g(n)"
             .formatted(table, rows));

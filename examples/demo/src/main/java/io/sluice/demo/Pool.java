@@ -8,18 +8,18 @@ import java.sql.SQLException;
  * HikariCP, noting when each thread last got a connection. Sluice borrows only once a statement may
  * start, so with it or without it, that is the moment when waiting ends and running begins.
  */
-final class Pool extends HikariDataSource {
+public final class Pool extends HikariDataSource {
   @SuppressWarnings("ThreadLocalUsage") // The demo has one pool.
   private final ThreadLocal<Long> borrowed = ThreadLocal.withInitial(System::nanoTime);
 
-  Pool(Database database, int size) {
+  public Pool(Database database, int size) {
     setJdbcUrl(database.url());
     setDataSourceProperties(database.login());
     setMaximumPoolSize(size);
   }
 
   /** Opens every connection now, so that no measured query pays for one. */
-  void fill() throws SQLException {
+  public void fill() throws SQLException {
     hold(getMaximumPoolSize());
   }
 

@@ -19,7 +19,8 @@ public final class Bench {
   }
 
   private static final Map<String, Suite> SUITES =
-      new TreeMap<>(Map.of("overhead", Bench::overhead, "features", Bench::features));
+      new TreeMap<>(
+          Map.of("overhead", Bench::overhead, "features", Bench::features, "cost", CostGate::run));
 
   private static final String USAGE =
       """
