@@ -78,8 +78,11 @@ class ArchitectureTest {
   }
 
   @Test
-  void noMethodIsSynchronizedSinceThatWouldPinAVirtualThread() {
-    assertThat(CLASSES.stream().flatMap(type -> type.getMethods().stream()))
+  void noMethodOnAStatementsWayIsSynchronizedSinceThatWouldPinAVirtualThread() {
+    assertThat(
+            CLASSES.stream()
+                .filter(type -> !type.getPackageName().endsWith(".config"))
+                .flatMap(type -> type.getMethods().stream()))
         .noneMatch(method -> method.getModifiers().contains(JavaModifier.SYNCHRONIZED));
   }
 }
