@@ -6,6 +6,7 @@ import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.jdbc.DirectConnection;
 import io.sluice.internal.jdbc.LazyPool;
 import io.sluice.internal.jdbc.Options;
+import io.sluice.internal.jdbc.PoolProxy;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -28,7 +29,8 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
   private volatile @Nullable SQLException lastFailure;
 
   private SluiceDataSource(DataSource pool, @Nullable ConfigSource source) {
-    this.pool = pool instanceof SluiceDataSource wrapped ? wrapped.pool : requireNonNull(pool);
+    DataSource given = pool instanceof PoolProxy proxy ? proxy.sluice() : requireNonNull(pool);
+    this.pool = given instanceof SluiceDataSource wrapped ? wrapped.pool : given;
     this.source = source;
   }
 
@@ -44,6 +46,16 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
   /** Wraps a pool, with the settings in a file. A bad file fails the first connection. */
   public static SluiceDataSource wrap(DataSource pool, Path settings) {
     return new SluiceDataSource(pool, ConfigSource.of(settings));
+  }
+
+  /**
+   * For Sluice's own integrations.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc does take it on a method.
+  public static SluiceDataSource wrap(DataSource pool, ConfigSource settings) {
+    return new SluiceDataSource(pool, settings);
   }
 
   @Override

@@ -5,14 +5,18 @@ import java.net.URL;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where settings come from: a file, a resource in a jar, or nowhere. Sources are equal when their
  * absolute paths are. Links are never resolved: a Kubernetes ConfigMap is updated by swapping one,
- * and must stay the same source, with the same queues.
+ * and must stay the same source, with the same queues. An application may lay values of its own
+ * over any of them.
  */
 public final class ConfigSource {
   /** No file: the defaults. */
@@ -25,11 +29,21 @@ public final class ConfigSource {
   private static final Map<ClassLoader, ConfigSource> ON_CLASS_PATH =
       Collections.synchronizedMap(new WeakHashMap<>());
 
+  private static final AtomicReference<@Nullable ConfigSource> APPLICATION =
+      new AtomicReference<>();
+
   private final String name;
   private final @Nullable Path path;
   private final @Nullable URL resource;
+  private final Map<String, String> values;
 
   private ConfigSource(String name, @Nullable Path path, @Nullable URL resource) {
+    this(name, path, resource, Map.of());
+  }
+
+  private ConfigSource(
+      String name, @Nullable Path path, @Nullable URL resource, Map<String, String> values) {
+    this.values = values;
     this.name = name;
     this.path = path;
     this.resource = resource;
@@ -38,9 +52,35 @@ public final class ConfigSource {
   /**
    * The first of: the file {@code named} by a connection, the system property {@code
    * sluice.config}, the variable {@code SLUICE_CONFIG}, and {@code sluice.properties} on the class
-   * path. A blank name counts as none. Whether a named file exists shows when it is read.
+   * path. A blank name counts as none. Whether a named file exists shows when it is read. An {@link
+   * #install installed} source stands in for all but a file that is not its own.
    */
   public static ConfigSource find(@Nullable String named) {
+    ConfigSource application = APPLICATION.get();
+    ConfigSource file = locate(named);
+    return application != null
+            && (named == null || named.isBlank() || file.name.equals(application.name))
+        ? application
+        : file;
+  }
+
+  /**
+   * The file that an application names or that is found, under values that are taken as they are.
+   */
+  public static ConfigSource ofApplication(@Nullable String named, Map<String, String> values) {
+    ConfigSource file = locate(named);
+    Map<String, String> sorted = new TreeMap<>();
+    values.forEach((key, value) -> sorted.put(Text.lower(key), value));
+    return new ConfigSource(file.name, file.path, file.resource, sorted);
+  }
+
+  /** Makes this the source of connections that name no other, until the result is run. */
+  public Runnable install() {
+    APPLICATION.set(this);
+    return () -> APPLICATION.compareAndSet(this, null);
+  }
+
+  private static ConfigSource locate(@Nullable String named) {
     for (String name :
         new String[] {named, System.getProperty("sluice.config"), System.getenv("SLUICE_CONFIG")}) {
       if (name != null && !name.isBlank()) {
@@ -61,7 +101,7 @@ public final class ConfigSource {
     return new ConfigSource(absolute.normalize().toString(), absolute, null);
   }
 
-  /** Whether there is no file at all. */
+  /** Whether there are no settings at all. */
   public boolean isNone() {
     return equals(NONE);
   }
@@ -73,7 +113,27 @@ public final class ConfigSource {
     if (resource != null) {
       return Content.read(resource);
     }
-    return isNone() ? Content.empty(name) : Content.failed(name, "is not a valid path");
+    return hasFile() ? Content.failed(name, "is not a valid path") : Content.empty(name);
+  }
+
+  /** The application's own values. */
+  Map<String, String> values() {
+    return values;
+  }
+
+  /** What a reading of the file says, with the application's values over it. */
+  SettingsFile parse(Content content) throws ConfigException {
+    SettingsFile file = SettingsFile.parse(content);
+    if (values.isEmpty()) {
+      return file;
+    }
+    Map<String, String> all = new LinkedHashMap<>(file.values());
+    all.putAll(values);
+    return new SettingsFile(toString(), all, file.problems());
+  }
+
+  boolean hasFile() {
+    return !name.equals(NONE.name);
   }
 
   /** Where the overlay belongs; null if the source is not a file, and so can never change. */
@@ -113,7 +173,9 @@ public final class ConfigSource {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof ConfigSource source && name.equals(source.name);
+    return other instanceof ConfigSource source
+        && name.equals(source.name)
+        && values.equals(source.values);
   }
 
   @Override
@@ -123,6 +185,6 @@ public final class ConfigSource {
 
   @Override
   public String toString() {
-    return name;
+    return values.isEmpty() ? name : (hasFile() ? name + " and " : "") + "application properties";
   }
 }

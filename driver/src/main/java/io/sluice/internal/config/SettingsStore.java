@@ -54,7 +54,7 @@ public final class SettingsStore {
         new Reading(
             source.read(),
             overlayPath == null ? Content.empty(IN_MEMORY) : Content.read(overlayPath));
-    file = SettingsFile.parse(seen.file);
+    file = source.parse(seen.file);
     saved = Overlay.parse(seen.overlay);
     current = saved.fittedTo(file).applyTo(file, seen.overlay.file());
   }
@@ -116,12 +116,12 @@ public final class SettingsStore {
 
   private boolean reload(Reading reading) throws ConfigException {
     // A shell's > empties the file for as long as the command that fills it runs.
-    if (reading.file.isEmpty() && !file.values().isEmpty()) {
+    if (reading.file.isEmpty() && !file.values().equals(source.values())) {
       throw new ConfigException(
           reading.file.file(),
           "has become empty; to go back to the defaults, leave a comment in it");
     }
-    SettingsFile newFile = SettingsFile.parse(reading.file);
+    SettingsFile newFile = source.parse(reading.file);
     Overlay newSaved = Overlay.parse(reading.overlay);
     Settings settings =
         checked(newSaved.then(unsaved).fittedTo(newFile).applyTo(newFile, overlayName(unsaved)));
@@ -140,7 +140,9 @@ public final class SettingsStore {
       if (overlayPath == null) {
         return hold(
             change,
-            source.isNone() ? "there is no settings file" : source + " is not a file in a folder");
+            source.hasFile()
+                ? seen.file.file() + " is not a file in a folder"
+                : "there is no settings file");
       }
       try (OverlayWriter writer = OverlayWriter.open(overlayPath)) {
         // Read under the lock, to keep what other processes have written since the last poll.

@@ -45,6 +45,38 @@ class ConfigSourceTest {
   }
 
   @Test
+  void anApplicationsValuesLieOverItsFileAndAreTakenAsTheyAre() throws Exception {
+    Path file = Files.writeString(folder.resolve("a.properties"), "mode=off\npool_size=7");
+    ConfigSource source =
+        ConfigSource.ofApplication(
+            file.toString(),
+            Map.of("Pool_Size", "8", "rule.r.kind", "call", "rule.r.reject", "'See' #12"));
+    Settings settings = new SettingsStore(source).current();
+    assertThat(settings.poolSize()).isEqualTo(8);
+    assertThat(settings.queues().get("pg_default").mode()).isEqualTo(Mode.OFF);
+    assertThat(settings.rules().get(0).reject()).isEqualTo("'See' #12");
+    assertThatThrownBy(
+            () -> new SettingsStore(ConfigSource.ofApplication(null, Map.of("mod", "off"))))
+        .hasMessageContaining("application properties: mod: unknown key; did you mean mode?");
+  }
+
+  @Test
+  void anInstalledSourceServesAllWhoNameNoOtherFile() {
+    ConfigSource source = ConfigSource.ofApplication("a", Map.of("mode", "off"));
+    Runnable uninstall = source.install();
+    try {
+      assertThat(ConfigSource.find(null))
+          .isEqualTo(source)
+          .isNotEqualTo(ConfigSource.of(Path.of("a")));
+      assertThat(ConfigSource.find("a")).isEqualTo(source);
+      assertThat(ConfigSource.find("b")).isEqualTo(ConfigSource.of(Path.of("b")));
+    } finally {
+      uninstall.run();
+    }
+    assertThat(ConfigSource.find(null).isNone()).isTrue();
+  }
+
+  @Test
   void theEnvironmentNamesAFileUnlessThePropertyDoes() throws Exception {
     Path a = Files.writeString(folder.resolve("a.properties"), "");
     Path b = Files.writeString(folder.resolve("b.properties"), "");
