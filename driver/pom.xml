@@ -34,6 +34,25 @@
       <version>1.18.17</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <!-- These two go into the "all" jar alone. -->
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <version>2.0.20</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>io.sluice</groupId>
@@ -117,6 +136,29 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <classpathDependencyExcludes>org.slf4j:slf4j-jdk14</classpathDependencyExcludes>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <classpathDependencyExcludes>org.slf4j:slf4j-jdk14</classpathDependencyExcludes>
+          <systemPropertyVariables>
+            <sluice.jar>${project.build.directory}/${project.build.finalName}</sluice.jar>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <!-- Shade replaces this jar, and must not be given its own output by a second build. -->
@@ -150,9 +192,6 @@
               </excludes>
             </filter>
           </filters>
-          <transformers>
-            <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
-          </transformers>
         </configuration>
         <executions>
           <!-- This one comes first, since the next replaces the jar that both read. -->
@@ -170,8 +209,29 @@
                   <include>com.github.jsqlparser:jsqlparser</include>
                   <include>com.github.ben-manes.caffeine:caffeine</include>
                   <include>org.slf4j:*</include>
+                  <include>info.picocli:picocli</include>
                 </includes>
               </artifactSet>
+              <!-- A SQL tool may have an SLF4J of its own, of any version. -->
+              <relocations combine.children="append">
+                <relocation>
+                  <pattern>org.slf4j</pattern>
+                  <shadedPattern>io.sluice.shaded.slf4j</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>picocli</pattern>
+                  <shadedPattern>io.sluice.shaded.picocli</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>io.sluice.cli.Main</mainClass>
+                  <manifestEntries>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
             </configuration>
           </execution>
           <execution>
@@ -186,6 +246,17 @@
                   <include>com.github.ben-manes.caffeine:caffeine</include>
                 </includes>
               </artifactSet>
+              <filters combine.children="append">
+                <filter>
+                  <artifact>io.sluice:sluice</artifact>
+                  <excludes>
+                    <exclude>io/sluice/cli/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+              </transformers>
             </configuration>
           </execution>
         </executions>

@@ -2,8 +2,10 @@ package io.sluice.bench;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.DriverDataSource;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.Workload;
 import io.sluice.bench.nulldriver.NullDriver;
+import io.sluice.micrometer.SluiceMetrics;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -40,6 +42,7 @@ public class Calls {
   /** Called inside each execution. */
   Runnable onExecute = () -> {};
 
+  private final SluiceMetrics metrics = new SluiceMetrics();
   private Driver driver;
   private Operation operation;
   private DataSource source;
@@ -70,6 +73,9 @@ public class Calls {
   public void open() throws IOException, SQLException {
     driver = NullDriver.register(onExecute);
     Scenario chosen = Scenarios.named(scenario);
+    if (chosen.equals(Scenarios.METERED)) {
+      metrics.bindTo(new SimpleMeterRegistry());
+    }
     LongFunction<Workload> scope = chosen.scope();
     operation =
         layer == Layer.SLUICE && scope != null
@@ -104,6 +110,7 @@ public class Calls {
     if (pool != null) {
       pool.close();
     }
+    metrics.close();
     DriverManager.deregisterDriver(driver);
   }
 

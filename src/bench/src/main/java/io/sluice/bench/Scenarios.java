@@ -24,6 +24,9 @@ final class Scenarios {
   private static final Operation POINT = prepared(POINT_SQL);
   private static final String HIBERNATE_SQL = hibernateSql();
 
+  /** Runs with Sluice's meters bound to a registry. */
+  static final Scenario METERED = Scenario.of("micrometer", POINT);
+
   static final List<Scenario> OVERHEAD =
       List.of(
           Scenario.of("point", POINT).atMost(0.5, P6SPY).beside(DATASOURCE_PROXY, BULKHEAD),
@@ -53,6 +56,8 @@ final class Scenarios {
           // A query builder hands over equal text in a new String each time.
           Scenario.of("10kB-rebuilt", prepared(n -> HIBERNATE_SQL + " ", true)),
           Scenario.of("1MB-insert", plainUpdate(megabyteInsert())),
+          METERED,
+          Scenario.of("observe", POINT).withSettings("mode = observe"),
           Scenario.of("database-cpus", POINT).withSettings("database.cpus = 4"));
 
   private Scenarios() {}

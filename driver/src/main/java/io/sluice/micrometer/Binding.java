@@ -1,0 +1,119 @@
+package io.sluice.micrometer;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.sluice.internal.engine.Cause;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.engine.Listener;
+import io.sluice.internal.engine.Monitor;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+
+/** Keeps one registry's meters in step with the queues. Meters come and go under the lock. */
+final class Binding implements Listener {
+  private final MeterRegistry registry;
+  private final Counter failedReloads;
+  private final Map<String, QueueMeters> queues = new ConcurrentHashMap<>();
+  private final ReentrantLock lock = new ReentrantLock();
+  private boolean closed;
+
+  private Binding(MeterRegistry registry) {
+    this.registry = registry;
+    this.failedReloads =
+        Counter.builder("sluice.reload.failed")
+            .description("Edits of a settings file that were not applied")
+            .register(registry);
+  }
+
+  static Binding open(MeterRegistry registry) {
+    Binding binding = new Binding(registry);
+    Monitor.add(binding);
+    Monitor.reportRuns();
+    binding.queuesChanged();
+    return binding;
+  }
+
+  void close() {
+    Monitor.remove(this);
+    lock.lock();
+    try {
+      closed = true;
+      queuesChanged();
+      registry.remove(failedReloads);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void queuesChanged() {
+    lock.lock();
+    try {
+      Set<String> names = new HashSet<>();
+      if (!closed) {
+        for (Engine engine : Engines.all()) {
+          names.addAll(engine.router().settings().queues().keySet());
+        }
+      }
+      for (Map.Entry<String, QueueMeters> queue : queues.entrySet()) {
+        if (!names.remove(queue.getKey())) {
+          queues.remove(queue.getKey());
+          queue.getValue().remove();
+        }
+      }
+      for (String name : names) {
+        queues.put(name, new QueueMeters(registry, name));
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void reloadFailed() {
+    failedReloads.increment();
+  }
+
+  @Override
+  public void waited(String queue, long nanos) {
+    in(queue, meters -> meters.waits.record(nanos, TimeUnit.NANOSECONDS));
+  }
+
+  @Override
+  public void ran(String queue, long nanos) {
+    in(queue, meters -> meters.runs.record(nanos, TimeUnit.NANOSECONDS));
+  }
+
+  @Override
+  public void refused(String queue, Cause cause) {
+    in(queue, meters -> meters.refused(cause).increment());
+  }
+
+  @Override
+  public void wouldWait(String queue) {
+    in(queue, meters -> meters.wouldWait.increment());
+  }
+
+  @Override
+  public void wouldRefuse(String queue, Cause cause) {
+    in(queue, meters -> meters.wouldRefuse(cause).increment());
+  }
+
+  /** A statement can come before the news of its queue, and can outlive the queue. */
+  private void in(String queue, Consumer<QueueMeters> measure) {
+    QueueMeters meters = queues.get(queue);
+    if (meters == null) {
+      queuesChanged();
+      meters = queues.get(queue);
+    }
+    if (meters != null) {
+      measure.accept(meters);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package io.sluice.micrometer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import io.sluice.internal.engine.Cause;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.routing.Destination;
+import io.sluice.internal.routing.QueueLimits;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+
+/** The meters of one queue name. Counters exist from the start, so a first increase shows. */
+final class QueueMeters {
+  final Timer waits;
+  final Timer runs;
+  final Counter wouldWait;
+
+  private final MeterRegistry registry;
+  private final String queue;
+  private final Tags tags;
+  private final List<Meter> all = new ArrayList<>();
+  private final Map<Cause, Counter> refused = new EnumMap<>(Cause.class);
+  private final Map<Cause, Counter> wouldRefuse = new EnumMap<>(Cause.class);
+
+  QueueMeters(MeterRegistry registry, String queue) {
+    this.registry = registry;
+    this.queue = queue;
+    this.tags = Tags.of("queue", queue);
+    gauge("sluice.running", "Statements that hold a slot", limits -> limits.statements.used());
+    gauge("sluice.waiting", "Statements that wait", limits -> limits.group.waiting());
+    waits = timer("sluice.wait", "The waits of the statements that had to wait");
+    runs = timer("sluice.run", "From a statement's start until it frees its slot");
+    wouldWait = counter("sluice.would.wait", "Observed statements that would have waited", tags);
+    for (Cause cause : Cause.values()) {
+      Tags why = tags.and("reason", cause.label());
+      refused.put(cause, counter("sluice.refused", "Statements turned away or stopped", why));
+      if (cause != Cause.QUEUE_TIMEOUT && cause != Cause.CANCELLED) {
+        wouldRefuse.put(
+            cause,
+            counter("sluice.would.refuse", "Observed statements that would have failed", why));
+      }
+    }
+  }
+
+  Counter refused(Cause cause) {
+    return requireNonNull(refused.get(cause));
+  }
+
+  /** Observed statements never wait, so no cause that ends a wait has a counter. */
+  Counter wouldRefuse(Cause cause) {
+    return requireNonNull(wouldRefuse.get(cause));
+  }
+
+  void remove() {
+    all.forEach(registry::remove);
+  }
+
+  private void gauge(String name, String description, ToLongFunction<QueueLimits> count) {
+    all.add(
+        Gauge.builder(name, () -> sum(count))
+            .description(description)
+            .tags(tags)
+            .register(registry));
+  }
+
+  private long sum(ToLongFunction<QueueLimits> count) {
+    long sum = 0;
+    for (Engine engine : Engines.all()) {
+      Destination found = engine.router().queue(queue);
+      sum += found == null ? 0 : count.applyAsLong(found.limits());
+    }
+    return sum;
+  }
+
+  private Timer timer(String name, String description) {
+    Timer timer = Timer.builder(name).description(description).tags(tags).register(registry);
+    all.add(timer);
+    return timer;
+  }
+
+  private Counter counter(String name, String description, Tags with) {
+    Counter counter = Counter.builder(name).description(description).tags(with).register(registry);
+    all.add(counter);
+    return counter;
+  }
+}
