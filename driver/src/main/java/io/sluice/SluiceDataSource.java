@@ -2,6 +2,7 @@ package io.sluice;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.internal.admin.Jmx;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.jdbc.DirectConnection;
 import io.sluice.internal.jdbc.LazyPool;
@@ -32,6 +33,7 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
     DataSource given = pool instanceof PoolProxy proxy ? proxy.sluice() : requireNonNull(pool);
     this.pool = given instanceof SluiceDataSource wrapped ? wrapped.pool : given;
     this.source = source;
+    Jmx.install();
   }
 
   /**

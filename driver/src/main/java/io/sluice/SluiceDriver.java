@@ -1,5 +1,6 @@
 package io.sluice;
 
+import io.sluice.internal.admin.Jmx;
 import io.sluice.internal.engine.Errors;
 import io.sluice.internal.engine.Log;
 import io.sluice.internal.jdbc.DirectConnection;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SluiceDriver implements Driver {
   static {
+    Jmx.install();
     try {
       DriverManager.registerDriver(new SluiceDriver());
     } catch (SQLException e) {

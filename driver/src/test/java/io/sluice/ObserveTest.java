@@ -13,10 +13,13 @@ import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
 import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -199,6 +202,62 @@ class ObserveTest {
       Task.until("all ended", () -> rig.engine().executions().isEmpty());
       submit(rig, Workload.current().withQueue("trial"), QUICK).result();
       assertThat(observed(rig, "trial").wouldWait()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void anObservedQueueThatSwampsThePoolDoesNotStarveAnEnforcedOne() throws Exception {
+    try (Rig rig =
+        new Rig(
+            POSTGRESQL,
+            Way.DATA_SOURCE,
+            "queue.pg_default.mode=observe",
+            "queue.reports.active_statements=1")) {
+      AtomicBoolean done = new AtomicBoolean();
+      List<Task<String>> load = new ArrayList<>();
+      for (int i = 0; i < 4 * Rig.POOL_SIZE; i++) {
+        load.add(
+            Task.start(
+                () -> {
+                  while (!done.get()) {
+                    rig.query("select pg_sleep(0.02)");
+                  }
+                  return "";
+                }));
+      }
+      try (var unused = Workload.current().withQueue("reports").open()) {
+        Task.until(
+            "the pool was swamped",
+            () ->
+                rig.pool.getHikariPoolMXBean() != null
+                    && rig.pool.getHikariPoolMXBean().getThreadsAwaitingConnection()
+                        > 2 * Rig.POOL_SIZE);
+        assertThat(rig.query("select count(*) from generate_series(1, 3)")).isEqualTo("3");
+      } finally {
+        done.set(true);
+        load.forEach(Task::result);
+      }
+    }
+  }
+
+  @Test
+  void anOperatorSeesTheFiguresBySql() throws Exception {
+    try (Rig rig = new Rig(H2, Way.URL, OBSERVE, ONE, "queue.pg_default.max_queued=1");
+        Connection connection = rig.connect();
+        Statement statement = connection.createStatement()) {
+      Rig.Gate gate = rig.gate();
+      List<Task<String>> tasks = Stream.generate(() -> rig.submit(gate.sql)).limit(4).toList();
+      gate.open();
+      tasks.forEach(Task::result);
+      ResultSet row = statement.executeQuery("SHOW RESOURCE QUEUES");
+      row.next();
+      assertThat(row.getLong("observed")).isEqualTo(4);
+      assertThat(row.getLong("peak_running")).isEqualTo(4);
+      assertThat(row.getLong("would_wait")).isEqualTo(1);
+      assertThat(row.getLong("would_refuse")).isEqualTo(2);
+      assertThat(row.getString("would_refuse_for")).isEqualTo("full=2");
+      assertThat(row.getString("slowest")).matches("\\d+ ms: select gate\\(\\?\\)");
+      assertThat(row.getLong("refused")).isZero();
     }
   }
 

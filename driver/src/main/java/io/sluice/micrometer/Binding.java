@@ -61,9 +61,10 @@ final class Binding implements Listener {
           names.addAll(engine.router().settings().queues().keySet());
         }
       }
-      for (Map.Entry<String, QueueMeters> queue : queues.entrySet()) {
+      for (var each = queues.entrySet().iterator(); each.hasNext(); ) {
+        Map.Entry<String, QueueMeters> queue = each.next();
         if (!names.remove(queue.getKey())) {
-          queues.remove(queue.getKey());
+          each.remove();
           queue.getValue().remove();
         }
       }

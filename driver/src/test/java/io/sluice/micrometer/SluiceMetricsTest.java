@@ -104,11 +104,14 @@ class SluiceMetricsTest {
         Connection open = rig.connect()) {
       Rig.query(open, QUICK);
       rig.edit("queue." + queue + ".active_statements=1");
-      Task.until("it had meters", () -> registry.find("sluice.run").tag("queue", queue).timer() != null);
+      Task.until(
+          "it had meters", () -> registry.find("sluice.run").tag("queue", queue).timer() != null);
       rig.edit("# none");
       Task.until(
           "it had none",
-          () -> registry.getMeters().stream().noneMatch(m -> queue.equals(m.getId().getTag("queue"))));
+          () ->
+              registry.getMeters().stream()
+                  .noneMatch(m -> queue.equals(m.getId().getTag("queue"))));
 
       double before = registry.get("sluice.reload.failed").counter().count();
       Files.writeString(rig.settings, "no_such_key=1");

@@ -4,7 +4,9 @@ import static io.sluice.internal.admin.Table.real;
 import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
 import static io.sluice.internal.admin.Table.whole;
+import static java.util.stream.Collectors.joining;
 
+import io.sluice.api.Statistics;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
@@ -57,7 +59,16 @@ final class Status {
           real("cost"),
           real("max_cost"),
           text("memory"),
-          text("memory_limit"));
+          text("memory_limit"),
+          whole("waits"),
+          whole("refused"),
+          text("refused_for"),
+          whole("observed"),
+          whole("peak_running"),
+          whole("would_wait"),
+          whole("would_refuse"),
+          text("would_refuse_for"),
+          text("slowest"));
 
   private static final List<Table.Column> ACTIVITY_COLUMNS =
       List.of(
@@ -98,6 +109,8 @@ final class Status {
     for (Destination queue : engine.router().queues()) {
       QueueSettings settings = queue.settings();
       Load load = loads.getOrDefault(queue.name(), Load.NONE);
+      Statistics.Queue totals = engine.monitor().statistics(queue);
+      Statistics.Observed seen = totals.observed();
       boolean hasCost = Double.isFinite(settings.maxCost());
       boolean hasMemory = settings.memoryLimit() != Settings.NONE;
       rows.add(
@@ -113,9 +126,35 @@ final class Status {
               hasCost ? costInUse(queue) : null,
               hasCost ? settings.maxCost() : null,
               hasMemory ? Values.memoryText(queue.limits().memory.used()) : null,
-              hasMemory ? Values.memoryText(settings.memoryLimit()) : null));
+              hasMemory ? Values.memoryText(settings.memoryLimit()) : null,
+              totals.waits(),
+              sum(totals.refused()),
+              byReason(totals.refused()),
+              seen == null ? null : seen.statements(),
+              seen == null ? null : seen.peakRunning(),
+              seen == null ? null : seen.wouldWait(),
+              seen == null ? null : sum(seen.wouldRefuse()),
+              seen == null ? null : byReason(seen.wouldRefuse()),
+              seen == null ? null : slowest(seen)));
     }
     return new Table(QUEUE_COLUMNS, rows);
+  }
+
+  private static long sum(Map<String, Long> counts) {
+    return counts.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  private static String byReason(Map<String, Long> counts) {
+    return counts.entrySet().stream()
+        .filter(count -> count.getValue() > 0)
+        .map(count -> count.getKey() + "=" + count.getValue())
+        .collect(joining(", "));
+  }
+
+  private static String slowest(Statistics.Observed seen) {
+    return seen.slowest().stream()
+        .map(shape -> shape.longest().toMillis() + " ms: " + shape.sql())
+        .collect(joining("; "));
   }
 
   /** The oldest comes first. */

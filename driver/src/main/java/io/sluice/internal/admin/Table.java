@@ -1,8 +1,10 @@
 package io.sluice.internal.admin;
 
+import io.sluice.internal.engine.Log;
 import java.sql.JDBCType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +13,23 @@ import org.jspecify.annotations.Nullable;
 public record Table(List<Column> columns, List<List<@Nullable Object>> rows) {
   /** A column's label, in lower case, and its type: VARCHAR, BIGINT or DOUBLE. */
   public record Column(String name, JDBCType type) {}
+
+  /** For a person: a line for each cell that has a value, and an empty one between rows. */
+  public String asText() {
+    int width = columns.stream().mapToInt(column -> column.name.length()).max().orElse(0) + 2;
+    StringJoiner text = new StringJoiner(System.lineSeparator());
+    for (List<@Nullable Object> row : rows) {
+      StringBuilder lines = new StringBuilder();
+      for (int i = 0; i < columns.size(); i++) {
+        if (row.get(i) != null) {
+          String value = Log.oneLine(String.valueOf(row.get(i)));
+          lines.append(("%-" + width + "s%s%n").formatted(columns.get(i).name + ":", value));
+        }
+      }
+      text.add(lines);
+    }
+    return text.toString();
+  }
 
   static Column text(String name) {
     return new Column(name, JDBCType.VARCHAR);

@@ -19,7 +19,7 @@ public final class Demand {
   // Derived on first use. A race computes them twice.
   private @Nullable Demand physical;
   private @Nullable Demand lessPhysical;
-  private @Nullable Demand lessShared;
+  private @Nullable Demand ownQueue;
 
   private Demand(
       Group group,
@@ -93,12 +93,12 @@ public final class Demand {
     return part;
   }
 
-  /** The charges to the queue's own limits and to physical ones. */
-  public Demand lessShared() {
-    Demand part = lessShared;
+  /** The charges to the queue's own limits alone. */
+  public Demand ownQueue() {
+    Demand part = ownQueue;
     if (part == null) {
-      part = only(limit -> limit.reach() != Limit.Reach.SHARED);
-      lessShared = part;
+      part = only(limit -> limit.reach() == Limit.Reach.QUEUE);
+      ownQueue = part;
     }
     return part;
   }

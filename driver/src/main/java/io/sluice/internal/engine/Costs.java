@@ -101,16 +101,14 @@ final class Costs {
     return estimate.orElse(0);
   }
 
-  private Ticket awaitConnection() throws SQLException {
+  private @Nullable Ticket awaitConnection() throws SQLException {
     Placement placed = Placement.of(execution, session.origin.tariff(), route, Double.NaN);
     Scheduler scheduler = session.origin.engine.scheduler;
     Ticket ticket = scheduler.tryAdmit(placed.demand().physical());
     if (ticket != null) {
       return ticket;
     }
-    return placed.isEnforced()
-        ? new Wait(execution, placed, true).await()
-        : scheduler.force(placed.demand().physical());
+    return placed.isEnforced() ? new Wait(execution, placed, true).await() : null;
   }
 
   private Shape shape(String sql) {

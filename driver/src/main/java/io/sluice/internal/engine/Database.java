@@ -53,6 +53,11 @@ public final class Database {
 
   /** What this database cannot do of that which the settings ask. */
   List<String> problemsWith(Settings settings, ConfigSource source) {
+    return problemsWith(dialect, settings, source);
+  }
+
+  /** The same for any database of a dialect. */
+  public static List<String> problemsWith(Dialect dialect, Settings settings, ConfigSource source) {
     List<String> problems = new ArrayList<>();
     for (QueueSettings queue : settings.queues().values()) {
       if (queue.asksCost() && !dialect.canEstimate()) {

@@ -122,8 +122,12 @@ public final class Execution {
       granted = new Wait(this, placed).await();
     }
     ticket = granted;
-    if (session.link instanceof PooledLink pooled && granted.holdsPhysical()) {
-      pooled.borrow(scheduler.splitPhysical(granted));
+    if (session.link instanceof PooledLink pooled) {
+      if (granted.holdsPhysical()) {
+        pooled.borrow(scheduler.splitPhysical(granted));
+      } else if (pooled.borrowed() == null) {
+        pooled.borrow(null);
+      }
     }
   }
 

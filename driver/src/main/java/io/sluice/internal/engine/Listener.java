@@ -8,7 +8,7 @@ public interface Listener {
   /** An engine has come into use, or its settings have changed. */
   default void queuesChanged() {}
 
-  /** An engine has been in use for a while, or no longer is: see {@link Monitor#isSettled}. */
+  /** {@link Monitor#isSettled} has changed. This call alone has a thread of its own. */
   default void settledChanged(Engine engine) {}
 
   default void reloadFailed() {}

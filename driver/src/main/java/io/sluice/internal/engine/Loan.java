@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 /** A connection borrowed from a pool, with its place in the pool's limit. */
 final class Loan implements Link.Side {
   private final Scheduler scheduler;
-  private final Ticket ticket;
+  private @Nullable Ticket ticket;
   private @Nullable Connection connection;
   private @Nullable Session inner;
 
-  Loan(Scheduler scheduler, Ticket ticket) {
+  Loan(Scheduler scheduler, @Nullable Ticket ticket) {
     this.scheduler = scheduler;
     this.ticket = ticket;
   }
@@ -28,6 +28,11 @@ final class Loan implements Link.Side {
       inner = findInner.apply(connection);
       inner.passThrough(true);
     }
+  }
+
+  /** Gives a place to a loan that began with none, before it is handed out. */
+  void countAs(Ticket place) {
+    ticket = place;
   }
 
   @Override
@@ -46,7 +51,7 @@ final class Loan implements Link.Side {
         connection.close();
       }
     } finally {
-      scheduler.release(ticket);
+      writeOff();
     }
   }
 
@@ -60,6 +65,8 @@ final class Loan implements Link.Side {
 
   /** Frees the place of a connection that the pool has taken back by itself. */
   void writeOff() {
-    scheduler.release(ticket);
+    if (ticket != null) {
+      scheduler.release(ticket);
+    }
   }
 }

@@ -10,8 +10,9 @@ import io.sluice.internal.routing.Router;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class Monitor {
   /** How long an engine is in use before work that would slow a start-up is done for it. */
   private static final long SETTLE_NANOS = 1_000_000_000;
 
-  private static final List<Listener> LISTENERS = new CopyOnWriteArrayList<>();
+  private static final Set<Listener> LISTENERS = new CopyOnWriteArraySet<>();
   private static final Log.Pace LISTENER_FAULTS = new Log.Pace();
 
   /** Whether anything has ever wanted to hear of each statement's end. */
@@ -78,9 +79,13 @@ public final class Monitor {
   public Statistics statistics() {
     List<Statistics.Queue> queues = new ArrayList<>();
     for (Destination queue : engine.router().queues()) {
-      queues.add(totals(queue.name()).snapshot(queue));
+      queues.add(statistics(queue));
     }
     return new Statistics(name, failedReloads.get(), List.copyOf(queues));
+  }
+
+  public Statistics.Queue statistics(Destination queue) {
+    return totals(queue.name()).snapshot(queue);
   }
 
   /** Called under the engine's lock, for each version of the settings. */
@@ -112,7 +117,7 @@ public final class Monitor {
     }
     if (inUse ? !settled && now - inUseSince >= SETTLE_NANOS : settled) {
       settled = inUse;
-      tell(listener -> listener.settledChanged(engine));
+      Timer.errand("sluice-settle", () -> tell(listener -> listener.settledChanged(engine)));
     }
     announced = inUse ? announced : null;
   }

@@ -10,6 +10,7 @@ import io.sluice.internal.config.Settings;
 import io.sluice.internal.routing.Requester;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ public final class Pool extends Origin {
   private final Limit limit;
   private final Demand oneConnection;
   private final @Nullable SqlFunction<Connection, Session> inner;
+  private final AtomicInteger uncounted = new AtomicInteger();
   private volatile long timeoutNanos = Limit.NONE;
 
   private Pool(
@@ -77,11 +79,33 @@ public final class Pool extends Origin {
 
   /** A place, if one is sure to be free now. */
   @Nullable Ticket freePlace() {
-    return limit.capacity() == Limit.NONE ? null : engine.scheduler.tryAdmit(oneConnection);
+    return limit.capacity() == Limit.NONE || uncounted.get() > 0
+        ? null
+        : engine.scheduler.tryAdmit(oneConnection);
   }
 
-  /** Borrows the connection that a ticket stands for. The loan releases it, also on a failure. */
-  Loan lend(Ticket ticket) throws SQLException {
+  /**
+   * Borrows the connection that a ticket stands for. The loan releases it, also on a failure.
+   *
+   * <p>A statement in observe mode has no ticket, and is counted only once it has its connection.
+   * Counted sooner, enough of them would keep the limit full for good, and starve the queued ones.
+   */
+  Loan lend(@Nullable Ticket ticket) throws SQLException {
+    Ticket place = ticket != null ? ticket : engine.scheduler.tryAdmit(oneConnection);
+    if (place != null) {
+      return borrow(place);
+    }
+    uncounted.incrementAndGet();
+    try {
+      Loan loan = borrow(null);
+      loan.countAs(engine.scheduler.force(oneConnection));
+      return loan;
+    } finally {
+      uncounted.decrementAndGet();
+    }
+  }
+
+  private Loan borrow(@Nullable Ticket ticket) throws SQLException {
     Loan loan = new Loan(engine.scheduler, ticket);
     try {
       loan.borrow(dataSource, inner);
@@ -99,7 +123,8 @@ public final class Pool extends Origin {
   @Override
   void relieveCrowd() {
     if (crowd.size() > limit.capacity() / 2
-        && (limit.used() > limit.capacity() || engine.scheduler.anyoneLacksOnly(limit))) {
+        && (limit.used() + uncounted.get() > limit.capacity()
+            || engine.scheduler.anyoneLacksOnly(limit))) {
       crowd.evictOneIfOverHalfOf(limit.capacity());
     }
   }

@@ -85,7 +85,7 @@ public final class PooledLink extends Link {
     }
   }
 
-  Connection borrow(Ticket place) throws SQLException {
+  Connection borrow(@Nullable Ticket place) throws SQLException {
     Loan fresh = lend(place, false);
     if (!LOAN.compareAndSet(this, null, fresh)) {
       fresh.close(); // Another thread of the same connection was quicker.
@@ -103,7 +103,7 @@ public final class PooledLink extends Link {
     return real;
   }
 
-  Loan lend(Ticket place, boolean briefly) throws SQLException {
+  Loan lend(@Nullable Ticket place, boolean briefly) throws SQLException {
     Loan fresh = pool.lend(place);
     try {
       setup.applyTo(fresh.connection(), briefly);

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One statement in observe mode: it starts at once, and what would have become of it is counted.
  *
- * <p>It is charged to its own queue's limits, so that a switch to enforcing knows what runs, and to
- * the pool, whose connection it really takes. Its charges to the workers that queues share are kept
- * apart, in {@link Monitor#observedUse}, where they hold up no enforced queue.
+ * <p>It is charged to its own queue's limits, so that a switch to enforcing knows what runs. Its
+ * charges to the workers that queues share are kept apart, in {@link Monitor#observedUse}, where
+ * they hold up no enforced queue. For a connection it waits in the pool: see {@link Pool#lend}.
  */
 final class Trial {
   private final Execution execution;
@@ -44,7 +44,7 @@ final class Trial {
   static Ticket admit(Execution execution, Placement placed) {
     Engine engine = execution.session.origin.engine;
     Scheduler scheduler = engine.scheduler;
-    Demand charged = placed.demand().lessShared();
+    Demand charged = placed.demand().ownQueue();
     Ticket fitting = scheduler.tryAdmit(charged);
     Ticket ticket = fitting != null ? fitting : scheduler.force(charged);
     Observation observation = engine.monitor().observation(placed.queue());
@@ -68,9 +68,7 @@ final class Trial {
     }
     if (forced != null) {
       for (Limit limit : forced.limits()) {
-        if (limit.reach() == Limit.Reach.QUEUE) {
-          ahead = Math.max(ahead, waitingAhead(limit, limit.used()));
-        }
+        ahead = Math.max(ahead, waitingAhead(limit, limit.used()));
       }
     }
     Cause cause = Cause.of(Placement.objection(execution, placed.route()));
