@@ -55,13 +55,19 @@ final class H2Dialect implements Dialect {
   private static OptionalDouble askAside(Question question, Connection side, String schema)
       throws SQLException {
     String before = side.getSchema();
+    // Setting a schema, even the same one, empties the connection's cache of parsed statements.
+    boolean moves = !schema.equals(before);
     try {
-      side.setSchema(schema);
+      if (moves) {
+        side.setSchema(schema);
+      }
     } catch (SQLException noSuchSchema) {
       return OptionalDouble.empty();
     }
     OptionalDouble cost = ask(question, side);
-    side.setSchema(before);
+    if (moves) {
+      side.setSchema(before);
+    }
     if (!side.getAutoCommit()) {
       side.rollback();
     }
