@@ -32,9 +32,11 @@ class ParallelismTest {
 
   @ParameterizedTest
   @EnumSource
-  void theHintBeatsTheConnectionWhichBeatsTheFile(Way way) throws Exception {
-    try (Rig rig = rig(POSTGRESQL, way, "parallel_pipeline_task_num = 5");
+  void theHintBeatsTheConnectionWhichBeatsTheGlobalSetting(Way way) throws Exception {
+    try (Rig rig = rig(POSTGRESQL, way, "parallel_pipeline_task_num = 4", "superusers = sluice");
         Connection connection = rig.connect()) {
+      assertThat(Rig.query(connection, DEGREE)).isEqualTo("4");
+      execute(connection, "set global parallel_pipeline_task_num = 5");
       assertThat(Rig.query(connection, DEGREE)).isEqualTo("5");
       execute(connection, "set parallel_pipeline_task_num = 6");
       assertThat(Rig.query(connection, DEGREE)).isEqualTo("6");

@@ -47,6 +47,26 @@ class MySqlFamilyTest {
       s.execute("delete from item where id <= 3", "set session sort_buffer_size = default");
 
       assertThat(s.value("select row_count()")).isEqualTo("0");
+
+      // Nor can it wait for a statement that does not read the count: the text does not tell.
+      s.execute("create procedure audit() select row_count()", "delete from item where id <= 5");
+      assertThat(s.value("call audit()")).isEqualTo("2");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void aSmallSortBufferFailsAQueryInsteadOfSpilling(Server server) throws SQLException {
+    try (Session s = new Session(server)) {
+      String sort = "select id from wide order by a, b, c, d";
+      s.execute(
+          "create table wide (id int, a text, b text, c text, d text)",
+          "insert into wide select id, repeat(n, 30000), n, n, n from item where id <= 50",
+          "set max_sort_length = 30000, sort_buffer_size = 16777216",
+          sort,
+          "set sort_buffer_size = 32768");
+
+      assertThatThrownBy(() -> s.execute(sort)).hasMessageContaining("Out of sort memory");
     }
   }
 
