@@ -201,12 +201,17 @@ public final class Scheduler {
    * @return the nanoseconds after which it is worth calling again
    */
   public long rescue(long patience) {
+    return rescue(null, patience);
+  }
+
+  /** The same for one ticket alone, or with null for all. */
+  public long rescue(@Nullable Ticket only, long patience) {
     lock.lock();
     try {
       long now = clock.getAsLong();
       long soonest = patience;
       for (Waiter waiter : new ArrayList<>(lines.rescuable)) {
-        Limit limit = waiter.lacking();
+        Limit limit = only == null || only == waiter.ticket ? waiter.lacking() : null;
         if (limit == null || limit.reach() == Limit.Reach.PHYSICAL) {
           continue;
         }

@@ -245,7 +245,7 @@ public final class Execution {
     Engine engine = session.origin.engine;
     long took = startedAt == 0 ? 0 : System.nanoTime() - startedAt;
     // A quick failure says nothing of a shape, nor does a run that waited for a queued lock holder.
-    if (took >= History.SHORT_NANOS ? engine.lastRescue - startedAt < 0 : succeeded) {
+    if (took >= History.SHORT_NANOS ? !Holdings.wasVictim(this, took) : succeeded) {
       sql.shape().history(batch).record(took);
     }
     engine.scheduler.release(held);

@@ -4,6 +4,9 @@ import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Standing;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.dialect.Blocking;
+import io.sluice.internal.routing.History;
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +20,7 @@ final class Holdings {
   private final List<Limit> slots = new ArrayList<>(0);
   private final List<Session> blockers = new ArrayList<>(0);
   private boolean locks;
+  private boolean lentConnection;
 
   /** Call on the statement's thread. */
   Holdings(Execution execution) {
@@ -30,6 +34,10 @@ final class Holdings {
         blockers.add(session);
         locks |= session.transaction.holdsLocks();
       }
+      lentConnection |=
+          session.origin == execution.session.origin
+              && session.link instanceof PooledLink
+              && session.link.borrowed() != null;
       for (Execution other : session.executions()) {
         Ticket ticket = other.phase() == Execution.Phase.ADMITTING ? null : other.ticket;
         if (ticket != null) {
@@ -47,6 +55,34 @@ final class Holdings {
   /** Whether anyone could be waiting for them. */
   boolean mayBlock() {
     return !blockers.isEmpty() || !slots.isEmpty();
+  }
+
+  /** Whether a connection of the statement's own pool is among them. */
+  boolean includeLentConnection() {
+    return lentConnection;
+  }
+
+  /**
+   * Whether this is a lock holder's statement that is not short, but probably will be. Waits for
+   * locks make short shapes look slow, and at start-up every shape is new.
+   */
+  boolean areLikelySoonFreed() {
+    History history = execution.sql.shape().history(execution.batch);
+    return locks && (history.hasRun() ? history.canBeShort() : locksRows(execution));
+  }
+
+  /**
+   * Whether a slow run ended just after a lock holder was let past a limit. It then probably spent
+   * its time waiting for that holder, which is Sluice's doing and not the shape's.
+   */
+  static boolean wasVictim(Execution execution, long took) {
+    long beforeEnd = execution.startedAt + took - execution.session.origin.engine.lastRescue;
+    return beforeEnd < History.SHORT_NANOS && locksRows(execution);
+  }
+
+  private static boolean locksRows(Execution execution) {
+    Shape shape = execution.sql.shape().shape();
+    return shape.has(Trait.WRITES) && !shape.has(Trait.ETL);
   }
 
   boolean includeSlots() {
@@ -69,20 +105,45 @@ final class Holdings {
   Blocking askDatabase() {
     Blocking verdict = Blocking.NO;
     for (Session session : blockers) {
-      Connection real = session.link.borrowed();
-      if (real == null || !session.transaction.mayBlock() || session.isClosed()) {
-        continue;
-      }
-      // A connection that is in the middle of another statement would keep the question waiting.
-      Blocking answer =
-          session.isRunning()
-              ? Blocking.UNKNOWN
-              : session.dialect().blocksAnyone(real, session.transaction.hasSnapshot());
+      Blocking answer = session.equals(execution.session) ? ask(session) : askOther(session);
       if (answer == Blocking.YES) {
         return answer;
       }
       verdict = answer == Blocking.UNKNOWN ? answer : verdict;
     }
     return verdict;
+  }
+
+  /**
+   * The thread may have handed this connection on, or back to a pool. A statement that another
+   * thread begins on it is either seen here or waits for the lock, so it never meets the question.
+   */
+  private static Blocking askOther(Session session) {
+    if (!session.cancelling.tryLock()) {
+      return Blocking.UNKNOWN;
+    }
+    try {
+      boolean busy = false;
+      for (Execution other : session.executions()) {
+        busy |= other.phase() != Execution.Phase.STREAMING;
+      }
+      if (!session.belongsToCurrentThread()) {
+        return Blocking.NO;
+      }
+      return busy ? Blocking.UNKNOWN : ask(session);
+    } finally {
+      session.cancelling.unlock();
+    }
+  }
+
+  private static Blocking ask(Session session) {
+    Connection real = session.link.borrowed();
+    if (real == null || !session.transaction.mayBlock() || session.isClosed()) {
+      return Blocking.NO;
+    }
+    // A connection that is in the middle of another statement would keep the question waiting.
+    return session.isRunning()
+        ? Blocking.UNKNOWN
+        : session.dialect().blocksAnyone(real, session.transaction.canBeAsked());
   }
 }

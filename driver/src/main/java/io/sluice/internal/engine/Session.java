@@ -110,7 +110,7 @@ public final class Session {
 
   /** Whether the real connection carries no transaction, lock or statement. */
   public boolean isAtRest() {
-    return !transaction.mayBlock() && current == null && others.isEmpty();
+    return transaction.isIdle() && current == null && others.isEmpty();
   }
 
   /** What this connection's statements are charged now. */
@@ -157,6 +157,7 @@ public final class Session {
   public void transactionEndedByCall() {
     if (!transaction.autoCommit()) {
       transactionEnded();
+      followAutoCommit();
     }
   }
 
@@ -291,6 +292,7 @@ public final class Session {
   void ran(Shape shape, boolean succeeded) {
     if (transaction.ran(shape, succeeded)) {
       endStreams(null);
+      followAutoCommit();
     } else if (succeeded && (!shape.has(Trait.MANAGED) || shape.has(Trait.MULTI))) {
       followAutoCommit();
       if (shape.has(Trait.RESETS)) {
@@ -299,7 +301,7 @@ public final class Session {
     }
   }
 
-  /** MySQL, MariaDB and H2 can change the mode by SQL. */
+  /** MySQL, MariaDB and H2 can change the mode by SQL, and H2's BEGIN does until the commit. */
   private void followAutoCommit() {
     Connection real = link.borrowed();
     try {

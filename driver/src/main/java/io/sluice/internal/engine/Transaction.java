@@ -13,6 +13,7 @@ final class Transaction {
   private boolean hasSnapshot;
   private boolean hasRead;
   private boolean wrote;
+  private boolean didWork;
   private boolean ranCommands;
   private int sessionLocks;
 
@@ -52,7 +53,17 @@ final class Transaction {
 
   /** Whether anyone could be waiting for it. Even a reader keeps a migration waiting. */
   boolean mayBlock() {
-    return open || sessionLocks > 0;
+    return hasSnapshot || holdsLocks();
+  }
+
+  /** Whether a query would leave its view as it is. LOCK comes before the view is fixed. */
+  boolean canBeAsked() {
+    return didWork;
+  }
+
+  /** Whether there is neither a transaction nor a lock. */
+  boolean isIdle() {
+    return !open && sessionLocks == 0;
   }
 
   void autoCommit(boolean on) {
@@ -68,6 +79,7 @@ final class Transaction {
     hasSnapshot = false;
     hasRead = false;
     wrote = false;
+    didWork = false;
   }
 
   /** Notes a statement that reached the database, and tells whether it ended the transaction. */
@@ -80,8 +92,8 @@ final class Transaction {
     } else if (succeeded && shape.has(Trait.SESSION_UNLOCK) && sessionLocks > 0) {
       sessionLocks--;
     }
-    // A script that failed may not have reached its COMMIT.
-    if (shape.has(Trait.ENDS) && (succeeded || !shape.has(Trait.MULTI))) {
+    // A script may have failed before its COMMIT, or have begun the next transaction after it.
+    if (shape.has(Trait.ENDS) && (!shape.has(Trait.MULTI) || (succeeded && autoCommit))) {
       end();
       return true;
     }
@@ -92,7 +104,12 @@ final class Transaction {
       hasSnapshot |= shape.has(Trait.MANAGED);
       hasRead |= succeeded && shape.has(Trait.SELECT_FAMILY) && !shape.has(Trait.WRITES);
       wrote |= shape.has(Trait.WRITES);
+      didWork = didWork || (shape.has(Trait.MANAGED) ? !isLock(shape) : shape.has(Trait.DDL));
     }
     return false;
+  }
+
+  private static boolean isLock(Shape shape) {
+    return !shape.has(Trait.EXPLAINABLE) && shape.text().regionMatches(true, 0, "lock", 0, 4);
   }
 }

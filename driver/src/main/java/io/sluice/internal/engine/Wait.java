@@ -31,6 +31,12 @@ final class Wait implements Runnable {
    */
   private static final long FIRST_QUESTION_NANOS = 10_000_000;
 
+  /**
+   * A statement that is likely to be short gets the fallback this many doublings sooner. If it is
+   * slow after all, only that many more pass.
+   */
+  private static final int HEAD_START = 5;
+
   final long number = NUMBERS.incrementAndGet();
   final boolean holdsLocks;
   final int priority;
@@ -89,7 +95,7 @@ final class Wait implements Runnable {
     boolean started = false;
     try {
       span = Flight.waiting(execution, placement, this);
-      if (execution.session.link.borrowed() != null) {
+      if (keepsAConnection()) {
         origin.crowd.join(this);
       }
       origin.relieveCrowd();
@@ -122,6 +128,12 @@ final class Wait implements Runnable {
       origin.engine.lastRescue = System.nanoTime();
     }
     return mine;
+  }
+
+  /** One that holds a connection and lacks only a second would wait just so without Sluice. */
+  private boolean keepsAConnection() {
+    return execution.session.link.borrowed() != null
+        || (holdings.includeLentConnection() && lacking() != origin.poolLimit);
   }
 
   /** The grant. */
@@ -247,9 +259,15 @@ final class Wait implements Runnable {
       }
     }
     boolean rescuable = blocking == Blocking.UNKNOWN || holdings.includeSlots();
-    return rescuable && waited >= patience()
-        ? Math.min(nextQuestion, waited + scheduler.rescue(patience()))
-        : rescuable ? Math.min(nextQuestion, patience()) : nextQuestion;
+    return rescuable ? Math.min(nextQuestion, fallBack(mine, waited)) : nextQuestion;
+  }
+
+  /** Lets a waiter past a limit that has stalled, and returns when to try again. */
+  private long fallBack(Ticket mine, long waited) {
+    if (blocking == Blocking.UNKNOWN && holdings.areLikelySoonFreed()) {
+      return waited + scheduler.rescue(mine, patience() >> HEAD_START);
+    }
+    return waited < patience() ? patience() : waited + scheduler.rescue(patience());
   }
 
   private void amend(Ticket mine) {

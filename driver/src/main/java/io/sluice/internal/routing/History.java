@@ -39,6 +39,16 @@ public final class History {
     return recent != 0 && reached(recent, SHORT) * 8 <= reached(recent, 1);
   }
 
+  public boolean hasRun() {
+    return runs != 0;
+  }
+
+  /** Whether any of the last eight runs took under 50 ms. */
+  public boolean canBeShort() {
+    long recent = runs;
+    return reached(recent, SHORT) < reached(recent, 1);
+  }
+
   /** Whether more than half of the recent runs were at least this long. */
   boolean mostlyReached(int step) {
     long recent = runs;

@@ -20,7 +20,15 @@ public final class Bench {
 
   private static final Map<String, Suite> SUITES =
       new TreeMap<>(
-          Map.of("overhead", Bench::overhead, "features", Bench::features, "cost", CostGate::run));
+          Map.of(
+              "overhead",
+              Bench::overhead,
+              "features",
+              Bench::features,
+              "cost",
+              CostGate::run,
+              "transfers",
+              Transfers::run));
 
   private static final String USAGE =
       """
