@@ -11,7 +11,6 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -50,23 +49,24 @@ final class Transfers {
   private static void compare(String name, int rounds) throws Exception {
     Server server = Server.valueOf(name.toUpperCase(Locale.ROOT));
     ListStatistics direct = new ListStatistics();
-    Map<Route, ListStatistics> routes =
-        Map.of(Route.URL, new ListStatistics(), Route.DATASOURCE, new ListStatistics());
+    ListStatistics url = new ListStatistics();
+    ListStatistics wrapped = new ListStatistics();
     perSecond(server, null); // Compiles the driver, which would otherwise favour the later runs.
     for (int round = 0; round < rounds; round++) {
       direct.addValue(perSecond(server, null));
-      for (Route route : Route.values()) {
-        routes.get(route).addValue(perSecond(server, route));
-      }
+      url.addValue(perSecond(server, Route.URL));
+      wrapped.addValue(perSecond(server, Route.DATASOURCE));
     }
     System.out.printf(ROW, name, "direct", Figure.of(direct), "", "");
-    for (Route route : Route.values()) {
-      Figure figure = Figure.of(routes.get(route));
-      long percent = (long) (100 * figure.median() / Figure.of(direct).median());
-      String verdict = percent >= TARGET_PERCENT ? "met" : "MISSED";
-      System.out.printf(
-          ROW, name, route, figure, percent + "%", "at least " + TARGET_PERCENT + "%: " + verdict);
-    }
+    print(name, Route.URL, Figure.of(url), Figure.of(direct));
+    print(name, Route.DATASOURCE, Figure.of(wrapped), Figure.of(direct));
+  }
+
+  private static void print(String name, Route route, Figure figure, Figure direct) {
+    long percent = (long) (100 * figure.median() / direct.median());
+    String verdict = percent >= TARGET_PERCENT ? "met" : "MISSED";
+    System.out.printf(
+        ROW, name, route, figure, percent + "%", "at least " + TARGET_PERCENT + "%: " + verdict);
   }
 
   private static double perSecond(Server server, @Nullable Route route) throws Exception {
