@@ -35,7 +35,7 @@ public record Activity(
         phase,
         route,
         phase == Execution.Phase.ADMITTING ? lacking : null,
-        since == 0 ? -1 : System.nanoTime() - since,
+        since != 0 ? System.nanoTime() - since : route == null ? -1 : 0,
         execution.workload,
         execution.thread,
         execution.sql.shape().shape());

@@ -9,6 +9,7 @@ import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.Settings;
 import io.sluice.internal.dialect.Handover;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.History;
@@ -21,6 +22,7 @@ import io.sluice.internal.sql.Trait;
 import io.sluice.internal.sql.Values;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,8 @@ public final class Execution {
     ENDED
   }
 
+  private static final int TIMED_ONE_IN = 16;
+
   final Session session;
   final Read<Profile> sql;
   final Work work;
@@ -56,7 +60,11 @@ public final class Execution {
   @Nullable Ticket ticket;
   @Nullable Stream stream;
   @Nullable Trial trial;
+
+  /** 0 for a run that is not timed, until the timer finds it still going. */
   long startedAt;
+
+  private boolean timed = true;
 
   /** What is known of the statement's waits, if it had any. */
   volatile @Nullable Wait wait;
@@ -87,6 +95,30 @@ public final class Execution {
   /** Returns once the statement may start and its session has a real connection. */
   public void admit() throws SQLException {
     Tariff tariff = session.origin.tariff();
+    Placement known = Shortcut.find(this, tariff);
+    if (known == null) {
+      routeAndAdmit(tariff);
+    } else {
+      placement = known;
+      timed = isWorthTiming(known);
+      Ticket granted = session.origin.engine.scheduler.tryAdmit(known.demand());
+      hold(granted != null ? granted : new Wait(this, known).await());
+    }
+  }
+
+  /**
+   * Two readings of the clock take as long as all else that Sluice does for a quick statement. A
+   * shape that is always instant is timed now and then, unless something depends on its time.
+   */
+  private boolean isWorthTiming(Placement placed) {
+    return !sql.shape().history(false).isAlwaysInstant()
+        || placed.queue().statementTimeout() != Settings.NONE
+        || session.transaction.holdsLocks()
+        || Monitor.runsReported
+        || ThreadLocalRandom.current().nextInt(TIMED_ONE_IN) == 0;
+  }
+
+  private void routeAndAdmit(Tariff tariff) throws SQLException {
     Route route = workload.isManaged() ? route(tariff) : null;
     Mode mode = route == null ? Mode.OFF : route.queue().settings().mode();
     if (route != null && mode == Mode.ENFORCE) {
@@ -112,19 +144,21 @@ public final class Execution {
     placement = placed;
     if (enforced) {
       Errors.throwIfAny(placed.overCost());
+      Shortcut.keep(this, placed);
       if (!placed.large() && tariff.router().settings().workers() != null) {
         session.origin.database.workers.smallArrived();
       }
     }
     Scheduler scheduler = session.origin.engine.scheduler;
     Ticket granted = enforced ? scheduler.tryAdmit(placed.demand()) : Trial.admit(this, placed);
-    if (granted == null) {
-      granted = new Wait(this, placed).await();
-    }
+    hold(granted != null ? granted : new Wait(this, placed).await());
+  }
+
+  private void hold(Ticket granted) throws SQLException {
     ticket = granted;
     if (session.link instanceof PooledLink pooled) {
       if (granted.holdsPhysical()) {
-        pooled.borrow(scheduler.splitPhysical(granted));
+        pooled.borrow(session.origin.engine.scheduler.splitPhysical(granted));
       } else if (pooled.borrowed() == null) {
         pooled.borrow(null);
       }
@@ -151,7 +185,7 @@ public final class Execution {
                     needs.memory(),
                     needs.parallelism());
       }
-      startedAt = System.nanoTime();
+      startedAt = timed || wait != null ? System.nanoTime() : 0;
     }
     phase = Phase.RUNNING;
     // A cancel that came before the line above did not go to the driver, which would forget it.
@@ -245,7 +279,7 @@ public final class Execution {
     Engine engine = session.origin.engine;
     long took = startedAt == 0 ? 0 : System.nanoTime() - startedAt;
     // A quick failure says nothing of a shape, nor does a run that waited for a queued lock holder.
-    if (took >= History.SHORT_NANOS ? !Holdings.wasVictim(this, took) : succeeded) {
+    if (took >= History.SHORT_NANOS ? !Holdings.wasVictim(this, took) : succeeded && took > 0) {
       sql.shape().history(batch).record(took);
     }
     engine.scheduler.release(held);
@@ -297,6 +331,9 @@ public final class Execution {
     long next = Long.MAX_VALUE;
     Placement placed = placement;
     if (placed != null) {
+      if (startedAt == 0) {
+        startedAt = now;
+      }
       long ran = Math.max(0, now - startedAt);
       next = Math.min(enforceTimeouts(placed, ran), countAsLargeIfDue(placed, ran));
     }

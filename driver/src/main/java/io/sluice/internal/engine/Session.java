@@ -26,11 +26,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One thread uses a connection at a time, but any may cancel or close it, and the timer looks at
  * its executions. The usual one execution is kept in {@link #current}; streams, and the statements
- * of further threads, are in {@link #others}.
+ * of further threads, are in {@link #others}, which is copied on each change and is null while empty.
  */
 public final class Session {
   private static final AtomicReferenceFieldUpdater<Session, @Nullable Execution> CURRENT =
       AtomicReferenceFieldUpdater.newUpdater(Session.class, Execution.class, "current");
+
+  @SuppressWarnings({"rawtypes", "unchecked"}) // A class literal has no type arguments.
+  private static final AtomicReferenceFieldUpdater<Session, @Nullable List<Execution>> OTHERS =
+      (AtomicReferenceFieldUpdater)
+          AtomicReferenceFieldUpdater.newUpdater(Session.class, List.class, "others");
 
   final Origin origin;
   final Link link;
@@ -45,8 +50,8 @@ public final class Session {
 
   private final int hash = ThreadLocalRandom.current().nextInt();
   private final Requester initial;
-  private final List<Execution> others = new CopyOnWriteArrayList<>();
   private volatile @Nullable Execution current;
+  private volatile @Nullable List<Execution> others;
   private volatile boolean closed;
   private Requester requester;
   private @Nullable Thread thread;
@@ -110,7 +115,7 @@ public final class Session {
 
   /** Whether the real connection carries no transaction, lock or statement. */
   public boolean isAtRest() {
-    return transaction.isIdle() && current == null && others.isEmpty();
+    return transaction.isIdle() && current == null && others == null;
   }
 
   /** What this connection's statements are charged now. */
@@ -135,7 +140,7 @@ public final class Session {
     register();
     Execution execution = new Execution(this, sql, work, batch);
     if (!CURRENT.compareAndSet(this, null, execution)) {
-      others.add(execution);
+      changeOthers(execution, true);
     }
     return execution;
   }
@@ -168,8 +173,8 @@ public final class Session {
 
   /** Frees the slots of a statement's streams, or with null of all of the connection's. */
   public void endStreams(@Nullable Work work) {
-    if (!others.isEmpty()) {
-      for (Execution execution : others) {
+    if (others != null) {
+      for (Execution execution : others()) {
         if (work == null || execution.work == work) {
           execution.endStream();
         }
@@ -198,7 +203,7 @@ public final class Session {
 
   /** Called once {@link Work#wasClosed} is true, before the driver is told. */
   public void closing(Work work) {
-    if (current != null || !others.isEmpty()) {
+    if (current != null || others != null) {
       for (Execution execution : executions()) {
         if (execution.work == work) {
           execution.wake();
@@ -210,7 +215,7 @@ public final class Session {
   /** Ends all waits. Call {@link #closed} after the driver has been told. */
   public void closing() {
     closed = true;
-    if (current != null || !others.isEmpty()) {
+    if (current != null || others != null) {
       for (Execution execution : executions()) {
         execution.wake();
       }
@@ -256,7 +261,7 @@ public final class Session {
   }
 
   List<Execution> executions() {
-    List<Execution> all = new ArrayList<>(others);
+    List<Execution> all = new ArrayList<>(others());
     Execution usual = current;
     if (usual != null && !all.contains(usual)) {
       all.add(usual);
@@ -264,10 +269,29 @@ public final class Session {
     return all;
   }
 
+  private List<Execution> others() {
+    List<Execution> now = others;
+    return now == null ? List.of() : now;
+  }
+
+  private void changeOthers(Execution execution, boolean add) {
+    List<Execution> before;
+    List<Execution> after;
+    do {
+      before = others;
+      after = before == null ? new ArrayList<>(1) : new ArrayList<>(before);
+      if (add) {
+        after.add(execution);
+      } else {
+        after.remove(execution);
+      }
+    } while (!OTHERS.compareAndSet(this, before, after.isEmpty() ? null : after));
+  }
+
   /** Keeps an execution that outlives its {@code execute} call. */
   void keep(Execution execution) {
     if (current == execution) {
-      others.add(execution);
+      changeOthers(execution, true);
       CURRENT.lazySet(this, null);
     }
   }
@@ -276,7 +300,7 @@ public final class Session {
     if (current == execution) {
       CURRENT.lazySet(this, null);
     } else {
-      others.remove(execution);
+      changeOthers(execution, false);
     }
   }
 
@@ -322,8 +346,8 @@ public final class Session {
     if (usual != null) {
       next = usual.tick(now);
     }
-    if (!others.isEmpty()) {
-      for (Execution execution : others) {
+    if (others != null) {
+      for (Execution execution : others()) {
         next = Math.min(next, execution.tick(now));
       }
     }

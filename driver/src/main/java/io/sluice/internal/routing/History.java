@@ -33,6 +33,11 @@ public final class History {
     }
   }
 
+  /** Whether each of the last eight runs took under a millisecond. */
+  public boolean isAlwaysInstant() {
+    return runs == ALWAYS_INSTANT;
+  }
+
   /** Whether the shape has run, and at most one of its last eight runs took 50 ms or more. */
   public boolean isShort() {
     long recent = runs;

@@ -13,11 +13,16 @@ public final class Profile {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Matches(List<Clause> among, Clause[] found) {}
 
+  /** What the engine works out for a shape and wants back at its next run. Immutable. */
+  public interface Memo {}
+
   private final Shape shape;
   private final Lexicon lexicon;
   private final History alone = new History();
   private final History batched = new History();
   private @Nullable Matches matches;
+  private @Nullable Memo withConnection;
+  private @Nullable Memo withoutConnection;
 
   public Profile(Shape shape, Lexicon lexicon) {
     this.shape = shape;
@@ -31,6 +36,19 @@ public final class Profile {
   /** A batch takes as long as its entries together, so it has a history of its own. */
   public History history(boolean batch) {
     return batch ? batched : alone;
+  }
+
+  /** {@code borrows} says whether the statement still needs a connection from the pool. */
+  public @Nullable Memo memo(boolean borrows) {
+    return borrows ? withoutConnection : withConnection;
+  }
+
+  public void memo(boolean borrows, Memo memo) {
+    if (borrows) {
+      withoutConnection = memo;
+    } else {
+      withConnection = memo;
+    }
   }
 
   /** The rules whose conditions on the SQL hold, found once for each list of rules. */

@@ -17,7 +17,10 @@ public final class Shape {
 
   private final String text;
   private final Lexicon lexicon;
-  private final Classification classification;
+  private final Kind kind;
+
+  /** A bit for each trait. Each statement asks for several, and a set would be three loads away. */
+  private final int traits;
 
   // Found on first use. Threads that race find the same.
   private volatile @Nullable Tables tables;
@@ -26,7 +29,18 @@ public final class Shape {
   Shape(String sql, Lexicon lexicon, Scan.Key key) {
     this.text = key.text();
     this.lexicon = lexicon;
-    this.classification = Classification.of(sql, lexicon, key.unsure());
+    Classification classification = Classification.of(sql, lexicon, key.unsure());
+    this.kind = classification.kind();
+    int bits = 0;
+    for (Trait trait : classification.traits()) {
+      bits |= bit(trait);
+    }
+    this.traits = bits;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // Never stored.
+  private static int bit(Trait trait) {
+    return 1 << trait.ordinal();
   }
 
   /** Reads any text; none is an error. */
@@ -40,11 +54,11 @@ public final class Shape {
   }
 
   public Kind kind() {
-    return classification.kind();
+    return kind;
   }
 
   public boolean has(Trait trait) {
-    return classification.traits().contains(trait);
+    return (traits & bit(trait)) != 0;
   }
 
   /**

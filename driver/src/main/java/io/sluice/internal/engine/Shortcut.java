@@ -1,0 +1,68 @@
+package io.sluice.internal.engine;
+
+import io.sluice.api.Workload;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.routing.Needs;
+import io.sluice.internal.routing.Profile;
+import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.Tariff;
+import io.sluice.internal.sql.Hints;
+import io.sluice.internal.sql.Trait;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shape's placement, kept for its next runs. Only one that follows from the settings, the
+ * connection, the hints and the workload alone is kept, and only the first for each version of the
+ * settings, so that threads which use a shape in different ways do not keep overwriting it.
+ */
+record Shortcut(Placement placement, Requester who, Hints hints, Workload workload)
+    implements Profile.Memo {
+
+  @SuppressWarnings("ReferenceEquality") // Equal hints and requesters are nearly always identical.
+  static @Nullable Placement find(Execution execution, Tariff tariff) {
+    Session session = execution.session;
+    boolean borrows = session.link.borrowed() == null;
+    if (!execution.batch
+        && execution.sql.shape().memo(borrows) instanceof Shortcut known
+        && known.placement.tariff() == tariff
+        && (known.hints == execution.sql.hints() || known.hints.equals(execution.sql.hints()))
+        && (known.who == session.requester() || known.who.equals(session.requester()))
+        && (known.workload == execution.workload || routeAlike(known.workload, execution.workload))) {
+      return known.placement;
+    }
+    return null;
+  }
+
+  /** Call for a statement to which nothing objects. */
+  @SuppressWarnings("ReferenceEquality") // PLAIN is a marker.
+  static void keep(Execution execution, Placement placed) {
+    Settings settings = placed.tariff().router().settings();
+    Profile profile = execution.sql.shape();
+    boolean borrows = execution.session.link.borrowed() == null;
+    boolean warns = execution.sql.hints() != Hints.NONE && profile.shape().has(Trait.INSERT_VALUES);
+    if (settings.workers() == null
+        && placed.needs() == Needs.PLAIN
+        && !placed.queue().asksCost()
+        && !execution.batch
+        && !warns
+        && execution.workload.tenant() == null
+        && !(profile.memo(borrows) instanceof Shortcut known && known.isCurrent(settings))) {
+      Requester who = execution.session.requester();
+      profile.memo(borrows, new Shortcut(placed, who, execution.sql.hints(), execution.workload));
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A reload makes new settings.
+  private boolean isCurrent(Settings settings) {
+    return placement.tariff().router().settings() == settings;
+  }
+
+  private static boolean routeAlike(Workload a, Workload b) {
+    return b.isManaged()
+        && b.tenant() == null
+        && Objects.equals(a.queue(), b.queue())
+        && Objects.equals(a.priority(), b.priority())
+        && Objects.equals(a.tag(), b.tag());
+  }
+}

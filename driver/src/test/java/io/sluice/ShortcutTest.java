@@ -1,0 +1,78 @@
+package io.sluice;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.sluice.api.Refusal;
+import io.sluice.api.Workload;
+import io.sluice.internal.jdbc.SluiceConnection;
+import io.sluice.internal.routing.History;
+import io.sluice.servers.Server;
+import io.sluice.testing.Rig;
+import io.sluice.testing.Task;
+import io.sluice.testing.Way;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A shape that has run often is placed and timed with less work, and with the same outcome. */
+class ShortcutTest {
+  private static final String QUERY = "select x from system_range(1, 1)";
+
+  @ParameterizedTest
+  @EnumSource(Way.class)
+  void aKeptPlacementServesNoOtherHintConnectionWorkloadOrSettings(Way way) throws Exception {
+    try (Rig rig =
+            new Rig(
+                Server.H2,
+                way,
+                "band.low.max_concurrent=1",
+                "band.low.max_queued=0",
+                "rule.r.tag=no",
+                "rule.r.reject=no");
+        Connection connection = rig.connect()) {
+      rig.submit("/*+ query_priority=low */" + rig.gate().sql);
+      for (int i = 0; i < 3; i++) {
+        assertThat(Rig.query(connection, QUERY)).isEqualTo("1");
+      }
+      assertRefused(connection, "/*+ query_priority=low */" + QUERY);
+      for (Workload other : new Workload[] {Workload.current().withPriority(15), Workload.current().withTag("no")}) {
+        try (var scope = other.open()) {
+          assertRefused(connection, QUERY);
+        }
+      }
+      Rig.query(connection, "set query_priority = low");
+      assertRefused(connection, QUERY);
+      Rig.query(connection, "reset query_priority");
+      assertThat(Rig.query(connection, QUERY)).isEqualTo("1");
+      rig.edit("rule.r.kind=select", "rule.r.reject=no");
+      assertRefused(connection, QUERY);
+    }
+  }
+
+  @Test
+  void anInstantShapeThatTurnsSlowIsNoticedEvenInARunThatWasNotTimed() throws Exception {
+    try (Rig rig = new Rig(Server.H2, Way.URL, "bands=on");
+        Connection connection = rig.connect()) {
+      Rig.Gate gate = rig.gate();
+      History history =
+          connection.unwrap(SluiceConnection.class).session().shapes().plain(gate.sql).shape().history(false);
+      Task.until(
+          "it was always instant",
+          () -> Rig.query(connection, "select gate(0)") != null && history.isAlwaysInstant());
+      Task<String> slow = rig.submit(gate.sql);
+      rig.engine().tick(System.nanoTime());
+      long seen = System.nanoTime();
+      Task.until("it was no longer instant", () -> System.nanoTime() - seen > 2_000_000);
+      gate.open();
+      slow.result();
+      assertThat(history.isAlwaysInstant()).isFalse();
+    }
+  }
+
+  private static void assertRefused(Connection connection, String sql) {
+    assertThat(catchThrowable(() -> Rig.query(connection, sql))).isInstanceOf(Refusal.class);
+  }
+}
