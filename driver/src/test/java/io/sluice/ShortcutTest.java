@@ -12,7 +12,6 @@ import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
 import java.sql.Connection;
-import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -38,7 +37,8 @@ class ShortcutTest {
         assertThat(Rig.query(connection, QUERY)).isEqualTo("1");
       }
       assertRefused(connection, "/*+ query_priority=low */" + QUERY);
-      for (Workload other : new Workload[] {Workload.current().withPriority(15), Workload.current().withTag("no")}) {
+      for (Workload other :
+          new Workload[] {Workload.current().withPriority(15), Workload.current().withTag("no")}) {
         try (var scope = other.open()) {
           assertRefused(connection, QUERY);
         }
@@ -58,7 +58,13 @@ class ShortcutTest {
         Connection connection = rig.connect()) {
       Rig.Gate gate = rig.gate();
       History history =
-          connection.unwrap(SluiceConnection.class).session().shapes().plain(gate.sql).shape().history(false);
+          connection
+              .unwrap(SluiceConnection.class)
+              .session()
+              .shapes()
+              .plain(gate.sql)
+              .shape()
+              .history(false);
       Task.until(
           "it was always instant",
           () -> Rig.query(connection, "select gate(0)") != null && history.isAlwaysInstant());

@@ -15,7 +15,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.ReentrantLock;
@@ -26,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One thread uses a connection at a time, but any may cancel or close it, and the timer looks at
  * its executions. The usual one execution is kept in {@link #current}; streams, and the statements
- * of further threads, are in {@link #others}, which is copied on each change and is null while empty.
+ * of further threads, are in {@link #others}, which is copied on each change and is null while
+ * empty.
  */
 public final class Session {
   private static final AtomicReferenceFieldUpdater<Session, @Nullable Execution> CURRENT =

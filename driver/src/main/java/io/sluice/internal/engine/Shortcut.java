@@ -28,7 +28,8 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
         && known.placement.tariff() == tariff
         && (known.hints == execution.sql.hints() || known.hints.equals(execution.sql.hints()))
         && (known.who == session.requester() || known.who.equals(session.requester()))
-        && (known.workload == execution.workload || routeAlike(known.workload, execution.workload))) {
+        && (known.workload == execution.workload
+            || routeAlike(known.workload, execution.workload))) {
       return known.placement;
     }
     return null;
