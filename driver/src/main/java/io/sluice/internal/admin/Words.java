@@ -35,8 +35,8 @@ final class Words {
   private final int offset;
   private final int parametersBefore;
   private final @Nullable IntFunction<@Nullable Object> parameters;
-  private final CCJSqlParserTokenManager source;
   private final List<Word> words = new ArrayList<>();
+  private @Nullable CCJSqlParserTokenManager source;
   private int at;
   private int parametersRead;
 
@@ -58,11 +58,13 @@ final class Words {
     this.offset = offset;
     this.parametersBefore = parametersBefore;
     this.parameters = parameters;
-    source = new CCJSqlParserTokenManager(new SimpleCharStream(new StringProvider(masked + ' ')));
   }
 
   /** The token this far from the cursor, in either direction. */
   Word peek(int distance) {
+    if (source == null) {
+      source = new CCJSqlParserTokenManager(new SimpleCharStream(new StringProvider(masked + ' ')));
+    }
     int index = at + distance;
     while (index >= words.size()) {
       var token = source.getNextToken();

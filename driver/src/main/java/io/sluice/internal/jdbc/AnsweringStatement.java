@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** After one of Sluice's own statements, results come from {@link Answers} and not the driver. */
 public abstract class AnsweringStatement extends QueuedStatement implements Statement {
-  /** Not volatile, since a thread that cancels has learnt that the statement runs. */
-  private @Nullable Answers answers;
+  private volatile @Nullable Answers answers;
 
   private boolean closeOnCompletion;
 
@@ -46,51 +45,63 @@ public abstract class AnsweringStatement extends QueuedStatement implements Stat
     }
   }
 
-  private Answers checked(Answers current) throws SQLException {
-    checkOpen();
-    return current;
+  /** Null if the last execution was the driver's. */
+  private @Nullable Answers answers() throws SQLException {
+    Answers own = answers;
+    if (own != null) {
+      checkOpen();
+    }
+    return own;
   }
 
   @Override
   public @Nullable ResultSet getResultSet() throws SQLException {
-    return answers == null ? super.getResultSet() : checked(answers).rows();
+    Answers own = answers();
+    return own == null ? super.getResultSet() : own.rows();
   }
 
   @Override
   public int getUpdateCount() throws SQLException {
-    return answers == null ? delegate().getUpdateCount() : (int) checked(answers).count();
+    Answers own = answers();
+    return own == null ? delegate().getUpdateCount() : (int) own.count();
   }
 
   @Override
   public long getLargeUpdateCount() throws SQLException {
-    return answers == null ? delegate().getLargeUpdateCount() : checked(answers).count();
+    Answers own = answers();
+    return own == null ? delegate().getLargeUpdateCount() : own.count();
   }
 
   @Override
   public boolean getMoreResults() throws SQLException {
-    return answers == null ? super.getMoreResults() : checked(answers).next(CLOSE_CURRENT_RESULT);
+    Answers own = answers();
+    return own == null ? super.getMoreResults() : own.next(CLOSE_CURRENT_RESULT);
   }
 
   @Override
   public boolean getMoreResults(int current) throws SQLException {
-    return answers == null ? super.getMoreResults(current) : checked(answers).next(current);
+    Answers own = answers();
+    return own == null ? super.getMoreResults(current) : own.next(current);
   }
 
   @Override
   public @Nullable ResultSet getGeneratedKeys() throws SQLException {
-    return answers == null ? super.getGeneratedKeys() : checked(answers).generatedKeys();
+    Answers own = answers();
+    return own == null ? super.getGeneratedKeys() : own.generatedKeys();
   }
 
   @Override
   public @Nullable SQLWarning getWarnings() throws SQLException {
-    return answers == null ? super.getWarnings() : checked(answers).warnings();
+    Answers own = answers();
+    return own == null ? super.getWarnings() : own.warnings();
   }
 
   @Override
   public void clearWarnings() throws SQLException {
     super.clearWarnings();
-    if (answers != null) {
-      answers.clearWarnings();
+    Answers own = answers();
+    if (own != null) {
+      own.clearWarnings();
     }
   }
 

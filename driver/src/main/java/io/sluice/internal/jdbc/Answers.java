@@ -39,7 +39,7 @@ final class Answers {
   private final List<Sent> sent = new CopyOnWriteArrayList<>();
   private final Deque<Entry> pending = new ArrayDeque<>();
   private final List<ResultSet> open = new ArrayList<>();
-  private final List<String> warnings = new ArrayList<>();
+  private @Nullable SQLWarning warnings;
   private @Nullable ResultSet rows;
   private long count = -1;
   private volatile boolean closed;
@@ -65,7 +65,12 @@ final class Answers {
     }
     pending.add(new Entry(answer, from));
     if (answer.warning() != null) {
-      warnings.add(answer.warning());
+      SQLWarning warning = new SQLWarning(answer.warning(), "01000");
+      if (warnings == null) {
+        warnings = warning;
+      } else {
+        warnings.setNextWarning(warning);
+      }
     }
   }
 
@@ -163,19 +168,11 @@ final class Answers {
   }
 
   @Nullable SQLWarning warnings() throws SQLException {
-    SQLWarning chain = sent.isEmpty() ? null : sent.get(0).statement.getWarnings();
-    for (int i = warnings.size() - 1; i >= 0; i--) {
-      SQLWarning own = new SQLWarning(warnings.get(i), "01000");
-      if (chain != null) {
-        own.setNextWarning(chain);
-      }
-      chain = own;
-    }
-    return chain;
+    return warnings != null || sent.isEmpty() ? warnings : sent.get(0).statement.getWarnings();
   }
 
   void clearWarnings() throws SQLException {
-    warnings.clear();
+    warnings = null;
     for (Sent each : sent) {
       each.statement.clearWarnings();
     }

@@ -6,6 +6,7 @@ import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.sluice.internal.engine.Execution;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Way;
@@ -54,6 +55,14 @@ final class Console implements AutoCloseable {
         new Setup(POSTGRESQL, Way.DATA_SOURCE, true),
         new Setup(MARIADB, Way.URL, true),
         new Setup(MARIADB, Way.DATA_SOURCE, false));
+  }
+
+  /** A query that runs until it is cancelled. H2 does not stop a function that is running. */
+  static String endless(Rig rig) throws SQLException {
+    String gate = rig.gate().sql;
+    return rig.database.server() == H2
+        ? "select sum(a.x * b.x) from system_range(1, 1000000) a, system_range(1, 1000000) b"
+        : gate;
   }
 
   /** Every result: a count as {@code #n}, and each row with bars between its cells. */
@@ -118,6 +127,9 @@ final class Console implements AutoCloseable {
   public void close() throws IOException, SQLException {
     try (rig) {
       connection.close();
+      for (Execution left : rig.engine().executions()) {
+        left.cancel(); // A test that failed may have left an endless query.
+      }
     }
   }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.BufferedReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -136,6 +137,30 @@ class OverlayTest {
     store.change(Map.of("queue.etl.max_cost", "9"));
     assertThat(restart().current().queues())
         .isEqualTo(Settings.of(Map.of("queue.etl.max_cost", "9")).queues());
+  }
+
+  @Test
+  void changesToAQueueThatLeftTheFileAreSetAside() throws Exception {
+    store.change(
+        Map.of(
+            "queue.etl.max_cost", "-1",
+            "queue.etl.memory_limit", "2GB",
+            "role.ann.queue", "etl",
+            "queue.bi.max_cost", "1",
+            "role.bob.queue", "bi"));
+    Files.writeString(file, "# no queues\n");
+
+    assertThat(ReloadTest.settle(store)).isTrue();
+    for (Settings settings :
+        List.of(store.current(), new SettingsStore(ConfigSource.of(file)).current())) {
+      assertThat(settings.queues()).containsOnlyKeys("bi", "pg_default");
+      assertThat(settings.roles()).containsOnlyKeys("bob");
+      assertThat(settings.warnings()).hasSize(3).allMatch(line -> line.contains("no longer"));
+    }
+    assertThatThrownBy(() -> store.change(Map.of("role.ann.queue", "etl")))
+        .hasMessageContaining("there is no queue");
+    assertThat(store.change(Map.of("queue.etl.active_statements", "1")).settings().all())
+        .containsEntry("queue.etl.memory_limit", "-1");
   }
 
   @Test
