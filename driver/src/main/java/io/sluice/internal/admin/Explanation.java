@@ -155,6 +155,10 @@ final class Explanation {
     if (tariff.isLarge(sql.shape(), false)) {
       reasons.add("large, by its recent runs");
     }
+    String belief = tariff.belief(sql.shape());
+    if (belief != null) {
+      reasons.add("autopilot: " + belief);
+    }
     if (queue().mode() == Mode.OBSERVE) {
       reasons.add("only observed, so nothing waits or fails");
     }

@@ -66,6 +66,11 @@ public final class Limit {
     return capacity;
   }
 
+  /** Whether a waiter lacks this limit. */
+  public boolean isWanted() {
+    return wanted;
+  }
+
   boolean fits(long amount) {
     return fits(used, amount);
   }

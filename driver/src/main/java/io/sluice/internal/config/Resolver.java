@@ -57,6 +57,7 @@ final class Resolver {
             statementMem,
             maxStatementMem,
             workers,
+            autopilot(),
             parallelServersTarget(workers),
             parallelism(),
             (long) get(Setting.LARGE_QUERY_THRESHOLD),
@@ -240,6 +241,14 @@ final class Resolver {
       }
     }
     return null;
+  }
+
+  private boolean autopilot() {
+    boolean on = (boolean) get(Setting.AUTOPILOT);
+    if (on && !hasAny("", Setting.DATABASE_CPUS)) {
+      given.problem(Setting.AUTOPILOT.pattern(), "needs database.cpus");
+    }
+    return on;
   }
 
   private long parallelServersTarget(@Nullable Workers workers) {

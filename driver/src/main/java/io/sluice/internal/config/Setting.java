@@ -129,6 +129,11 @@ public enum Setting {
 
   DATABASE_CPUS(
       "database.cpus", Type.COUNT, null, "The database's CPUs; turns on the worker limits"),
+  AUTOPILOT(
+      "autopilot",
+      Type.SWITCH,
+      "off",
+      "Learn how long statements run, and keep slower ones out of the way of quicker ones"),
   CPU_QUOTA_CONCURRENCY("cpu_quota_concurrency", Type.COUNT, "4", "Active workers for each CPU"),
   WORKERS_PER_CPU_QUOTA(
       "workers_per_cpu_quota",

@@ -33,6 +33,7 @@ public record Settings(
     long statementMem,
     long maxStatementMem,
     @Nullable Workers workers,
+    boolean autopilot,
     long parallelServersTarget,
     int parallelism,
     long largeQueryThreshold,

@@ -10,6 +10,7 @@ import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsStore;
 import io.sluice.internal.config.Share;
 import io.sluice.internal.dialect.Dialects;
+import io.sluice.internal.routing.Autopilot;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.sql.Lexicon;
@@ -262,6 +263,9 @@ public final class Engine {
       origin.resize();
     }
     shortestTimedRun = settings.workers() == null ? Settings.NONE : settings.largeQueryThreshold();
+    if (settings.autopilot()) {
+      shortestTimedRun = Math.min(shortestTimedRun, Autopilot.TICK_NANOS);
+    }
     for (QueueSettings queue : settings.queues().values()) {
       shortestTimedRun = Math.min(shortestTimedRun, queue.statementTimeout());
     }

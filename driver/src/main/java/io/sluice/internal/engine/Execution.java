@@ -145,9 +145,7 @@ public final class Execution {
     if (enforced) {
       Errors.throwIfAny(placed.overCost());
       Shortcut.keep(this, placed);
-      if (!placed.large() && tariff.router().settings().workers() != null) {
-        session.origin.database.workers.smallArrived();
-      }
+      tariff.arrived(placed.pace());
     }
     Scheduler scheduler = session.origin.engine.scheduler;
     Ticket granted = enforced ? scheduler.tryAdmit(placed.demand()) : Trial.admit(this, placed);
@@ -280,7 +278,8 @@ public final class Execution {
     long took = startedAt == 0 ? 0 : System.nanoTime() - startedAt;
     // A quick failure says nothing of a shape, nor does a run that waited for a queued lock holder.
     if (took >= History.SHORT_NANOS ? !Holdings.wasVictim(this, took) : succeeded && took > 0) {
-      sql.shape().history(batch).record(took);
+      Placement placed = requireNonNull(placement);
+      placed.tariff().ran(sql.shape(), batch, placed.pace(), startedAt, took);
     }
     engine.scheduler.release(held);
     if (Monitor.runsReported) {
@@ -325,6 +324,9 @@ public final class Execution {
   /** Applies the time limits, and returns the nanoseconds until the next one. */
   long tick(long now) {
     Phase seen = phase;
+    if (seen == null && wait != null) {
+      wakeIfOutdated(now);
+    }
     if (seen != Phase.RUNNING && seen != Phase.STREAMING) {
       return Long.MAX_VALUE;
     }
@@ -335,7 +337,7 @@ public final class Execution {
         startedAt = now;
       }
       long ran = Math.max(0, now - startedAt);
-      next = Math.min(enforceTimeouts(placed, ran), countAsLargeIfDue(placed, ran));
+      next = Math.min(enforceTimeouts(placed, ran), rechargeIfDue(placed, ran, now));
     }
     if (seen == Phase.STREAMING) {
       requireNonNull(stream).tick(now);
@@ -370,18 +372,29 @@ public final class Execution {
     return Long.MAX_VALUE;
   }
 
-  private long countAsLargeIfDue(Placement placed, long ran) {
+  private void wakeIfOutdated(long now) {
+    Placement placed = placement;
+    if (placed != null) {
+      placed.tariff().waits(sql.shape(), batch, now);
+      if (placed.isOutdated(this)) {
+        wake();
+      }
+    }
+  }
+
+  /** Charges a statement that outlasts what was expected of it as what it has turned out to be. */
+  private long rechargeIfDue(Placement placed, long ran, long now) {
     Ticket held = ticket;
     Demand demand = held == null ? null : held.held();
-    Database database = session.origin.database;
-    if (held == null || demand == null || demand.charge(database.workers.active) == 0) {
+    if (held == null || demand == null) {
       return Long.MAX_VALUE;
     }
-    long threshold = placed.tariff().router().settings().largeQueryThreshold();
-    if (ran < threshold) {
-      return threshold - ran;
+    Demand due = placed.tariff().running(sql.shape(), batch, demand, ran, now);
+    if (due != demand) {
+      session.origin.engine.scheduler.recharge(held, demand, due);
     }
-    database.engine.scheduler.recharge(held, demand, database.workers.asLarge(demand));
-    return Long.MAX_VALUE;
+    Settings settings = placed.tariff().router().settings();
+    long untilLarge = settings.largeQueryThreshold() - ran;
+    return settings.workers() != null && untilLarge > 0 ? untilLarge : Long.MAX_VALUE;
   }
 }

@@ -6,6 +6,7 @@ import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.routing.Needs;
+import io.sluice.internal.routing.Pace;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Tariff;
 import io.sluice.internal.sql.Shape;
@@ -14,19 +15,30 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** A queued statement's route and charges under one version of the settings. */
-public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, boolean large) {
+public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, Pace pace) {
   /** {@code cost} is NaN if there is no estimate. */
   static Placement of(Execution execution, Tariff tariff, Route route, double cost) {
     Session session = execution.session;
     Needs needs = tariff.needs(execution.sql, session.requester(), route, execution.batch, cost);
-    boolean large = tariff.isLarge(execution.sql.shape(), execution.batch);
+    Pace pace = pace(execution, tariff);
     Demand demand =
-        tariff.demand(execution.sql.shape(), route, needs, large, session.link.borrowed() == null);
+        tariff.demand(execution.sql.shape(), route, needs, pace, session.link.borrowed() == null);
     String tenant = execution.workload.tenant();
     if (tenant != null && !needs.isUnderCost(route.queue().settings())) {
       demand = demand.forTenant(tenant);
     }
-    return new Placement(tariff, route, needs, demand, large);
+    return new Placement(tariff, route, needs, demand, pace);
+  }
+
+  private static Pace pace(Execution execution, Tariff tariff) {
+    return tariff.pace(
+        execution.sql.shape(), execution.batch, execution.session.transaction.holdsLocks());
+  }
+
+  /** Whether the settings have changed since, or what is believed of the statement's shape. */
+  boolean isOutdated(Execution execution) {
+    return execution.session.origin.tariff().router() != tariff.router()
+        || pace(execution, tariff) != pace;
   }
 
   QueueSettings queue() {

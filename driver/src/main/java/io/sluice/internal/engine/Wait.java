@@ -165,7 +165,7 @@ final class Wait implements Runnable {
   /** Does what is due after this long a wait, and returns how long to sleep. */
   private long attend(Ticket mine, long waited) throws SQLException {
     checkNotAbandoned(mine);
-    if (origin.tariff().router() != placement.tariff().router()) {
+    if (placement.isOutdated(execution)) {
       reroute(mine);
     }
     if (!placement.isEnforced()) {

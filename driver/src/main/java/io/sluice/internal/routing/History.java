@@ -61,6 +61,15 @@ public final class History {
         && reached(recent, step) * 2 > reached(recent, 1);
   }
 
+  /** The nanoseconds that most of the recent runs reached: 0 with no run, 1 under a millisecond. */
+  long median() {
+    int step = 0;
+    while (mostlyReached(step + 1)) {
+      step++;
+    }
+    return step < 2 ? step : (long) (MILLISECOND * Math.exp((step - 1.5) / STEPS_PER_E));
+  }
+
   private static int reached(long recent, int step) {
     int count = 0;
     for (long rest = recent; rest != 0; rest >>>= 8) {

@@ -20,6 +20,8 @@ public final class Profile {
   private final Lexicon lexicon;
   private final History alone = new History();
   private final History batched = new History();
+  private final Belief ofAlone = new Belief(alone);
+  private final Belief ofBatched = new Belief(batched);
   private @Nullable Matches matches;
   private @Nullable Memo withConnection;
   private @Nullable Memo withoutConnection;
@@ -49,6 +51,10 @@ public final class Profile {
     } else {
       withConnection = memo;
     }
+  }
+
+  Belief belief(boolean batch) {
+    return batch ? ofBatched : ofAlone;
   }
 
   /** The rules whose conditions on the SQL hold, found once for each list of rules. */

@@ -19,14 +19,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tariff {
   private static final int BANDED = 1;
-  private static final int LARGE = 2;
-  private static final int BORROWS = 4;
-  private static final int VARIANTS = 8;
+  private static final int BORROWS = 2;
+  private static final int PACE = 4;
+  private static final int VARIANTS = PACE * Pace.values().length;
 
   private final Router router;
   private final WorkerLimits workers;
   private final @Nullable Limit pool;
   private final int largeStep;
+
+  /** Both are null while autopilot is off, and the share also where there is no pool. */
+  private final @Nullable Autopilot autopilot;
+
+  private final @Nullable PoolShare share;
 
   /** By queue, then by priority and variant. Filled without a lock: a race builds one twice. */
   private final @Nullable Demand[] @Nullable [] kept;
@@ -36,6 +41,8 @@ public final class Tariff {
     this.workers = workers;
     this.pool = pool;
     this.largeStep = History.step(router.settings().largeQueryThreshold());
+    this.autopilot = router.settings().autopilot() ? workers.autopilot : null;
+    this.share = autopilot == null || pool == null ? null : autopilot.shareOf(pool);
     this.kept = new Demand[router.queues().size()][];
   }
 
@@ -53,25 +60,77 @@ public final class Tariff {
     return router.settings().workers() != null && profile.history(batch).mostlyReached(largeStep);
   }
 
+  /** What the statement waits as. */
+  public Pace pace(Profile profile, boolean batch, boolean holdsLocks) {
+    if (isLarge(profile, batch)) {
+      return Pace.LARGE;
+    }
+    Pace pace = autopilot == null ? Pace.SHORT : profile.belief(batch).pace();
+    // Whoever waits for its locks would wait with it, and may be what fills the limit.
+    return holdsLocks && pace != Pace.LONG ? Pace.SHORT : pace;
+  }
+
+  /** Notes a statement that is about to be admitted. */
+  public void arrived(Pace pace) {
+    if (pace != Pace.LARGE && router.settings().workers() != null) {
+      workers.smallArrived();
+    }
+    if (share != null) {
+      share.arrived(pace);
+    }
+  }
+
+  /** Records a run, which has not yet given back its charges. */
+  public void ran(Profile profile, boolean batch, Pace pace, long started, long took) {
+    profile.history(batch).record(took);
+    if (autopilot != null) {
+      Belief belief = profile.belief(batch);
+      if (took >= Belief.MEDIUM_NANOS || belief.pace() != Pace.SHORT) {
+        autopilot.ran(belief, pace, started, took);
+      }
+    }
+  }
+
+  /** Brings what is believed of a waiting statement up to date with the timer's tick. */
+  public void waits(Profile profile, boolean batch, long tick) {
+    if (autopilot != null) {
+      autopilot.waits(profile.belief(batch), tick);
+    }
+  }
+
+  /** What a statement that holds these charges is to hold, now that it has run for so long. */
+  public Demand running(Profile profile, boolean batch, Demand held, long ran, long tick) {
+    if (!workers.isSmall(held)) {
+      return held;
+    }
+    Demand due =
+        autopilot == null ? held : autopilot.running(profile.belief(batch), held, share, ran, tick);
+    return ran >= router.settings().largeQueryThreshold() ? workers.asLarge(due) : due;
+  }
+
+  /** What autopilot believes of a shape, or null if it is off or the shape is large. */
+  public @Nullable String belief(Profile profile) {
+    return autopilot == null || isLarge(profile, false)
+        ? null
+        : autopilot.describe(profile.belief(false));
+  }
+
   /** {@code borrows} says whether the statement still needs a connection from the pool. */
   @SuppressWarnings("ReferenceEquality") // PLAIN is a marker.
-  public Demand demand(Profile profile, Route route, Needs needs, boolean large, boolean borrows) {
-    int variant =
-        (profile.shape().has(Trait.INSERT_VALUES) ? 0 : BANDED)
-            | (large ? LARGE : 0)
-            | (borrows ? BORROWS : 0);
+  public Demand demand(Profile profile, Route route, Needs needs, Pace pace, boolean borrows) {
+    int variant = (profile.shape().has(Trait.INSERT_VALUES) ? 0 : BANDED) | (borrows ? BORROWS : 0);
     if (needs != Needs.PLAIN) {
-      return build(route, needs, variant);
+      return build(route, needs, pace, variant);
     }
     Demand[] ofQueue = kept[route.queue().index()];
     if (ofQueue == null) {
       ofQueue = new Demand[(Router.MAX_PRIORITY + 1) * VARIANTS];
       kept[route.queue().index()] = ofQueue;
     }
-    int place = route.priority() * VARIANTS + variant;
+    int place = route.priority() * VARIANTS + pace.index() * PACE + variant;
     Demand demand = ofQueue[place];
     if (demand == null) {
-      demand = build(route, needs, variant);
+      demand = build(route, needs, pace, variant);
       ofQueue[place] = demand;
     }
     return demand;
@@ -92,7 +151,7 @@ public final class Tariff {
     return Math.min(limit, Math.max(router.settings().statementMem(), (long) (limit * share)));
   }
 
-  private Demand build(Route route, Needs needs, int variant) {
+  private Demand build(Route route, Needs needs, Pace pace, int variant) {
     Demand demand = Demand.of(route.queue().limits().group, route.priority());
     if (!needs.isUnderCost(route.queue().settings())) {
       demand = withQueueLimits(demand, route, needs, (variant & BANDED) != 0);
@@ -100,8 +159,12 @@ public final class Tariff {
     if (router.settings().workers() != null) {
       demand =
           demand
-              .plus((variant & LARGE) != 0 ? workers.large : workers.active, 1)
-              .plus(workers.all, 1);
+              .plus(workers.active, pace == Pace.SHORT ? 1 : 0)
+              .plus(workers.large, pace == Pace.LARGE ? 1 : 0);
+      if (autopilot != null && pace != Pace.SHORT) {
+        demand = autopilot.charge(demand, pace, share);
+      }
+      demand = demand.plus(workers.all, 1);
     }
     demand = demand.plus(workers.parallel, needs.parallelServers());
     return (variant & BORROWS) != 0 ? demand.plus(requireNonNull(pool), 1) : demand;

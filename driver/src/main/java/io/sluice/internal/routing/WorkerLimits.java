@@ -9,6 +9,7 @@ import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.Workers;
 import io.sluice.internal.sql.Shape;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The limits that all queues share on one database. They outlive changes of the settings. */
@@ -18,6 +19,8 @@ public final class WorkerLimits {
   public final Limit all = limit("all workers");
   public final Limit parallel = limit("parallel_servers_target");
 
+  final Autopilot autopilot;
+
   private final Scheduler scheduler;
   private volatile Settings settings = Settings.DEFAULTS;
   private long lastSmall;
@@ -26,10 +29,13 @@ public final class WorkerLimits {
 
   public WorkerLimits(Scheduler scheduler) {
     this.scheduler = scheduler;
+    this.autopilot = new Autopilot(scheduler, this);
   }
 
   public List<Limit> all() {
-    return List.of(active, large, all, parallel);
+    List<Limit> limits = new ArrayList<>(List.of(active, large, all, parallel));
+    limits.addAll(autopilot.limits());
+    return limits;
   }
 
   public void apply(Settings changed) {
@@ -38,11 +44,12 @@ public final class WorkerLimits {
     scheduler.resize(active, workers == null ? Limit.NONE : workers.active());
     scheduler.resize(all, workers == null ? Limit.NONE : workers.all());
     scheduler.resize(parallel, changed.parallelServersTarget());
+    autopilot.apply(changed.autopilot() ? workers : null);
     resizeLarge();
   }
 
   /** Takes back at once the workers that large statements were lent. */
-  public void smallArrived() {
+  void smallArrived() {
     if (!smallSinceTick) {
       smallSinceTick = true;
       if (largeOnly) {
@@ -61,6 +68,7 @@ public final class WorkerLimits {
     } else if (now - lastSmall >= settings.largeQueryThreshold()) {
       largeOnly = true;
     }
+    autopilot.tick(now);
     resizeLarge();
   }
 
@@ -76,9 +84,14 @@ public final class WorkerLimits {
     return workers == null ? Limit.NONE : largeOnly ? workers.active() : workers.large();
   }
 
+  /** Whether these are the charges of a statement that has a worker and is not large. */
+  boolean isSmall(Demand held) {
+    return held.charge(all) > 0 && held.charge(large) == 0;
+  }
+
   /** What a small statement is charged once it has outrun the threshold. */
-  public Demand asLarge(Demand small) {
-    return small.only(limit -> limit != active).plus(large, 1);
+  Demand asLarge(Demand small) {
+    return small.only(limit -> limit != active && !autopilot.isForSmall(limit)).plus(large, 1);
   }
 
   /** The degree of parallelism that a requested one comes to now, or unset. */

@@ -72,6 +72,7 @@ class SettingsTest {
                 125L << 20,
                 2000L << 20,
                 null,
+                false,
                 NONE,
                 Values.UNSET,
                 SECONDS.toNanos(5),
@@ -123,6 +124,7 @@ class SettingsTest {
                 64L << 10,
                 1L << 30,
                 new Workers(8, 24, 12, 40),
+                false,
                 16,
                 Values.AUTO,
                 MILLISECONDS.toNanos(1500),
@@ -249,6 +251,14 @@ class SettingsTest {
   void largeStatementsAlwaysHaveAWorker() {
     assertThat(of("database.cpus=1", "large_query_worker_percentage=0").workers())
         .isEqualTo(new Workers(1, 4, 1, 10));
+  }
+
+  @Test
+  void autopilotNeedsToKnowTheCpus() {
+    assertThat(of("database.cpus=2").autopilot()).isFalse();
+    assertThat(of("database.cpus=2", "autopilot=on").autopilot()).isTrue();
+    assertThatThrownBy(() -> of("autopilot=on"))
+        .hasMessageContaining("autopilot: needs database.cpus");
   }
 
   @Test

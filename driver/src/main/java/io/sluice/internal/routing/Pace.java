@@ -1,0 +1,24 @@
+package io.sluice.internal.routing;
+
+/**
+ * How long a statement is expected to run, which decides the workers that it is charged. Without
+ * autopilot, a statement is {@link #SHORT} unless it is {@link #LARGE}.
+ */
+public enum Pace {
+  SHORT,
+  /** Its shape is new, or its recent runs disagree. */
+  UNSURE,
+  MEDIUM,
+  LONG,
+  /** Beyond {@code large_query_threshold}. */
+  LARGE;
+
+  boolean isAtLeast(Pace other) {
+    return compareTo(other) >= 0;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // For arrays that are made from this enum.
+  int index() {
+    return ordinal();
+  }
+}
