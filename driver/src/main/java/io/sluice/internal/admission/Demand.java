@@ -141,6 +141,17 @@ public final class Demand {
     }
   }
 
+  /** Takes charges in order until one does not fit or is wanted, and returns how many it took. */
+  int takeUnwanted() {
+    int taken = 0;
+    while (taken < limits.length
+        && !limits[taken].wanted
+        && limits[taken].tryTake(amounts[taken])) {
+      taken++;
+    }
+    return taken;
+  }
+
   /** Refunds the first {@code count} charges, and tells whether a waiter lacks any of them. */
   boolean refund(int count) {
     boolean wanted = false;

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,10 +20,15 @@ final class Lines {
   final TreeSet<Waiter> rescuable = new TreeSet<>(new RescueOrder());
 
   private final Map<Lane.Key, Lane> lanes = new LinkedHashMap<>();
+  private final LongSupplier clock;
   private final List<Limit> wanted = new ArrayList<>();
 
   /** The least time spent by a queue that competed lately. No queue is credited with less. */
   private double floor;
+
+  Lines(LongSupplier clock) {
+    this.clock = clock;
+  }
 
   void add(Waiter waiter) {
     Standing standing = waiter.standing;
@@ -59,14 +65,18 @@ final class Lines {
   }
 
   /** The best waiter that can start. If there is none, the limits that they lack are marked. */
-  @Nullable Waiter next(long now) {
+  @Nullable Waiter next() {
+    long now = 0;
     for (Limit limit : wanted) {
       limit.reservedBy = null;
     }
     for (Lane lane : lanes.values()) {
       Waiter first = lane.first();
       if (first != null) {
-        first.demand.group.settle(now, floor);
+        if (first.needs.isShared()) {
+          now = now == 0 ? clock.getAsLong() : now; // Slow, and of use for shares alone.
+          first.demand.group.settle(now, floor);
+        }
         reserveWhatIsLacking(first);
       }
     }
@@ -84,7 +94,7 @@ final class Lines {
       if (lacking != null && lacking.reservedBy == null) {
         // A newcomer filled it between the two loops. Marked, it cannot be filled so again.
         mark(lacking);
-        return next(now);
+        return next();
       }
       if (lacking == null ? first.needs.isShared() : lacking.reach() != Limit.Reach.QUEUE) {
         least = Math.min(least, first.demand.group.spent);

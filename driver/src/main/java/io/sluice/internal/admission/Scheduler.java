@@ -23,33 +23,50 @@ public final class Scheduler {
   private static final int MAX_DOUBLINGS = 16;
 
   private final ReentrantLock lock = new ReentrantLock();
-  private final Lines lines = new Lines();
+  private final Lines lines;
   private final LongSupplier clock;
   private long sequence;
 
   /** The clock counts nanoseconds. */
   public Scheduler(LongSupplier clock) {
     this.clock = clock;
+    this.lines = new Lines(clock);
   }
 
   /** Admits the demand if that is quick and passes nobody. Otherwise call {@link #admit}. */
   public @Nullable Ticket tryAdmit(Demand demand) {
     if (demand.countsTenant()) {
-      return null;
+      return tryAdmitAsTenant(demand);
     }
-    Limit[] limits = demand.limits;
-    for (int i = 0; i < limits.length; i++) {
-      if (limits[i].wanted || !limits[i].tryTake(demand.amounts[i])) {
-        if (demand.refund(i)) {
-          lock.lock();
-          grantAndUnlock();
-        }
-        return null;
+    int taken = demand.takeUnwanted();
+    if (taken == demand.limits.length) {
+      Ticket ticket = new Ticket();
+      ticket.hold(demand);
+      return ticket;
+    }
+    if (demand.refund(taken)) {
+      lock.lock();
+      grantAndUnlock();
+    }
+    return null;
+  }
+
+  /** Tenants come and go, so their counts are kept under the lock. */
+  private @Nullable Ticket tryAdmitAsTenant(Demand demand) {
+    lock.lock();
+    try {
+      Waiter waiter = new Waiter(demand, Standing.ORDINARY, null, ++sequence, 0);
+      int taken = waiter.tenant.limit.fits(1) ? demand.takeUnwanted() : -1;
+      if (taken == demand.limits.length) {
+        start(waiter);
+        return waiter.ticket;
       }
+      demand.refund(taken); // Nobody can have missed it: the lock is held.
+      demand.group.drop(waiter.tenant);
+      return null;
+    } finally {
+      lock.unlock();
     }
-    Ticket ticket = new Ticket();
-    ticket.hold(demand);
-    return ticket;
   }
 
   /**
@@ -57,18 +74,25 @@ public final class Scheduler {
    * the wait, which may be this one, and must not block.
    */
   public Ticket admit(Demand demand, Standing standing, Runnable onGrant) {
+    long now = clock.getAsLong();
     List<Waiter> granted = null;
+    boolean refused = false;
     lock.lock();
     try {
-      Waiter waiter = new Waiter(demand, standing, onGrant, ++sequence, clock.getAsLong());
+      Waiter waiter = new Waiter(demand, standing, onGrant, ++sequence, now);
       lines.add(waiter);
       granted = grant();
       if (waiter.lane != null) {
         enterRooms(waiter);
       }
+      refused = waiter.refusedBy != null;
       return waiter.ticket;
     } finally {
-      grantAndUnlock();
+      if (refused) {
+        grantAndUnlock(); // It may have reserved something.
+      } else {
+        lock.unlock();
+      }
       wake(granted);
     }
   }
@@ -77,9 +101,9 @@ public final class Scheduler {
   public Ticket force(Demand demand) {
     lock.lock();
     try {
-      Waiter waiter = new Waiter(demand, Standing.PASSING, () -> {}, ++sequence, clock.getAsLong());
+      Waiter waiter = new Waiter(demand, Standing.PASSING, null, ++sequence, 0);
       demand.count(1);
-      start(waiter, waiter.since);
+      start(waiter);
       return waiter.ticket;
     } finally {
       grantAndUnlock();
@@ -149,11 +173,11 @@ public final class Scheduler {
     }
     lock.lock();
     try {
-      Waiter part = new Waiter(moved, Standing.ORDINARY, origin.onGrant, 0, clock.getAsLong());
-      hold(part, part.since);
+      Waiter part = new Waiter(moved, Standing.ORDINARY, null, 0, 0);
+      hold(part);
       if (origin.spending && !requireNonNull(ticket.held()).isShared()) {
         origin.spending = false;
-        held.group.addSpenders(-1, part.since);
+        held.group.addSpenders(-1, clock.getAsLong());
       }
       return part.ticket;
     } finally {
@@ -324,19 +348,18 @@ public final class Scheduler {
   private static void wake(@Nullable List<Waiter> granted) {
     if (granted != null) {
       for (Waiter waiter : granted) {
-        waiter.onGrant.run();
+        requireNonNull(waiter.onGrant).run();
       }
     }
   }
 
   private @Nullable List<Waiter> grant() {
     List<Waiter> granted = null;
-    long now = clock.getAsLong();
-    for (Waiter next = lines.next(now); next != null; next = lines.next(now)) {
+    for (Waiter next = lines.next(); next != null; next = lines.next()) {
       if (take(next)) {
         lines.remove(next);
         countInRooms(next, false);
-        start(next, now);
+        start(next);
         granted = granted == null ? new ArrayList<>(2) : granted;
         granted.add(next);
       }
@@ -358,16 +381,16 @@ public final class Scheduler {
     return true;
   }
 
-  private void start(Waiter waiter, long now) {
+  private void start(Waiter waiter) {
     waiter.countedAsTenant = waiter.demand.countsTenant();
     waiter.tenant.tookTurn(++sequence, waiter.countedAsTenant ? 1 : 0);
-    hold(waiter, now);
+    hold(waiter);
   }
 
-  private static void hold(Waiter waiter, long now) {
+  private void hold(Waiter waiter) {
     waiter.spending = waiter.demand.isShared();
     if (waiter.spending) {
-      waiter.demand.group.addSpenders(1, now);
+      waiter.demand.group.addSpenders(1, clock.getAsLong());
     }
     waiter.ticket.hold(waiter.demand);
   }

@@ -14,7 +14,17 @@ import org.jspecify.annotations.Nullable;
  * order happens between {@link #unseat} and {@link #seat}.
  */
 final class Tenant {
-  private record Line(Lane lane, TreeSet<Waiter> waiters) {}
+  private static final class Line {
+    final Lane lane;
+    final TreeSet<Waiter> waiters = new TreeSet<>();
+
+    /** The one that is in the lane, if any. */
+    @Nullable Waiter seated;
+
+    Line(Lane lane) {
+      this.lane = lane;
+    }
+  }
 
   final @Nullable String name;
   final Limit limit;
@@ -40,8 +50,14 @@ final class Tenant {
   void remove(Waiter waiter, Lane lane) {
     unseat();
     Line line = lineIn(lane);
-    line.waiters.remove(waiter);
-    lines.removeIf(each -> each.waiters.isEmpty());
+    if (line.waiters.first() == waiter) {
+      line.waiters.pollFirst(); // Compares nothing.
+    } else {
+      line.waiters.remove(waiter);
+    }
+    if (line.waiters.isEmpty()) {
+      lines.remove(line);
+    }
     seat();
   }
 
@@ -69,21 +85,25 @@ final class Tenant {
         return line;
       }
     }
-    Line line = new Line(lane, new TreeSet<>());
+    Line line = new Line(lane);
     lines.add(line);
     return line;
   }
 
   private void unseat() {
     for (Line line : lines) {
-      line.lane.seated.remove(line.waiters.first());
+      if (line.seated != null) {
+        line.lane.seated.remove(line.seated);
+        line.seated = null;
+      }
     }
   }
 
   private void seat() {
     for (Line line : lines) {
       if (line.lane.key.passesTenant() || limit.fits(1)) {
-        line.lane.seated.add(line.waiters.first());
+        line.seated = line.waiters.first();
+        line.lane.seated.add(line.seated);
       }
     }
   }

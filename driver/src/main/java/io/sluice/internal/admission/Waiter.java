@@ -5,7 +5,10 @@ import org.jspecify.annotations.Nullable;
 /** What the scheduler knows of a ticket that went through its lock, which guards all of this. */
 final class Waiter implements Comparable<Waiter> {
   final Ticket ticket = new Ticket();
-  final Runnable onGrant;
+
+  /** Null for one that never waits. */
+  final @Nullable Runnable onGrant;
+
   final long sequence;
   final long since;
 
@@ -27,7 +30,7 @@ final class Waiter implements Comparable<Waiter> {
   boolean countedAsTenant;
   boolean spending;
 
-  Waiter(Demand demand, Standing standing, Runnable onGrant, long sequence, long since) {
+  Waiter(Demand demand, Standing standing, @Nullable Runnable onGrant, long sequence, long since) {
     this.demand = demand;
     this.needs = demand;
     this.standing = standing;

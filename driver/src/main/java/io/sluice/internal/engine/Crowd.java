@@ -1,21 +1,28 @@
 package io.sluice.internal.engine;
 
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
-/** The waiters of one origin that hold a connection while they wait. */
+/**
+ * The waiters of one origin that hold a connection while they wait. They are only counted, since
+ * every wait pays for that; the rare eviction looks through the origin's sessions.
+ */
 final class Crowd {
-  private final ConcurrentSkipListSet<Wait> waits = new ConcurrentSkipListSet<>(new Expendable());
+  private final Set<Session> sessions;
   private final AtomicInteger size = new AtomicInteger();
 
+  Crowd(Set<Session> sessions) {
+    this.sessions = sessions;
+  }
+
   void join(Wait wait) {
-    waits.add(wait);
+    wait.inCrowd.set(true);
     size.incrementAndGet();
   }
 
   void leave(Wait wait) {
-    if (waits.remove(wait)) {
+    if (wait.inCrowd.getAndSet(false)) {
       size.decrementAndGet();
     }
   }
@@ -27,26 +34,39 @@ final class Crowd {
   /** Refuses the waiter that has least to lose, if they hold over half of a pool of this size. */
   void evictOneIfOverHalfOf(long poolSize) {
     for (int held = size.get(); held > poolSize / 2; held = size.get()) {
+      Wait victim = mostExpendable();
+      if (victim == null) {
+        return;
+      }
       if (size.compareAndSet(held, held - 1)) {
-        Wait victim = waits.pollFirst();
-        if (victim == null) {
-          size.incrementAndGet();
-        } else {
+        if (victim.inCrowd.getAndSet(false)) {
           victim.evict(
               "waiting statements hold %d of the pool's %d connections".formatted(held, poolSize));
+          return;
         }
-        return;
+        size.incrementAndGet(); // It left by itself, and has counted that.
       }
     }
   }
 
-  /** Those that have not written come first, then the lowest priority, then the newest. */
-  private static final class Expendable implements Comparator<Wait> {
-    @Override
-    public int compare(Wait a, Wait b) {
-      int order = Boolean.compare(a.holdsLocks, b.holdsLocks);
-      order = order != 0 ? order : Integer.compare(a.priority, b.priority);
-      return order != 0 ? order : Long.compare(b.number, a.number);
+  private @Nullable Wait mostExpendable() {
+    Wait found = null;
+    for (Session session : sessions) {
+      for (Execution execution : session.executions()) {
+        Wait wait = execution.wait;
+        if (wait != null && wait.inCrowd.get() && (found == null || goesBefore(wait, found))) {
+          found = wait;
+        }
+      }
     }
+    return found;
+  }
+
+  /** Those that have not written go first, then the lowest priority, then the newest. */
+  private static boolean goesBefore(Wait a, Wait b) {
+    if (a.holdsLocks != b.holdsLocks) {
+      return b.holdsLocks;
+    }
+    return a.priority != b.priority ? a.priority < b.priority : a.since - b.since > 0;
   }
 }

@@ -16,7 +16,7 @@ abstract sealed class Origin permits DirectOrigin, Pool {
   final Engine engine;
   final @Nullable Limit poolLimit;
   final Set<Session> sessions = ConcurrentHashMap.newKeySet();
-  final Crowd crowd = new Crowd();
+  final Crowd crowd = new Crowd(sessions);
 
   /** Whether the engine ticks this origin. Written under the engine's lock. */
   volatile boolean active;

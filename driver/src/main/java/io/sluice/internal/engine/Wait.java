@@ -13,7 +13,7 @@ import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Tariff;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Wait implements Runnable {
   private static final long NEVER = Long.MAX_VALUE;
-  private static final AtomicLong NUMBERS = new AtomicLong();
 
   /**
    * A lock holder first asks whether it blocks anyone after this long, and then at doubling
@@ -37,7 +36,7 @@ final class Wait implements Runnable {
    */
   private static final int HEAD_START = 5;
 
-  final long number = NUMBERS.incrementAndGet();
+  final AtomicBoolean inCrowd = new AtomicBoolean();
   final boolean holdsLocks;
   final int priority;
 

@@ -140,7 +140,7 @@ class SchedulerModelTest {
       waiting.add(job);
       job.ticket = scheduler.tryAdmit(job.demand());
       if (job.ticket != null) {
-        granted(job, false);
+        granted(job, job.tenant != null && queue.perTenant != Limit.NONE);
         return;
       }
       job.ticket = scheduler.admit(job.demand(), job.standing, () -> granted(job, true));
