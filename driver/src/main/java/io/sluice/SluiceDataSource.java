@@ -105,7 +105,15 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
     try {
       if (pool instanceof AutoCloseable closeable) {
         closeable.close();
+      } else {
+        pool.getClass().getMethod("close").invoke(pool); // Tomcat's has only the method.
       }
+      LazyPool started = lazy;
+      if (started != null) {
+        started.closed();
+      }
+    } catch (NoSuchMethodException e) {
+      // There is nothing to close.
     } catch (SQLException | RuntimeException e) {
       throw e;
     } catch (Exception e) {

@@ -37,7 +37,7 @@ enum ConnectionValue {
       return;
     }
     try {
-      session.requester(with(who, parse(text, session.engine().router().settings())));
+      session.set(key(), with(who, parse(text, session.engine().router().settings())));
     } catch (IllegalArgumentException e) {
       throw Failure.BAD_VALUE.because("Bad value for " + key() + ": " + e.getMessage());
     }

@@ -13,6 +13,8 @@ public final class DirectLink extends Link {
     Connection connect() throws SQLException;
   }
 
+  public final Lender lender = new Lender();
+
   private final DirectOrigin origin;
   private final Connection real;
   private final Connector connector;

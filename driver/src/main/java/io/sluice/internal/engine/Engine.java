@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One set of queues, and everything that uses it.
@@ -60,6 +61,9 @@ public final class Engine {
   private long lastPoll = System.nanoTime();
   private long shortestTimedRun;
   private boolean prioritiesChecked;
+
+  /** Held back while nothing uses the engine: an application that has stopped may tidy up. */
+  private @Nullable String badEdit;
 
   Engine(ConfigSource source) throws ConfigException {
     this.source = source;
@@ -180,6 +184,9 @@ public final class Engine {
     try {
       if (now - lastPoll >= POLL_NANOS) {
         poll();
+        if (wasUsed()) {
+          reportBadEdit();
+        }
         warnOfIdlePriorities();
       }
       long next = Math.min(shortestTimedRun, Math.max(0, lastPoll + POLL_NANOS - now));
@@ -209,6 +216,23 @@ public final class Engine {
       poll();
       poll();
     }
+    reportBadEdit();
+  }
+
+  private boolean wasUsed() {
+    boolean used = false;
+    for (Origin origin : origins) {
+      used |= origin.wasUsed();
+    }
+    return used;
+  }
+
+  private void reportBadEdit() {
+    String problems = badEdit;
+    if (problems != null) {
+      badEdit = null;
+      monitor.reloadFailed(problems);
+    }
   }
 
   private void refresh() {
@@ -228,10 +252,11 @@ public final class Engine {
     lastPoll = System.nanoTime();
     try {
       if (store.poll()) {
+        badEdit = null;
         adopt();
       }
     } catch (ConfigException e) {
-      monitor.reloadFailed(String.valueOf(e.getMessage()));
+      badEdit = String.valueOf(e.getMessage());
     }
   }
 

@@ -7,6 +7,7 @@ import io.sluice.internal.admission.Ticket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
+import javax.sql.PooledConnection;
 import org.jspecify.annotations.Nullable;
 
 /** A connection borrowed from a pool, with its place in the pool's limit. */
@@ -15,6 +16,7 @@ final class Loan implements Link.Side {
   private @Nullable Ticket ticket;
   private @Nullable Connection connection;
   private @Nullable Session inner;
+  private @Nullable Connection physical;
 
   Loan(Scheduler scheduler, @Nullable Ticket ticket) {
     this.scheduler = scheduler;
@@ -61,6 +63,23 @@ final class Loan implements Link.Side {
     } catch (SQLException | RuntimeException e) {
       failure.addSuppressed(e);
     }
+  }
+
+  /** Whether the pool has taken the connection back, or it broke. May block. */
+  boolean isOver(PoolGauge gauge) throws SQLException {
+    Connection lent = connection();
+    if (physical == null) {
+      if (lent.isClosed()) {
+        return true;
+      }
+      // c3p0's proxy stays open over a closed connection. Tomcat's is asked only this once, since
+      // its ResetAbandonedTimer takes each call for a sign of life.
+      physical =
+          gauge.isTomcat() && lent instanceof PooledConnection tomcat
+              ? tomcat.getConnection()
+              : lent.unwrap(Connection.class);
+    }
+    return physical.isClosed() || (!gauge.isTomcat() && lent.isClosed());
   }
 
   /** Frees the place of a connection that the pool has taken back by itself. */

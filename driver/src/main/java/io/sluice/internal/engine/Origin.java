@@ -22,6 +22,7 @@ abstract sealed class Origin permits DirectOrigin, Pool {
   volatile boolean active;
 
   private Tariff tariff;
+  private volatile boolean used;
   private long lastUsed = System.nanoTime();
 
   Origin(Database database, @Nullable Limit poolLimit) {
@@ -36,6 +37,18 @@ abstract sealed class Origin permits DirectOrigin, Pool {
 
   /** Whether to stay active with no connection open. */
   abstract boolean staysActive();
+
+  /** Whether no further connection is expected. */
+  boolean isOver() {
+    return false;
+  }
+
+  /** Whether it is in use, or has been since this was last asked. */
+  final boolean wasUsed() {
+    boolean lately = used;
+    used = false;
+    return !isOver() && (lately || !sessions.isEmpty() || staysActive());
+  }
 
   /** Takes up a change of the settings. */
   void resize() {}
@@ -55,6 +68,9 @@ abstract sealed class Origin permits DirectOrigin, Pool {
 
   final void register(Session session) {
     sessions.add(session);
+    if (!used) {
+      used = true;
+    }
     if (!active) {
       engine.activate(this);
     }
@@ -71,7 +87,7 @@ abstract sealed class Origin permits DirectOrigin, Pool {
 
   /** Goes inactive if nothing has used it lately, and tells whether it did. */
   final boolean retire(long now) {
-    if (now - lastUsed < LINGER_NANOS || staysActive()) {
+    if ((now - lastUsed < LINGER_NANOS && !isOver()) || staysActive()) {
       return false;
     }
     lastUsed = now;

@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool below Sluice. Its connections are one more limit, so a waiter holds none of them. */
 public final class Pool extends Origin {
+  /** How often to look for connections that the pool has taken back, when that matters and not. */
+  private static final long URGENT_SWEEP_NANOS = 250_000_000;
+
+  private static final long ROUTINE_SWEEP_NANOS = 10_000_000_000L;
+
   final Requester requester;
   final boolean autoCommit;
 
@@ -26,6 +31,9 @@ public final class Pool extends Origin {
   private final @Nullable SqlFunction<Connection, Session> inner;
   private final AtomicInteger uncounted = new AtomicInteger();
   private volatile long timeoutNanos = Limit.NONE;
+  private volatile boolean closed;
+  private volatile boolean sweeping;
+  private long lastSweep = System.nanoTime();
 
   private Pool(
       Database database,
@@ -64,6 +72,12 @@ public final class Pool extends Origin {
     return pool;
   }
 
+  /** Called once the pool has been closed, which not every pool can say of itself. */
+  public void closed() {
+    closed = true;
+    Timer.wake();
+  }
+
   long timeoutNanos() {
     return timeoutNanos;
   }
@@ -74,7 +88,11 @@ public final class Pool extends Origin {
    */
   Ticket place() {
     Ticket ticket = engine.scheduler.tryAdmit(oneConnection);
-    return ticket != null ? ticket : engine.scheduler.force(oneConnection);
+    if (ticket == null) {
+      ticket = engine.scheduler.force(oneConnection);
+      relieveCrowd();
+    }
+    return ticket;
   }
 
   /** A place, if one is sure to be free now. */
@@ -116,10 +134,6 @@ public final class Pool extends Origin {
     }
   }
 
-  boolean isExhausted() {
-    return limit.used() >= limit.capacity();
-  }
-
   @Override
   void relieveCrowd() {
     if (crowd.size() > limit.capacity() / 2
@@ -143,7 +157,31 @@ public final class Pool extends Origin {
   long tick(long now) {
     resize(); // A pool can be resized while it runs.
     relieveCrowd();
+    boolean urgent = limit.used() >= limit.capacity() || isOver();
+    if (limit.used() > 0
+        && !sweeping
+        && now - lastSweep >= (urgent ? URGENT_SWEEP_NANOS : ROUTINE_SWEEP_NANOS)) {
+      lastSweep = now;
+      Timer.errand("sluice-sweep", this::sweep);
+    }
     return super.tick(now);
+  }
+
+  /** Not for the timer: c3p0's {@code isClosed} waits for a commit, and DBCP2's may connect. */
+  private void sweep() {
+    sweeping = true;
+    try {
+      for (Session session : sessions) {
+        ((PooledLink) session.link).writeOffIfOver(gauge);
+      }
+    } finally {
+      sweeping = false;
+    }
+  }
+
+  @Override
+  boolean isOver() {
+    return closed || gauge.isClosed();
   }
 
   @Override

@@ -27,6 +27,7 @@ public final class PooledLink extends Link {
   final Setup setup;
   private final Session session;
   private volatile @Nullable Loan loan;
+  private volatile @Nullable Loan lost;
 
   public PooledLink(Pool pool, Setup setup) {
     this.pool = pool;
@@ -76,12 +77,12 @@ public final class PooledLink extends Link {
     }
   }
 
-  /** Gives back a connection that is known to be broken, and about which the pool may complain. */
-  public void giveBackAborted() {
+  /** Gives the connection back where the application is not to hear the pool's complaints. */
+  public void giveBackQuietly() {
     try {
       giveBack();
     } catch (SQLException e) {
-      Log.get().debug("Could not return an aborted connection", e);
+      Log.get().debug("Could not return a connection", e);
     }
   }
 
@@ -120,18 +121,22 @@ public final class PooledLink extends Link {
     return place == null ? null : pool.lend(place);
   }
 
-  /** A pool takes back a connection that broke or that it thinks abandoned. */
-  @Override
-  boolean isLost() {
+  /** Frees the place of a connection that broke or that the pool took for abandoned. May block. */
+  void writeOffIfOver(PoolGauge gauge) {
     Loan current = loan;
     try {
-      if (current == null || !pool.isExhausted() || !current.connection().isClosed()) {
-        return false;
+      // One that the application has given back meanwhile is closed too.
+      if (current != null && current.isOver(gauge) && loan == current) {
+        current.writeOff();
+        lost = current;
       }
-    } catch (SQLException e) {
-      return false;
+    } catch (SQLException | RuntimeException e) {
+      Log.get().debug("Could not ask whether a pooled connection is closed", e);
     }
-    current.writeOff();
-    return true;
+  }
+
+  @Override
+  boolean isLost() {
+    return lost != null && lost == loan;
   }
 }

@@ -49,10 +49,10 @@ public final class Session {
   final ReentrantLock cancelling = new ReentrantLock();
 
   private final int hash = ThreadLocalRandom.current().nextInt();
-  private final Requester initial;
   private volatile @Nullable Execution current;
   private volatile @Nullable List<Execution> others;
   private volatile boolean closed;
+  private Requester initial;
   private Requester requester;
   private @Nullable Thread thread;
   private boolean registered;
@@ -87,6 +87,14 @@ public final class Session {
   }
 
   public void requester(Requester changed) {
+    requester = changed;
+  }
+
+  /** Takes the result of {@code SET key}, unless it could reach a pool's next borrower. */
+  public void set(String key, Requester changed) throws SQLException {
+    if (link instanceof DirectLink direct && direct.lender.acceptSet(key)) {
+      initial = changed;
+    }
     requester = changed;
   }
 

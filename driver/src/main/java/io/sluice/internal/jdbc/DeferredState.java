@@ -7,6 +7,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,28 @@ final class DeferredState implements PooledLink.Setup {
       properties = new EnumMap<>(ConnectionProperty.class);
     }
     properties.put(property, value);
+  }
+
+  /**
+   * Gives a connection that goes back early the pool's usual state. An application would restore it
+   * before {@code close}, and few pools do it themselves.
+   */
+  void undoOn(Connection borrowed, PoolFacts usual) throws SQLException {
+    if (properties != null) {
+      for (Map.Entry<ConnectionProperty, Value> entry : properties.entrySet()) {
+        Optional<Object> value = usual.get(entry.getKey());
+        if (entry.getValue().set
+            && value != null
+            && value.isPresent()
+            && !value.get().equals(entry.getValue().value)) {
+          entry.getKey().set(borrowed, value.get());
+        }
+      }
+    }
+    Optional<Object> timeout = usual.get(PoolFacts.NETWORK_TIMEOUT);
+    if (networkTimeout != null && timeout != null) {
+      borrowed.setNetworkTimeout(networkTimeout.executor, (Integer) timeout.orElseThrow());
+    }
   }
 
   Map<String, @Nullable String> clientInfo() {

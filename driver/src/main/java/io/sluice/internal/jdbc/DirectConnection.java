@@ -4,6 +4,7 @@ import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.engine.Database;
 import io.sluice.internal.engine.DirectLink;
 import io.sluice.internal.engine.Engines;
+import io.sluice.internal.engine.Lender;
 import io.sluice.internal.engine.Session;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -16,13 +17,15 @@ import org.jspecify.annotations.Nullable;
 /** A connection that has its real one for life, as those from a {@code jdbc:sluice:} URL do. */
 public abstract class DirectConnection extends SluiceConnection implements Connection {
   private final Connection real;
+  private final Lender lender;
 
-  DirectConnection(Session session, Connection real) {
+  DirectConnection(Session session, Connection real, Lender lender) {
     super(session);
     this.real = real;
+    this.lender = lender;
   }
 
-  static DirectConnection create(Session session, Connection real) {
+  static DirectConnection create(Session session, Connection real, Lender lender) {
     return notGenerated();
   }
 
@@ -36,7 +39,7 @@ public abstract class DirectConnection extends SluiceConnection implements Conne
       Database database = Engines.database(source, real);
       DirectLink link = new DirectLink(database, family, real, connector);
       Session session = link.open(options.requester(database, real));
-      DirectConnection wrapper = create(session, real);
+      DirectConnection wrapper = create(session, real, link.lender);
       link.ownedBy(wrapper, session);
       return wrapper;
     } catch (Throwable e) {
@@ -78,7 +81,22 @@ public abstract class DirectConnection extends SluiceConnection implements Conne
   }
 
   @Override
+  public void clearWarnings() throws SQLException {
+    if (lender.takesBackASet()) {
+      session.resetRequester();
+    }
+    real.clearWarnings();
+  }
+
+  @Override
+  public void beginRequest() throws SQLException {
+    lender.beginRequest();
+    real.beginRequest();
+  }
+
+  @Override
   public void endRequest() throws SQLException {
+    lender.endRequest();
     session.resetRequester();
     real.endRequest();
   }

@@ -9,6 +9,7 @@ import static io.sluice.internal.jdbc.ConnectionProperty.SCHEMA;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.engine.Errors;
+import io.sluice.internal.engine.Log;
 import io.sluice.internal.engine.PooledLink;
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.engine.SqlFunction;
@@ -90,8 +91,19 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
     if (openStatements == 0
         && !pinned
         && session.engine().router().settings().releaseBetweenTransactions()
-        && session.isAtRest()) {
-      link.giveBack();
+        && session.isAtRest()
+        // PostgreSQL's setSchema replaces a whole search path, which JDBC cannot put back.
+        && state.schema() == null) {
+      Connection real = link.borrowed();
+      try {
+        if (real != null) {
+          state.undoOn(real, facts);
+        }
+      } catch (SQLException broken) {
+        // The application's own call, perhaps a commit, has succeeded.
+        Log.get().debug("Could not reset a connection for the pool", broken);
+      }
+      link.giveBackQuietly();
     }
   }
 
@@ -379,7 +391,7 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
     }
     session.closing();
     session.closed();
-    executor.execute(link::giveBackAborted);
+    executor.execute(link::giveBackQuietly);
   }
 
   @Override

@@ -57,6 +57,11 @@ public final class LazyPool {
     return pooled.unwrap(DirectConnection.class).session();
   }
 
+  /** Called once the pool has been closed. */
+  public void closed() {
+    pool.closed();
+  }
+
   public Connection connection() {
     DeferredState state = new DeferredState();
     PooledLink link = new PooledLink(pool, state);
