@@ -3,6 +3,7 @@ package io.sluice.internal.engine;
 import io.sluice.api.Workload;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.routing.Needs;
+import io.sluice.internal.routing.Pace;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.Requester;
 import io.sluice.internal.routing.Tariff;
@@ -15,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  * A shape's placement, kept for its next runs. Only one that follows from the settings, the
  * connection, the hints and the workload alone is kept, and only the first for each version of the
  * settings, so that threads which use a shape in different ways do not keep overwriting it.
+ *
+ * @param paced whether it holds only while the shape stays short
  */
-record Shortcut(Placement placement, Requester who, Hints hints, Workload workload)
+record Shortcut(Placement placement, Requester who, Hints hints, Workload workload, boolean paced)
     implements Profile.Memo {
 
   @SuppressWarnings("ReferenceEquality") // Equal hints and requesters are nearly always identical.
@@ -28,8 +31,8 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
         && known.placement.tariff() == tariff
         && (known.hints == execution.sql.hints() || known.hints.equals(execution.sql.hints()))
         && (known.who == session.requester() || known.who.equals(session.requester()))
-        && (known.workload == execution.workload
-            || routeAlike(known.workload, execution.workload))) {
+        && (known.workload == execution.workload || routeAlike(known.workload, execution.workload))
+        && (!known.paced || tariff.arrivesShort(execution.sql.shape()))) {
       return known.placement;
     }
     return null;
@@ -42,7 +45,7 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
     Profile profile = execution.sql.shape();
     boolean borrows = execution.session.link.borrowed() == null;
     boolean warns = execution.sql.hints() != Hints.NONE && profile.shape().has(Trait.INSERT_VALUES);
-    if (settings.workers() == null
+    if (placed.pace() == Pace.SHORT
         && placed.needs() == Needs.PLAIN
         && !placed.queue().asksCost()
         && !execution.batch
@@ -50,7 +53,10 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
         && execution.workload.tenant() == null
         && !(profile.memo(borrows) instanceof Shortcut known && known.isCurrent(settings))) {
       Requester who = execution.session.requester();
-      profile.memo(borrows, new Shortcut(placed, who, execution.sql.hints(), execution.workload));
+      profile.memo(
+          borrows,
+          new Shortcut(
+              placed, who, execution.sql.hints(), execution.workload, settings.workers() != null));
     }
   }
 

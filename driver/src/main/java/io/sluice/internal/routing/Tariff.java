@@ -70,6 +70,15 @@ public final class Tariff {
     return holdsLocks && pace != Pace.LONG ? Pace.SHORT : pace;
   }
 
+  /** Whether the shape is short, in which case its arrival is noted. */
+  public boolean arrivesShort(Profile profile) {
+    if (pace(profile, false, false) != Pace.SHORT) {
+      return false;
+    }
+    arrived(Pace.SHORT);
+    return true;
+  }
+
   /** Notes a statement that is about to be admitted. */
   public void arrived(Pace pace) {
     if (pace != Pace.LARGE && router.settings().workers() != null) {

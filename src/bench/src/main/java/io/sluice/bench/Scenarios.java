@@ -58,7 +58,8 @@ final class Scenarios {
           Scenario.of("1MB-insert", plainUpdate(megabyteInsert())),
           METERED,
           Scenario.of("observe", POINT).withSettings("mode = observe"),
-          Scenario.of("database-cpus", POINT).withSettings("database.cpus = 4"));
+          Scenario.of("database-cpus", POINT).withSettings("database.cpus = 4"),
+          Scenario.of("autopilot", POINT).withSettings("database.cpus = 4\nautopilot = on"));
 
   private Scenarios() {}
 
