@@ -1,5 +1,6 @@
 package io.sluice.bench;
 
+import io.sluice.bench.flood.Flood;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,6 +26,8 @@ public final class Bench {
               Bench::overhead,
               "features",
               Bench::features,
+              "flood",
+              Flood::run,
               "cost",
               CostGate::run,
               "transfers",
@@ -47,7 +50,7 @@ public final class Bench {
       return;
     }
     System.out.printf(
-        "Java %s, %s %s, %d CPUs. Medians +- half the interquartile range.%n",
+        "Java %s, %s %s, %d CPUs. A figure with +- is a median and half the interquartile range.%n",
         Runtime.version(),
         System.getProperty("os.name"),
         System.getProperty("os.arch"),

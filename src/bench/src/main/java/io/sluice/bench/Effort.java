@@ -1,7 +1,7 @@
 package io.sluice.bench;
 
 /** How long to measure. Warm-up and measurement are counted in iterations. */
-enum Effort {
+public enum Effort {
   /** Enough to see a large change. */
   QUICK(1, 8, 5),
   /** A whole suite in about three minutes. */

@@ -5,7 +5,7 @@ import java.util.Collection;
 import java.util.List;
 
 /** What follows a benchmark's name: words, and from the first dash on, options for JMH. */
-record Request(Effort effort, List<String> words, List<String> jmhOptions) {
+public record Request(Effort effort, List<String> words, List<String> jmhOptions) {
   static final class UnknownWord extends RuntimeException {
     UnknownWord(String word, Collection<String> known) {
       super("Unknown word '" + word + "'. Choose from quick, full, " + String.join(", ", known));
@@ -20,7 +20,7 @@ record Request(Effort effort, List<String> words, List<String> jmhOptions) {
     return new Request(effort, words, options);
   }
 
-  void allowOnly(Collection<String> known) {
+  public void allowOnly(Collection<String> known) {
     for (String word : words) {
       if (!known.contains(word)) {
         throw new UnknownWord(word, known);
@@ -30,7 +30,11 @@ record Request(Effort effort, List<String> words, List<String> jmhOptions) {
 
   /** The choices that a word names, or all of them if none is named. */
   <T> List<T> pick(List<T> choices) {
+    return pick(choices, choices);
+  }
+
+  public <T> List<T> pick(List<T> choices, List<T> ifNoneIsNamed) {
     List<T> named = choices.stream().filter(choice -> words.contains(choice.toString())).toList();
-    return named.isEmpty() ? choices : named;
+    return named.isEmpty() ? ifNoneIsNamed : named;
   }
 }

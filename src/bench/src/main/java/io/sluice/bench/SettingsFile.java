@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.Properties;
 
 /** Sluice's settings in a file that is removed when the JVM exits. */
-record SettingsFile(Path path) {
-  static SettingsFile of(String settings) throws IOException {
+public record SettingsFile(Path path) {
+  public static SettingsFile of(String settings) throws IOException {
     Path path = Files.writeString(Files.createTempFile("sluice-bench", ".properties"), settings);
     path.toFile().deleteOnExit();
     return new SettingsFile(path);
