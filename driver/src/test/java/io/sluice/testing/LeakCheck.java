@@ -21,6 +21,10 @@ public final class LeakCheck implements AfterEachCallback {
 
   @Override
   public void afterEach(ExtensionContext context) {
+    run();
+  }
+
+  static void run() {
     for (Engine engine : Engines.all()) {
       if (!REPORTED.contains(engine)) {
         // A test's other threads may still be on their way out.

@@ -92,8 +92,13 @@ final class Costs {
       return 0;
     }
     if (side == null && session.link instanceof PooledLink pooled && pooled.borrowed() == null) {
-      // It gets none of the caller's state, which a pool may not take off again.
-      side = pooled.pool.lend(awaitConnection());
+      Ticket place = awaitConnection();
+      if (pooled.borrowed() == null) {
+        // It gets none of the caller's state, which a pool may not take off again.
+        side = pooled.pool.lend(place);
+      } else if (place != null) {
+        session.origin.engine.scheduler.release(place); // Another thread of it has borrowed.
+      }
     }
     OptionalDouble estimate = session.dialect().estimate(new Asked(part));
     givenUp = estimate.isEmpty();

@@ -46,13 +46,15 @@ public final class Execution {
 
   final Session session;
   final Read<Profile> sql;
-  final Work work;
   final boolean batch;
   final Workload workload = Workload.current();
   final Thread thread = Thread.currentThread();
 
   /** Null until the statement starts: a volatile write costs time, and null is written for free. */
   private volatile @Nullable Phase phase;
+
+  /** Replaced once a stream has been left unread: see {@link UnreadWork}. */
+  Work work;
 
   /** Null for a statement that is not queued. */
   @Nullable Placement placement;
@@ -208,15 +210,16 @@ public final class Execution {
             && session.dialect().streams(work.running(), rows, session.transaction.autoCommit());
     if (streams) {
       stream = new Stream(this);
+      session.keep(this); // Before the phase lets another thread end it.
     }
     phase = streams ? Phase.STREAMING : Phase.ENDED;
     session.awaitCancel();
     finishHandover(true);
     session.ran(sql.shape().shape(), true);
-    if (streams) {
-      session.keep(this);
-    } else {
+    if (!streams) {
       release(true);
+    } else if (session.isClosed() || work.wasClosed()) {
+      endStream(); // Whoever closed it saw no stream yet.
     }
     return stream;
   }

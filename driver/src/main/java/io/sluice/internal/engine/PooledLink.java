@@ -10,8 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class PooledLink extends Link {
   /** Gives a newly borrowed connection the state that the application has set. */
   public interface Setup {
-    /** {@code briefly} is true for one that is borrowed only to be asked something. */
-    void applyTo(Connection borrowed, boolean briefly) throws SQLException;
+    void applyTo(Connection borrowed) throws SQLException;
 
     /** The catalog that the application has set, if any. */
     @Nullable String catalog();
@@ -57,14 +56,17 @@ public final class PooledLink extends Link {
     return borrow(pool.place());
   }
 
-  /** Asks the real connection something, without keeping one that had to be borrowed for it. */
+  /**
+   * Asks the real connection something. One that has to be borrowed for it is not kept, and gets
+   * none of the application's state.
+   */
   public <T extends @Nullable Object> T peek(SqlFunction<Connection, T> question)
       throws SQLException {
     Connection real = borrowed();
     if (real != null) {
       return question.apply(real);
     }
-    try (Side side = lend(pool.place(), true)) {
+    try (Side side = pool.lend(pool.place())) {
       return question.apply(side.connection());
     }
   }
@@ -87,7 +89,7 @@ public final class PooledLink extends Link {
   }
 
   Connection borrow(@Nullable Ticket place) throws SQLException {
-    Loan fresh = lend(place, false);
+    Loan fresh = lend(place);
     if (!LOAN.compareAndSet(this, null, fresh)) {
       fresh.close(); // Another thread of the same connection was quicker.
     }
@@ -99,15 +101,16 @@ public final class PooledLink extends Link {
       throw Errors.connectionClosed();
     }
     session.register();
+    session.wakeOthers();
     // A pool that does not reset its connections may lend one in the other mode.
     session.transaction.autoCommit(real.getAutoCommit());
     return real;
   }
 
-  Loan lend(@Nullable Ticket place, boolean briefly) throws SQLException {
+  private Loan lend(@Nullable Ticket place) throws SQLException {
     Loan fresh = pool.lend(place);
     try {
-      setup.applyTo(fresh.connection(), briefly);
+      setup.applyTo(fresh.connection());
       return fresh;
     } catch (Throwable e) {
       fresh.closeAfter(e);

@@ -183,7 +183,7 @@ public final class Session {
   public void endStreams(@Nullable Work work) {
     if (others != null) {
       for (Execution execution : others()) {
-        if (work == null || execution.work == work) {
+        if (work == null || execution.work.is(work)) {
           execution.endStream();
         }
       }
@@ -194,7 +194,7 @@ public final class Session {
   public void cancel(Work work, @Nullable Statement real) throws SQLException {
     boolean found = false;
     for (Execution execution : executions()) {
-      if (execution.work == work) {
+      if (execution.work.is(work)) {
         found = true;
         execution.cancel();
       }
@@ -202,7 +202,10 @@ public final class Session {
     if (!found && real != null) {
       cancelling.lock();
       try {
-        real.cancel();
+        // MariaDB would aim it at whichever statement the connection has gone on to.
+        if (executions().isEmpty()) {
+          real.cancel();
+        }
       } finally {
         cancelling.unlock();
       }
@@ -213,7 +216,7 @@ public final class Session {
   public void closing(Work work) {
     if (current != null || others != null) {
       for (Execution execution : executions()) {
-        if (execution.work == work) {
+        if (execution.work.is(work)) {
           execution.wake();
         }
       }
@@ -233,6 +236,16 @@ public final class Session {
   public void closed() {
     transactionEnded();
     origin.sessions.remove(this);
+  }
+
+  /** Has the statements of further threads look again at what they wait for. */
+  void wakeOthers() {
+    Execution usual = current;
+    if (others != null || (usual != null && usual.thread != Thread.currentThread())) {
+      for (Execution execution : executions()) {
+        execution.wake();
+      }
+    }
   }
 
   void register() {
@@ -269,8 +282,8 @@ public final class Session {
   }
 
   List<Execution> executions() {
+    Execution usual = current; // Read first, or one that is becoming a stream could be missed.
     List<Execution> all = new ArrayList<>(others());
-    Execution usual = current;
     if (usual != null && !all.contains(usual)) {
       all.add(usual);
     }

@@ -108,6 +108,7 @@ public final class Stream {
       if (!ended) {
         givenUp = ticket.held();
         scheduler().release(ticket);
+        execution.work = UnreadWork.of(execution.work);
       }
     } finally {
       lock.unlock();

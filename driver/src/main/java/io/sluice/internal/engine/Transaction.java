@@ -70,8 +70,10 @@ final class Transaction {
     autoCommit = on;
   }
 
+  /** Notes a savepoint, which MariaDB does not report as an open transaction. */
   void begin() {
     open = true;
+    ranCommands = true;
   }
 
   void end() {

@@ -164,7 +164,7 @@ final class Wait implements Runnable {
   /** Does what is due after this long a wait, and returns how long to sleep. */
   private long attend(Ticket mine, long waited) throws SQLException {
     checkNotAbandoned(mine);
-    if (placement.isOutdated(execution)) {
+    if (placement.isOutdated(execution) || asksForASecondConnection()) {
       reroute(mine);
     }
     if (!placement.isEnforced()) {
@@ -192,6 +192,12 @@ final class Wait implements Runnable {
       due = Math.min(due, checkDeadlock(mine, waited));
     }
     return due - waited;
+  }
+
+  /** Whether another thread of the same lazy connection has borrowed since the wait began. */
+  private boolean asksForASecondConnection() {
+    return execution.session.link.borrowed() != null
+        && !placement.demand().physical().limits().isEmpty();
   }
 
   private void checkNotAbandoned(Ticket mine) throws SQLException {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.engine.Execution.Phase;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
@@ -38,20 +39,22 @@ final class Watch {
 
   /** Tells the driver, if the database is working on the statement. */
   void interrupt() throws SQLException {
+    interrupt(false);
+  }
+
+  /** pgjdbc sends one cancel for each execution, so a repeat must go by the connection. */
+  private void interrupt(boolean repeat) throws SQLException {
     Session session = execution.session;
     session.cancelling.lock();
     try {
       Phase phase = execution.phase();
-      if (phase == Phase.RUNNING) {
+      Connection real = session.link.borrowed();
+      if (phase == Phase.STREAMING && !requireNonNull(execution.stream).isFetching()) {
+        execution.endStream();
+      } else if (real != null && (phase == Phase.STREAMING || (phase == Phase.RUNNING && repeat))) {
+        session.dialect().cancelStream(real, execution.work.running());
+      } else if (phase == Phase.RUNNING) {
         execution.work.running().cancel();
-      } else if (phase == Phase.STREAMING) {
-        if (requireNonNull(execution.stream).isFetching()) {
-          session
-              .dialect()
-              .cancelStream(requireNonNull(session.link.borrowed()), execution.work.running());
-        } else {
-          execution.endStream();
-        }
       }
     } finally {
       session.cancelling.unlock();
@@ -60,18 +63,19 @@ final class Watch {
 
   long tick(long now) {
     if (now - due >= 0) {
+      boolean repeat = reason == Reason.CANCELLED || interval > FIRST_RETRY_NANOS;
       due = now + interval;
       interval *= 2;
       if (!execution.session.cancelling.isLocked()) {
-        Timer.errand("sluice-cancel", this::interruptQuietly);
+        Timer.errand("sluice-cancel", () -> interruptQuietly(repeat));
       }
     }
     return due - now;
   }
 
-  private void interruptQuietly() {
+  private void interruptQuietly(boolean repeat) {
     try {
-      interrupt();
+      interrupt(repeat);
     } catch (SQLException | RuntimeException e) {
       Log.get().debug("Could not cancel a statement", e);
     }

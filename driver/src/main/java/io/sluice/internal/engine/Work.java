@@ -29,6 +29,11 @@ public interface Work {
 
   boolean wasClosed();
 
+  /** Whether this is that statement, or stands for it. */
+  default boolean is(Work statement) {
+    return this == statement;
+  }
+
   /** What a cost is asked of, or null if the parameters cannot be bound a second time. */
   @Nullable List<Part> parts(boolean batch);
 

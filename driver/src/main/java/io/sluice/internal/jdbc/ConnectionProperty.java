@@ -16,6 +16,11 @@ enum ConnectionProperty {
   SCHEMA,
   AUTO_COMMIT;
 
+  /** Whether drivers that lack the feature accept a value, and go on reporting their own. */
+  boolean mayBeIgnored() {
+    return this == HOLDABILITY || this == CATALOG || this == SCHEMA;
+  }
+
   @Nullable Object get(Connection real) throws SQLException {
     return switch (this) {
       case ISOLATION -> real.getTransactionIsolation();

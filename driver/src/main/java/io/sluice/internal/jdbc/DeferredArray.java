@@ -14,6 +14,7 @@ public abstract class DeferredArray implements Array {
   private final String typeName;
   private final Object[] elements;
   private @Nullable Array real;
+  private boolean freed;
 
   DeferredArray(LazyConnection connection, String typeName, Object[] elements) {
     this.connection = connection;
@@ -28,8 +29,16 @@ public abstract class DeferredArray implements Array {
   final Array delegate() throws SQLException {
     if (real == null) {
       real = createOn(connection.delegate());
+      if (freed) {
+        real.free();
+      }
     }
     return real;
+  }
+
+  /** Whether the array is still just the elements that it was made from. */
+  final boolean isUntouched() {
+    return real == null && !freed;
   }
 
   final Array createOn(Connection target) throws SQLException {
@@ -43,6 +52,7 @@ public abstract class DeferredArray implements Array {
 
   @Override
   public void free() throws SQLException {
+    freed = true;
     if (real != null) {
       real.free();
     }

@@ -20,9 +20,12 @@ import java.sql.ResultSet;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.sql.Statement;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +36,12 @@ import org.jspecify.annotations.Nullable;
 public abstract class LazyConnection extends SluiceConnection implements Connection {
   private final PooledLink link;
   private final DeferredState state;
-  private final PoolFacts facts;
+  final PoolFacts facts;
   private @Nullable DatabaseMetaData lazyMetaData;
   private int openStatements;
+
+  /** The latest of the statements that were made since the last borrowing. */
+  private @Nullable DeferredStatement deferred;
 
   /**
    * Whether the application may hold something, such as a LOB, that lives in the real connection.
@@ -62,7 +68,19 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
 
   @Override
   final Connection real() throws SQLException {
-    return link.connection();
+    Connection real = link.connection();
+    DeferredStatement latest = deferred;
+    if (latest != null) {
+      deferred = null;
+      latest.prepareAllOn(real);
+    }
+    return real;
+  }
+
+  final DeferredStatement defer(QueuedStatement owner, SqlFunction<Connection, Statement> opener) {
+    DeferredStatement made = new DeferredStatement(this, owner, opener, deferred);
+    deferred = made;
+    return made;
   }
 
   @Override
@@ -73,12 +91,6 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
   final <T extends @Nullable Object> T peek(SqlFunction<Connection, T> question)
       throws SQLException {
     return link.peek(question);
-  }
-
-  @Override
-  final @Nullable Object statementDefault(String getter) {
-    Optional<Object> known = facts.get(getter);
-    return known == null ? null : known.orElse(null);
   }
 
   @Override
@@ -121,27 +133,25 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
   }
 
   private @Nullable Object get(ConnectionProperty property) throws SQLException {
-    if (ifBorrowed() == null) {
-      DeferredState.Value value = state.get(property);
-      Optional<Object> usual = facts.get(property);
-      if (value == null && usual != null) {
-        value = new DeferredState.Value(usual.orElse(null), false);
-        state.put(property, value);
-      }
-      if (value != null) {
-        return value.value();
-      }
+    if (ifBorrowed() != null) {
+      return property.get(real());
     }
-    return property.get(real());
+    Optional<Object> known = state.report(property);
+    return known != null ? known.orElse(null) : state.learn(property, property.get(real()));
   }
 
   /** A value that is not {@code valid} goes to the driver at once, so that its error is on time. */
   private void set(ConnectionProperty property, @Nullable Object value, boolean valid)
       throws SQLException {
-    if (ifBorrowed() != null || !valid) {
+    state.forgetIfRefused(property);
+    boolean now =
+        ifBorrowed() != null
+            || !valid
+            || state.dependsOnOrder(property, deferred != null && deferred.anyUnclosed());
+    if (now) {
       property.set(real(), value);
     }
-    state.put(property, new DeferredState.Value(value, true));
+    state.set(property, value, now);
   }
 
   @Override
@@ -288,11 +298,12 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
       super.commit();
       releaseIfUnused();
     }
+    state.schemaUncommitted = false;
   }
 
   @Override
   public void rollback() throws SQLException {
-    if (ifBorrowed() != null || getAutoCommit()) {
+    if (ifBorrowed() != null || getAutoCommit() || state.schemaUncommitted) {
       super.rollback();
       releaseIfUnused();
     }
@@ -386,12 +397,21 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
       throw new SQLException("abort needs an executor", "22023");
     }
     Connection real = link.borrowed();
+    // Given back before the driver's tasks had run, it would be aborted under its next borrower.
+    Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     if (real != null) {
-      real.abort(executor);
+      real.abort(tasks::add);
     }
     session.closing();
     session.closed();
-    executor.execute(link::giveBackQuietly);
+    executor.execute(
+        () -> {
+          try {
+            tasks.forEach(Runnable::run);
+          } finally {
+            link.giveBackQuietly();
+          }
+        });
   }
 
   @Override

@@ -63,7 +63,7 @@ public final class LazyPool {
   }
 
   public Connection connection() {
-    DeferredState state = new DeferredState();
+    DeferredState state = new DeferredState(facts);
     PooledLink link = new PooledLink(pool, state);
     return LazyConnection.create(link.session(), link, state, facts);
   }

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.sql.Blob;
 import java.sql.Clob;
+import java.sql.SQLException;
 import java.sql.SQLXML;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -57,7 +58,11 @@ final class Parameters {
     }
     return explain -> {
       for (RecordedCall call : calls) {
-        call.replayOn(explain);
+        try {
+          call.replayOn(explain);
+        } catch (AssertionError e) { // How pgjdbc, under -ea, meets an array that has been freed.
+          throw new SQLException("A parameter cannot be bound a second time", e);
+        }
       }
     };
   }

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class PoolFacts {
   static final String NETWORK_TIMEOUT = "getNetworkTimeout";
 
+  /** Some keys hold the application's values, such as a schema for each tenant. */
+  private static final int MOST_FACTS = 10_000;
+
   private static final List<String> STATEMENT_GETTERS =
       List.of(
           "getMaxRows", "getQueryTimeout", "getFetchSize", "getMaxFieldSize", "getFetchDirection");
@@ -78,7 +81,9 @@ final class PoolFacts {
   }
 
   void put(Object key, @Nullable Object value) {
-    facts.put(key, Optional.ofNullable(value));
+    if (facts.size() < MOST_FACTS) {
+      facts.put(key, Optional.ofNullable(value));
+    }
   }
 
   private void learn(Object key, Probe probe) {

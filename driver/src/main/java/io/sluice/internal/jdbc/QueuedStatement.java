@@ -84,7 +84,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
       adopt(opener.apply(borrowed));
     } else {
       connection.checkOpen();
-      deferred = new DeferredStatement(this, opener);
+      deferred = ((LazyConnection) connection).defer(this, opener);
       delegateTo(deferred.proxy());
     }
     return this;
@@ -282,10 +282,13 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     boolean wasOpen = !closed;
     closed = true;
     session.closing(this);
+    DeferredStatement unopened = deferred;
     Statement opened = real;
     try {
       if (opened != null) {
         opened.close();
+      } else if (unopened != null) {
+        unopened.discard();
       }
     } finally {
       session.endStreams(this);

@@ -45,11 +45,6 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   /** Throws if the connection is closed and the driver cannot be left to say so. */
   void checkOpen() throws SQLException {}
 
-  /** What a new statement answers to one of its getters, or null if only the driver knows. */
-  @Nullable Object statementDefault(String getter) {
-    return null;
-  }
-
   /** Told of each statement that the driver opens (1) or closes (-1). */
   void countStatements(int change) throws SQLException {}
 

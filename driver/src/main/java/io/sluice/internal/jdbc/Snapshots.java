@@ -45,7 +45,9 @@ final class Snapshots {
       return ofArray(value);
     }
     boolean immutable =
-        value instanceof DeferredArray || value.getClass().getPackageName().equals("java.time");
+        value instanceof DeferredArray array
+            ? array.isUntouched()
+            : value.getClass().getPackageName().equals("java.time");
     return immutable ? value : IMPOSSIBLE;
   }
 

@@ -93,7 +93,10 @@ class DelegationTest {
         assertThat(call.method.getParameterTypes())
             .as("%s", method)
             .isEqualTo(method.getParameterTypes());
-        assertThat(call.arguments.toArray()).as("%s", method).isEqualTo(arguments);
+        // A lazy connection collects the tasks of an abort, to run them before it gives back.
+        if (way == Way.URL || !method.getName().equals("abort")) {
+          assertThat(call.arguments.toArray()).as("%s", method).isEqualTo(arguments);
+        }
         if (!method.getName().equals("unwrap")
             && WRAPPED.stream().anyMatch(each -> each.isInstance(call.answer))) {
           assertThat(result).as("%s", method).isInstanceOf(Delegating.class);
