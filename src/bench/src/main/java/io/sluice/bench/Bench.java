@@ -28,6 +28,8 @@ public final class Bench {
               Bench::features,
               "flood",
               Flood::run,
+              "soak",
+              Soak::run,
               "cost",
               CostGate::run,
               "transfers",
