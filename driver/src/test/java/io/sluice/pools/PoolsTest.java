@@ -17,6 +17,8 @@ import io.sluice.pools.Pooled.Place;
 import io.sluice.testing.Logged;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLDataException;
@@ -27,6 +29,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +69,27 @@ class PoolsTest {
       try (Connection only = pooled.connect()) {
         query(only, LOOKUP);
         assertThatThrownBy(() -> pooled.query(LOOKUP)).hasMessageContaining("the pool's timeout");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void thePoolIsFoundInsideAnotherDataSource(Brand brand) throws Exception {
+    try (Pooled pooled = new Pooled(H2, brand, Place.WRAPPER, 3)) {
+      InvocationHandler tracing =
+          (proxy, method, arguments) ->
+              switch (method.getName()) {
+                case "isWrapperFor" -> ((Class<?>) arguments[0]).isInstance(pooled.pool);
+                case "unwrap" -> pooled.pool;
+                default -> method.invoke(pooled.pool, arguments);
+              };
+      Class<?>[] types = {DataSource.class};
+      var traced = (DataSource) Proxy.newProxyInstance(getClass().getClassLoader(), types, tracing);
+      try (Connection connection =
+          SluiceDataSource.wrap(traced, pooled.rig.settings).getConnection()) {
+        query(connection, LOOKUP);
+        assertThat(pooled.poolLimits()).extracting(Limit::capacity).containsExactly(3L);
       }
     }
   }
