@@ -8,6 +8,10 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.lang.module.ModuleFinder;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -15,7 +19,8 @@ class ArchitectureTest {
   /** Each row may use only later ones. */
   private static final List<List<String>> ROWS =
       List.of(
-          List.of("io.sluice.spring", "io.sluice.micrometer", "io.sluice.cli"),
+          List.of("io.sluice.spring"),
+          List.of("io.sluice.micrometer", "io.sluice.cli"),
           List.of("io.sluice"),
           List.of("io.sluice.internal.jdbc"),
           List.of("io.sluice.internal.admin"),
@@ -27,6 +32,9 @@ class ArchitectureTest {
           List.of("io.sluice.internal.config"),
           List.of("io.sluice.internal.sql"),
           List.of("io.sluice.api"));
+
+  private static final String NEEDS_NO_MODULE =
+      "(io.sluice|net.sf.jsqlparser|com.github.benmanes|picocli|net.bytebuddy|org.jspecify|com.google.errorprone).*";
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
@@ -84,5 +92,30 @@ class ArchitectureTest {
                 .filter(type -> !type.getPackageName().endsWith(".config"))
                 .flatMap(type -> type.getMethods().stream()))
         .noneMatch(method -> method.getModifiers().contains(JavaModifier.SYNCHRONIZED));
+  }
+
+  /** The descriptor is added to the finished jar, so the compiler never checks it. */
+  @Test
+  void theModuleDescriptorRequiresEveryLibraryThatIsUsedAndNotBundled() throws Exception {
+    String descriptor = Files.readString(Path.of("src/main/module/module-info.java"));
+    assertThat(
+            CLASSES.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .map(use -> use.getTargetClass().getBaseComponentType())
+                .filter(type -> !type.isPrimitive() && !type.getName().matches(NEEDS_NO_MODULE))
+                .distinct()
+                .map(type -> moduleOf(type.reflect()))
+                .distinct())
+        .filteredOn(
+            module -> !module.equals("java.base") && !descriptor.contains(" " + module + ";"))
+        .isEmpty();
+  }
+
+  private static String moduleOf(Class<?> type) {
+    if (type.getModule().isNamed()) {
+      return type.getModule().getName();
+    }
+    URI jar = URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString());
+    return ModuleFinder.of(Path.of(jar)).findAll().iterator().next().descriptor().name();
   }
 }

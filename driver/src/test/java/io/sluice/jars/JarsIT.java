@@ -95,9 +95,11 @@ class JarsIT {
     for (String jar : List.of(MAIN, ALL)) {
       assertThat(entries(jar))
           .contains("META-INF/NOTICE", "META-INF/LICENSE")
-          .filteredOn(name -> name.endsWith(".class"))
+          .filteredOn(name -> name.endsWith(".class") && !name.equals("module-info.class"))
           .allMatch(name -> name.startsWith("io/sluice/"))
-          .noneMatch(name -> name.contains("bytebuddy") || name.contains("DelegationGenerator"));
+          .noneMatch(
+              name ->
+                  name.contains("bytebuddy") || name.matches(".*(Delegation|Metadata)Generator.*"));
     }
     assertThat(entries(ALL)).contains("META-INF/LICENSE.txt");
     assertThat(entries(MAIN)).noneMatch(name -> name.matches(".*(cli/|slf4j).*"));
