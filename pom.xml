@@ -177,7 +177,9 @@
       </activation>
       <modules>
         <module>examples/large-queries</module>
+        <module>examples/shop</module>
         <module>src/bench</module>
+        <module>src/it</module>
       </modules>
     </profile>
 
@@ -211,6 +213,7 @@
       </modules>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>

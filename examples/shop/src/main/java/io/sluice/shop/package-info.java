@@ -1,0 +1,5 @@
+/** A service with an API, an export that streams, and tenants. */
+@NullMarked
+package io.sluice.shop;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,70 @@
+package com.example.pools;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.sluice.SluiceDataSource;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.jdbc.DataSourceBuilder;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Primary;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Pools built by hand in both of the usual ways, and the usual things on top of them. */
+@Configuration
+public class TwoPools {
+  @Value("${url}")
+  private String url;
+
+  /** Has connected before Spring sees it. */
+  @Bean
+  HikariDataSource primary() {
+    HikariConfig config = new HikariConfig();
+    config.setJdbcUrl(url);
+    return new HikariDataSource(config);
+  }
+
+  @Bean
+  HikariDataSource replica() {
+    return DataSourceBuilder.create()
+        .type(HikariDataSource.class)
+        .url(url + ";sluice.queue=reports")
+        .driverClassName("org.h2.Driver")
+        .build();
+  }
+
+  @Bean
+  HikariDataSource unrelated() {
+    return DataSourceBuilder.create().type(HikariDataSource.class).url("jdbc:h2:mem:").build();
+  }
+
+  @Bean
+  DataSource alias() {
+    return primary();
+  }
+
+  @Bean
+  DataSource wrappedByHand() {
+    return SluiceDataSource.wrap(primary());
+  }
+
+  @Bean
+  @Primary
+  DataSource routing() {
+    AbstractRoutingDataSource routing =
+        new AbstractRoutingDataSource() {
+          @Override
+          protected Object determineCurrentLookupKey() {
+            return TransactionSynchronizationManager.isCurrentTransactionReadOnly();
+          }
+        };
+    routing.setTargetDataSources(Map.of(false, primary(), true, replica()));
+    routing.setDefaultTargetDataSource(primary());
+    routing.afterPropertiesSet();
+    return new LazyConnectionDataSourceProxy(routing);
+  }
+}

@@ -1,0 +1,1 @@
+create alias gate for 'com.example.Gate.pass';
