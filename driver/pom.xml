@@ -335,7 +335,8 @@
           </execution>
         </executions>
       </plugin>
-      <!-- After shading and Javadoc, whose compiler would want the bundled libraries named as modules. -->
+      <!-- After shading and Javadoc, whose compiler would want the bundled libraries named as modules.
+           It writes the jar's times in the JVM's zone, which .mvn/jvm.config therefore fixes. -->
       <plugin>
         <groupId>org.moditect</groupId>
         <artifactId>moditect-maven-plugin</artifactId>
