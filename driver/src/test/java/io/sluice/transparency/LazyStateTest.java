@@ -110,6 +110,18 @@ class LazyStateTest {
 
   @ParameterizedTest
   @EnumSource(Way.class)
+  void anEmptyBatchEndsAResultThatWasNotYetTaken(Way way) throws Exception {
+    try (Rig rig = new Rig(H2, way);
+        Connection connection = rig.connect();
+        PreparedStatement statement = connection.prepareStatement("select 1")) {
+      statement.execute();
+      statement.executeBatch();
+      assertThat(statement.getResultSet()).isNull();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Way.class)
   void askingACostKeepsASavepointThatIsAllOfItsTransaction(Way way) throws Exception {
     for (Server server : List.of(MARIADB, MYSQL)) {
       try (Rig rig = new Rig(server, way, "queue.pg_default.max_cost=1e9", "pool_size=1");

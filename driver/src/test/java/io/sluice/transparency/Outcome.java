@@ -25,7 +25,7 @@ final class Outcome {
     } catch (SQLException e) {
       return THREW + chain(e);
     } catch (Exception | AssertionError e) { // pgjdbc has assertions of its own.
-      return THREW + e;
+      return THREW + e.getClass(); // The JVM drops the messages of those that it throws often.
     }
   }
 

@@ -55,7 +55,16 @@ final class Player implements AutoCloseable {
     };
   }
 
-  String take(Step step) {
+  String take(Step step) throws SQLException {
+    String outcome = outcomeOf(step);
+    if (shop.server == MARIADB && outcome.contains("(07004 ")) {
+      // The statement was never sent, but the question of its cost may have replaced the warnings.
+      connection.clearWarnings();
+    }
+    return outcome;
+  }
+
+  private String outcomeOf(Step step) {
     Slot slot = slots[step.slot()];
     int choice = step.choice();
     return Outcome.of(

@@ -183,7 +183,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     warning = null;
   }
 
-  private void forgetResults() {
+  final void forgetResults() {
     if (rows != null) {
       session.endStreams(this);
       rows = null;
@@ -242,9 +242,9 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
   }
 
   @Override
-  public Connection getConnection() throws SQLException {
-    delegate.getConnection(); // Throws if the driver would.
-    return connection;
+  public @Nullable Connection getConnection() throws SQLException {
+    // A closed statement throws with some drivers, and has no connection with others.
+    return delegate.getConnection() == null && real != null ? null : connection;
   }
 
   @Override

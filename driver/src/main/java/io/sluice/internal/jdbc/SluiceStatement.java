@@ -179,7 +179,11 @@ public abstract class SluiceStatement extends AnsweringStatement implements Stat
       if (sql != null && texts != null && mayBeOwn(sql)) {
         refuseOwn(texts);
       }
-      return sql == null ? call.run() : run(sql, Returns.COUNTS, call);
+      if (sql == null) {
+        forgetResults(); // Even an empty batch ends them.
+        return call.run();
+      }
+      return run(sql, Returns.COUNTS, call);
     } catch (SQLException e) {
       // Drivers empty a batch that fails. Were a refused one kept, a retry would add its rows
       // twice.
