@@ -51,6 +51,11 @@
       <version>3.5.16</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- These two go into the "all" jar alone. -->
     <dependency>
       <groupId>info.picocli</groupId>

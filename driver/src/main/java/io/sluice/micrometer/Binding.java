@@ -1,6 +1,7 @@
 package io.sluice.micrometer;
 
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.internal.engine.Cause;
 import io.sluice.internal.engine.Engine;
@@ -19,6 +20,7 @@ import java.util.function.Consumer;
 final class Binding implements Listener {
   private final MeterRegistry registry;
   private final Counter failedReloads;
+  private final Gauge degraded;
   private final Map<String, QueueMeters> queues = new ConcurrentHashMap<>();
   private final ReentrantLock lock = new ReentrantLock();
   private boolean closed;
@@ -29,6 +31,18 @@ final class Binding implements Listener {
         Counter.builder("sluice.reload.failed")
             .description("Edits of a settings file that were not applied")
             .register(registry);
+    this.degraded =
+        Gauge.builder("sluice.cluster.degraded", Binding::countDegraded)
+            .description("Sets of queues that keep to their share, for want of Redis")
+            .register(registry);
+  }
+
+  private static long countDegraded() {
+    return Engines.all().stream()
+        .filter(engine -> engine.monitor().isSettled())
+        .map(Engine::sharing)
+        .filter(sharing -> sharing != null && sharing.isDegraded())
+        .count();
   }
 
   static Binding open(MeterRegistry registry) {
@@ -46,6 +60,7 @@ final class Binding implements Listener {
       closed = true;
       queuesChanged();
       registry.remove(failedReloads);
+      registry.remove(degraded);
     } finally {
       lock.unlock();
     }

@@ -68,7 +68,13 @@ final class Status {
           whole("would_wait"),
           whole("would_refuse"),
           text("would_refuse_for"),
-          text("slowest"));
+          text("slowest"),
+          text("scope"),
+          whole("jvms"),
+          whole("cluster_running"),
+          whole("cluster_waiting"),
+          real("cluster_cost"),
+          text("cluster_memory"));
 
   private static final List<Table.Column> ACTIVITY_COLUMNS =
       List.of(
@@ -106,7 +112,10 @@ final class Status {
   static Table queues(Engine engine) {
     Map<String, Load> loads = loads(engine);
     List<List<@Nullable Object>> rows = new ArrayList<>();
+    Spread.refresh(engine);
     for (Destination queue : engine.router().queues()) {
+      Spread spread = Spread.of(engine, queue);
+      Spread.Counts all = spread.counts();
       QueueSettings settings = queue.settings();
       Load load = loads.getOrDefault(queue.name(), Load.NONE);
       Statistics.Queue totals = engine.monitor().statistics(queue);
@@ -135,7 +144,13 @@ final class Status {
               seen == null ? null : seen.wouldWait(),
               seen == null ? null : sum(seen.wouldRefuse()),
               seen == null ? null : byReason(seen.wouldRefuse()),
-              seen == null ? null : slowest(seen)));
+              seen == null ? null : slowest(seen),
+              spread.scope(),
+              spread.jvms(),
+              all == null ? null : all.running(),
+              all == null ? null : all.waiting(),
+              all == null || !hasCost ? null : all.cost(),
+              all == null || !hasMemory ? null : Values.memoryText(all.memory())));
     }
     return new Table(QUEUE_COLUMNS, rows);
   }

@@ -5,9 +5,11 @@ import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.sql.Lexicon;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** Greenplum's views of the queues. Each has the columns of the one before it, and more. */
 enum View {
@@ -29,6 +31,10 @@ enum View {
           "rsqmemorylimit",
           "rsqmemoryvalue");
 
+  /** The views with counts have these too, in a cluster. */
+  private static final List<String> CLUSTER_COLUMNS =
+      List.of("cluster_holders", "cluster_waiters", "cluster_costvalue", "cluster_memoryvalue");
+
   final String schema;
   private final int width;
 
@@ -44,17 +50,27 @@ enum View {
     StringJoiner rows =
         mysql ? new StringJoiner(" UNION ALL ") : new StringJoiner(", ", "VALUES ", "");
     Map<String, Status.Load> loads = Status.loads(engine);
+    List<String> columns = new ArrayList<>(COLUMNS.subList(0, width));
+    boolean inCluster = this != PG_RESQUEUE && engine.sharing() != null;
+    if (inCluster) {
+      columns.addAll(CLUSTER_COLUMNS);
+      Spread.refresh(engine);
+    }
     for (Destination queue : engine.router().queues()) {
       StringJoiner row =
           mysql ? new StringJoiner(", ", "SELECT ", "") : new StringJoiner(", ", "(", ")");
       Status.Load load = loads.getOrDefault(queue.name(), Status.Load.NONE);
-      for (Object cell : cells(queue, load).subList(0, width)) {
+      List<Object> cells = new ArrayList<>(cells(queue, load).subList(0, width));
+      if (inCluster) {
+        cells.addAll(cells(Spread.of(engine, queue).counts()));
+      }
+      for (Object cell : cells) {
         row.add("CAST(? AS " + type(cell, mysql) + ")");
         values.add(cell);
       }
       rows.add(row.toString());
     }
-    return "(" + String.join(", ", COLUMNS.subList(0, width)) + ") AS (" + rows + ")";
+    return "(" + String.join(", ", columns) + ") AS (" + rows + ")";
   }
 
   private static List<Object> cells(Destination queue, Status.Load load) {
@@ -71,6 +87,12 @@ enum View {
         load.running(),
         limit(settings.memoryLimit()),
         queue.limits().memory.used());
+  }
+
+  private static List<Object> cells(Spread.@Nullable Counts all) {
+    return all == null
+        ? List.of(-1L, -1L, -1.0, -1L)
+        : List.of(all.running(), all.waiting(), all.cost(), all.memory());
   }
 
   private static long limit(long value) {

@@ -56,6 +56,20 @@ public final class Demand {
     return new Demand(group, priority, tenant, limits, amounts, append(rooms, room));
   }
 
+  /** The same demand for a caller that keeps the waiting rooms itself. */
+  public Demand waitingNowhere() {
+    return new Demand(group, priority, tenant, limits, amounts, NO_LIMITS);
+  }
+
+  /** A demand for a place in each of this one's waiting rooms. */
+  public Demand rooms() {
+    Demand places = of(group, priority);
+    for (Limit room : rooms) {
+      places = places.plus(room, 1);
+    }
+    return places;
+  }
+
   /** Makes the statement take turns as this tenant, and count against the group's tenant limit. */
   public Demand forTenant(@Nullable String name) {
     Demand result = new Demand(group, priority, name, limits, amounts, rooms);
@@ -119,6 +133,18 @@ public final class Demand {
 
   public int priority() {
     return priority;
+  }
+
+  public @Nullable String tenant() {
+    return tenant;
+  }
+
+  public long tenantCapacity() {
+    return group.tenantCapacity;
+  }
+
+  public Group group() {
+    return group;
   }
 
   boolean countsTenant() {

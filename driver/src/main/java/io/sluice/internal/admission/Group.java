@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Group {
   final Map<@Nullable String, Tenant> tenants = new HashMap<>();
   volatile long tenantCapacity = Limit.NONE;
+  volatile int tenantParts = 1;
   double spent;
   private final AtomicInteger waiting = new AtomicInteger();
   private double weight = 1;
@@ -27,7 +28,8 @@ public final class Group {
     return waiting.get();
   }
 
-  void countWaiting(int change) {
+  /** The scheduler counts those that wait in it; a caller adds those that wait elsewhere. */
+  public void countWaiting(int change) {
     waiting.addAndGet(change);
   }
 
@@ -51,11 +53,23 @@ public final class Group {
   Tenant retain(@Nullable String name) {
     Tenant tenant = tenants.get(name);
     if (tenant == null) {
-      tenant = new Tenant(name, name == null ? Limit.NONE : tenantCapacity);
+      tenant = new Tenant(name, name == null ? Limit.NONE : tenantShare());
       tenants.put(name, tenant);
     }
     tenant.references++;
     return tenant;
+  }
+
+  private long tenantShare() {
+    return Limit.share(tenantCapacity, tenantParts);
+  }
+
+  void resizeTenants(long capacity, int parts) {
+    tenantCapacity = capacity;
+    tenantParts = parts;
+    for (Tenant tenant : tenants.values()) {
+      tenant.resize(tenantShare());
+    }
   }
 
   void drop(Tenant tenant) {

@@ -34,7 +34,14 @@ public final class Limit {
   private final String name;
   private final Reach reach;
   private volatile long used;
+
+  /** What binds here: the {@link #whole}, divided by {@link #parts}. */
   volatile long capacity;
+
+  private volatile long whole;
+  private volatile int parts = 1;
+  private volatile long usedElsewhere;
+  private volatile boolean wantedElsewhere;
 
   /** Whether a waiter lacks this limit. Newcomers then go through the scheduler's lock. */
   volatile boolean wanted;
@@ -48,6 +55,18 @@ public final class Limit {
     this.name = name;
     this.reach = reach;
     this.capacity = capacity;
+    this.whole = capacity;
+  }
+
+  public static Limit ofTenant(long capacity) {
+    return new Limit("tenant_active_statements", Reach.QUEUE, capacity);
+  }
+
+  /** A copy with other counts, to be shown. */
+  public Limit seenAs(long otherUsed, long otherCapacity) {
+    Limit copy = new Limit(name, reach, otherCapacity);
+    copy.add(otherUsed);
+    return copy;
   }
 
   public String name() {
@@ -63,12 +82,41 @@ public final class Limit {
   }
 
   public long capacity() {
+    return whole;
+  }
+
+  /** The part of the capacity that this scheduler may fill. */
+  public long share() {
     return capacity;
+  }
+
+  int parts() {
+    return parts;
+  }
+
+  void resize(long newWhole, int newParts) {
+    whole = newWhole;
+    parts = newParts;
+    capacity = share(newWhole, newParts);
+  }
+
+  static long share(long whole, int parts) {
+    return whole == NONE || whole == 0 ? whole : Math.max(1, whole / parts);
+  }
+
+  /** Notes what is known of other schedulers that share the limit. It decides no admission. */
+  public void noteElsewhere(long inUse, boolean lacked) {
+    usedElsewhere = inUse;
+    wantedElsewhere = lacked;
+  }
+
+  public long usedEverywhere() {
+    return used + usedElsewhere;
   }
 
   /** Whether a waiter lacks this limit. */
   public boolean isWanted() {
-    return wanted;
+    return wanted || wantedElsewhere;
   }
 
   boolean fits(long amount) {

@@ -262,8 +262,41 @@ public final class Scheduler {
   /** Changes a capacity. Waiters that now fit start; nothing that runs is touched. */
   public void resize(Limit limit, long capacity) {
     lock.lock();
-    limit.capacity = capacity;
+    limit.resize(capacity, limit.parts());
     grantAndUnlock();
+  }
+
+  /** Keeps to one of so many parts of a limit's capacity, whatever that is resized to. */
+  public void divide(Limit limit, int parts) {
+    if (limit.parts() != parts) {
+      lock.lock();
+      limit.resize(limit.capacity(), parts);
+      grantAndUnlock();
+    }
+  }
+
+  /** The same for the limit of each of a queue's tenants. */
+  public void divide(Group group, int parts) {
+    if (group.tenantParts != parts) {
+      lock.lock();
+      try {
+        group.resizeTenants(group.tenantCapacity, parts);
+      } finally {
+        grantAndUnlock();
+      }
+    }
+  }
+
+  /** The limit of a demand's tenant. If the tenant has no ticket, it is one that nobody holds. */
+  public Limit tenantLimit(Demand demand) {
+    lock.lock();
+    try {
+      Tenant tenant = demand.group.retain(demand.tenant);
+      demand.group.drop(tenant);
+      return tenant.limit;
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Sets a queue's weight in shared limits, and how many statements each tenant may run. */
@@ -271,10 +304,7 @@ public final class Scheduler {
     lock.lock();
     try {
       group.reweigh(weight, clock.getAsLong());
-      group.tenantCapacity = tenantCapacity;
-      for (Tenant tenant : group.tenants.values()) {
-        tenant.resize(tenantCapacity);
-      }
+      group.resizeTenants(tenantCapacity, group.tenantParts);
     } finally {
       grantAndUnlock();
     }

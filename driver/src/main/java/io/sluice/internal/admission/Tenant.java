@@ -34,7 +34,7 @@ final class Tenant {
 
   Tenant(@Nullable String name, long capacity) {
     this.name = name;
-    this.limit = new Limit("tenant_active_statements", Limit.Reach.QUEUE, capacity);
+    this.limit = Limit.ofTenant(capacity);
   }
 
   long lastTurn() {
@@ -75,7 +75,7 @@ final class Tenant {
 
   void resize(long capacity) {
     unseat();
-    limit.capacity = name == null ? Limit.NONE : capacity;
+    limit.resize(name == null ? Limit.NONE : capacity, 1);
     seat();
   }
 

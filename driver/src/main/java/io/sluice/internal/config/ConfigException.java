@@ -11,7 +11,7 @@ public final class ConfigException extends Exception {
 
   private final String[] problems;
 
-  ConfigException(List<String> problems) {
+  public ConfigException(List<String> problems) {
     super(message(problems));
     this.problems = problems.toArray(new String[0]);
   }

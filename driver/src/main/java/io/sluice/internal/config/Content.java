@@ -67,6 +67,10 @@ final class Content {
     return new Content(file, new byte[0], failure);
   }
 
+  static Content of(String name, String text) {
+    return new Content(name, text.getBytes(StandardCharsets.UTF_8), null);
+  }
+
   static Content empty(String file) {
     return new Content(file, new byte[0], null);
   }

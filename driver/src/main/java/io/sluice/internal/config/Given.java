@@ -48,7 +48,7 @@ final class Given {
     } catch (IllegalArgumentException e) {
       problem(
           key,
-          (text.isBlank() ? "no value: " : "bad value '" + Text.printable(text) + "': ")
+          (text.isBlank() ? "no value: " : "bad value " + type.quote(text) + ": ")
               + e.getMessage());
     }
   }

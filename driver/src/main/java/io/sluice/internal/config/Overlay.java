@@ -185,16 +185,16 @@ final class Overlay {
     for (Map.Entry<String, String> entry : file.values().entrySet()) {
       String key = entry.getKey();
       String value = entry.getValue();
-      if (Key.parse(key) == null || !(edits.containsKey(key) || drops(key))) {
+      Key known = Key.parse(key);
+      if (known == null || !(edits.containsKey(key) || drops(key))) {
         given.add(file.name(), key, value);
       } else if (!value.equals(edits.get(key))) {
         warnings.add(
             Given.line(
                 file.name(),
                 key,
-                "'"
-                    + Text.printable(value)
-                    + "' has no effect, because it is overridden by "
+                known.setting().type().quote(value)
+                    + " has no effect, because it is overridden by "
                     + name));
       }
     }
@@ -216,6 +216,15 @@ final class Overlay {
       }
     }
     given.throwIfWrong();
+  }
+
+  /** Refuses the keys that say which cluster this JVM is in, and so where a change goes. */
+  void checkKeepsCluster(String name) throws ConfigException {
+    for (Setting fixed : List.of(Setting.CLUSTER_REDIS, Setting.CLUSTER_NAME)) {
+      if (edits.containsKey(fixed.pattern())) {
+        throw new ConfigException(name, fixed.pattern() + ": can be set only in the file");
+      }
+    }
   }
 
   private boolean drops(String key) {

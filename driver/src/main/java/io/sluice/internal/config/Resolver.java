@@ -5,6 +5,7 @@ import io.sluice.internal.sql.Values;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +68,7 @@ final class Resolver {
             (String) find(Setting.DIALECT, ""),
             superusers(),
             (boolean) get(Setting.ADMIN_SQL),
+            cluster(queues.keySet()),
             Collections.unmodifiableList(warnings),
             Collections.unmodifiableSortedMap(shown));
     given.throwIfWrong();
@@ -249,6 +251,28 @@ final class Resolver {
       given.problem(Setting.AUTOPILOT.pattern(), "needs database.cpus");
     }
     return on;
+  }
+
+  private @Nullable ClusterSettings cluster(Set<String> queues) {
+    String name = (String) getOr(Setting.CLUSTER_NAME, "", null, "sluice");
+    Set<String> shared = new HashSet<>();
+    for (String queue : queues) {
+      if (isShared(Setting.QUEUE_SCOPE, queue)) {
+        shared.add(queue);
+      }
+    }
+    boolean database = isShared(Setting.DATABASE_SCOPE, "");
+    return find(Setting.CLUSTER_REDIS, "") instanceof RedisUri redis
+        ? new ClusterSettings(redis, name, Set.copyOf(shared), database)
+        : null;
+  }
+
+  private boolean isShared(Setting scope, String name) {
+    boolean shared = get(scope, name).equals("cluster");
+    if (shared && !hasAny("", Setting.CLUSTER_REDIS)) {
+      given.problem(scope.key(name), "cluster needs cluster.redis");
+    }
+    return shared;
   }
 
   private long parallelServersTarget(@Nullable Workers workers) {

@@ -158,7 +158,14 @@ public enum Setting {
       "parallel_pipeline_task_num",
       Type.PARALLELISM,
       null,
-      "The degree of parallelism to ask of the database; 0 is half of database.cpus");
+      "The degree of parallelism to ask of the database; 0 is half of database.cpus"),
+
+  CLUSTER_REDIS(
+      "cluster.redis", Type.REDIS, null, "The Redis or Valkey through which JVMs share limits"),
+  CLUSTER_NAME("cluster.name", Type.WORD, null, "JVMs of one name share; unset, it is sluice"),
+  QUEUE_SCOPE("queue.Q.scope", Type.SCOPE, "local", "Where the queue's limits count"),
+  DATABASE_SCOPE(
+      "database.scope", Type.SCOPE, "local", "Where the workers and the parallel target count");
 
   private final String pattern;
   private final Type type;

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param workers null without {@code database.cpus}
  * @param poolSize {@link #NONE} to ask the pool
  * @param dialect null to ask the driver
+ * @param cluster null without {@code cluster.redis}
  * @param warnings what is valid but probably not meant, to be logged
  * @param all the effective value of every key as text, defaults and derived values included; empty
  *     for a key that is unset
@@ -43,6 +44,7 @@ public record Settings(
     @Nullable String dialect,
     Set<String> superusers,
     boolean adminSql,
+    @Nullable ClusterSettings cluster,
     List<String> warnings,
     SortedMap<String, String> all) {
 

@@ -1,6 +1,8 @@
 package io.sluice.internal.config;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -12,13 +14,21 @@ import org.jspecify.annotations.Nullable;
  * The settings in force for one source, as its file is edited and as changes are made by SQL.
  *
  * <p>They are always three layers that were valid together: the user's file, the overlay beside it,
- * and the changes that could not be written. Whatever fails leaves all three as they were. One lock
- * guards them; readers take none.
+ * and the changes that could not be written or are a cluster's. Whatever fails leaves all three as
+ * they were. One lock guards them; readers take none.
  */
 public final class SettingsStore {
   /** Says what is wrong with settings that are valid in themselves. It must not block. */
   public interface Check {
     List<String> problemsWith(Settings settings);
+  }
+
+  /** Where the JVMs of a cluster keep their changes, in place of the overlay. */
+  public interface Cluster {
+    SharedChanges latest();
+
+    /** Returns the version of the changes that follow {@code base}, or throws. */
+    long store(SharedChanges base, String text);
   }
 
   private static final String IN_MEMORY = "a change made by SQL";
@@ -31,6 +41,10 @@ public final class SettingsStore {
   private SettingsFile file;
   private Overlay saved;
   private Overlay unsaved = Overlay.EMPTY;
+  private @Nullable Cluster cluster;
+
+  /** The text of {@link #unsaved}, in a cluster. */
+  private SharedChanges shared = SharedChanges.NONE;
 
   /** What the last poll found. */
   private Reading seen;
@@ -57,6 +71,33 @@ public final class SettingsStore {
     file = source.parse(seen.file);
     saved = Overlay.parse(seen.overlay);
     current = saved.fittedTo(file).applyTo(file, seen.overlay.file());
+  }
+
+  /** Sends later changes to a cluster. Call before another thread uses the store. */
+  public void shareWith(Cluster changes) {
+    cluster = changes;
+  }
+
+  /**
+   * Takes up what other JVMs have changed. It never waits for a change in progress.
+   *
+   * @throws ConfigException once for changes that do not go with this JVM's file
+   */
+  public void followCluster() throws ConfigException {
+    if (cluster == null || !lock.tryLock()) {
+      return;
+    }
+    try {
+      SharedChanges latest = cluster.latest();
+      if (latest.version() > shared.version()) {
+        // Kept even if they are refused, so that a change from here does not undo them.
+        shared = latest;
+        unsaved = Overlay.parse(Content.of(IN_MEMORY, latest.text()));
+        current = checked(saved.then(unsaved).fittedTo(file).applyTo(file, IN_MEMORY));
+      }
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** The settings in force. */
@@ -101,6 +142,7 @@ public final class SettingsStore {
   public Saved change(Map<String, ? extends @Nullable String> edits) throws ConfigException {
     Overlay change = new Overlay(edits, Set.of());
     change.checkRemovals(IN_MEMORY);
+    change.checkKeepsCluster(IN_MEMORY);
     return apply(change);
   }
 
@@ -137,7 +179,9 @@ public final class SettingsStore {
   private Saved apply(Overlay change) throws ConfigException {
     lock.lock();
     try {
-      if (overlayPath == null) {
+      if (cluster != null) {
+        return share(change, cluster);
+      } else if (overlayPath == null) {
         return hold(
             change,
             source.hasFile()
@@ -168,6 +212,29 @@ public final class SettingsStore {
     }
   }
 
+  private Saved share(Overlay change, Cluster with) throws ConfigException {
+    Settings settings = withUnsaved(change);
+    Overlay next = unsaved.then(change);
+    String text;
+    try {
+      text = new String(next.bytes(), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (text.length() > Content.MOST_BYTES) {
+      throw new ConfigException(
+          "the cluster's overlay", "with this change it " + Content.TOO_LARGE);
+    }
+    shared = new SharedChanges(with.store(shared, text), text);
+    unsaved = next;
+    current = settings;
+    return new Saved(settings, null);
+  }
+
+  private Settings withUnsaved(Overlay change) throws ConfigException {
+    return checked(saved.then(unsaved).fittedTo(file).then(change).applyTo(file, IN_MEMORY));
+  }
+
   private Settings checked(Settings settings) throws ConfigException {
     List<String> problems = check.problemsWith(settings);
     if (!problems.isEmpty()) {
@@ -177,7 +244,7 @@ public final class SettingsStore {
   }
 
   private Saved hold(Overlay change, String reason) throws ConfigException {
-    current = checked(saved.then(unsaved).fittedTo(file).then(change).applyTo(file, IN_MEMORY));
+    current = withUnsaved(change);
     unsaved = unsaved.then(change);
     return new Saved(current, "The change holds only until this JVM exits, because " + reason);
   }

@@ -17,6 +17,9 @@ public enum Type {
   KIND("select, insert, update, delete, merge, call or other"),
   RELEASE("close or transaction"),
   DIALECT("postgresql, mysql, mariadb, h2 or generic"),
+  SCOPE("local or cluster"),
+  REDIS("redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS"),
+  WORD("up to 64 letters, digits, dots, dashes and underscores"),
   COUNT("1 to 100000"),
   PERCENTAGE("0 to 100"),
   LIMIT("1 to 1000000000, or -1"),
@@ -71,6 +74,9 @@ public enum Type {
       case KIND -> constant(word, Kind.values());
       case RELEASE -> oneOf(word, List.of("close", "transaction"));
       case DIALECT -> oneOf(word, List.of("postgresql", "mysql", "mariadb", "h2", "generic"));
+      case SCOPE -> oneOf(word, List.of("local", "cluster"));
+      case REDIS -> redis(text);
+      case WORD -> plainWord(word);
       case COUNT -> whole(word, 1, 100_000);
       case PERCENTAGE -> whole(word, 0, 100);
       case LIMIT -> none ? Settings.NONE : whole(word, 1, 1_000_000_000);
@@ -105,6 +111,26 @@ public enum Type {
       case NAMES -> String.join(",", ((Set<?>) value).toArray(new String[0]));
       default -> value.toString();
     };
+  }
+
+  /** A value as a message may quote it. */
+  String quote(String text) {
+    return "'" + (this == REDIS ? RedisUri.HIDDEN : Text.printable(text)) + "'";
+  }
+
+  private RedisUri redis(String text) {
+    RedisUri uri = RedisUri.parse(text);
+    if (uri == null) {
+      throw bad("; percent-encode any punctuation in the password");
+    }
+    return uri;
+  }
+
+  private String plainWord(String word) {
+    if (!word.matches("[\\w.-]{1,64}")) {
+      throw bad("");
+    }
+    return word;
   }
 
   private boolean isOn(String word) {

@@ -7,12 +7,15 @@ import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.WorkerLimits;
 import io.sluice.internal.sql.SqlCache;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** One database: its dialect, its workers and what is known of its shapes. */
 public final class Database {
@@ -24,7 +27,11 @@ public final class Database {
   /** Connections made with the same URL and user are taken for one pool's. */
   final Map<String, DirectOrigin> directOrigins = new ConcurrentHashMap<>();
 
-  Database(Engine engine, Dialect dialect) {
+  private final String key;
+  private @Nullable String digest;
+
+  Database(Engine engine, String key, Dialect dialect) {
+    this.key = key;
     this.engine = engine;
     this.dialect = dialect;
     this.workers = new WorkerLimits(engine.scheduler);
@@ -37,6 +44,16 @@ public final class Database {
 
   public Dialect dialect() {
     return dialect;
+  }
+
+  /** Its name in a cluster. Some URLs have a password before their parameters. */
+  String digest() {
+    String known = digest;
+    if (known == null) {
+      known = UUID.nameUUIDFromBytes(key.getBytes(StandardCharsets.UTF_8)).toString();
+      digest = known;
+    }
+    return known;
   }
 
   /** What all URLs of one database have in common: they differ in their parameters alone. */

@@ -2,6 +2,7 @@ package io.sluice.internal.engine;
 
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.QueueSettings;
@@ -44,6 +45,9 @@ public final class Engine {
   final Scheduler scheduler = new Scheduler(System::nanoTime);
   final Set<Origin> origins = ConcurrentHashMap.newKeySet();
 
+  /** Null outside a cluster. */
+  final @Nullable Sharing sharing;
+
   /** When a waiter last had to be let past a limit because the running ones waited for it. */
   volatile long lastRescue = System.nanoTime();
 
@@ -70,11 +74,20 @@ public final class Engine {
     this.store = new SettingsStore(source, new Abilities());
     this.router = new Router(store.current(), null);
     this.monitor = new Monitor(this, source.toString());
+    ClusterSettings cluster = store.current().cluster();
+    this.sharing = cluster == null ? null : new Sharing(this, cluster, source);
+    if (sharing != null) {
+      store.shareWith(sharing);
+    }
     enforce(List.of());
   }
 
   public Router router() {
     return router;
+  }
+
+  public @Nullable Sharing sharing() {
+    return sharing;
   }
 
   public Monitor monitor() {
@@ -86,7 +99,7 @@ public final class Engine {
     changing.lock();
     try {
       refresh();
-      Saved saved = change.applyTo(store);
+      Saved saved = sharing == null ? change.applyTo(store) : sharing.change(change, store);
       refresh();
       return saved;
     } finally {
@@ -113,7 +126,7 @@ public final class Engine {
     if (known != null) {
       return known;
     }
-    Database created = new Database(this, Dialects.of(router.settings().dialect(), real));
+    Database created = new Database(this, key, Dialects.of(router.settings().dialect(), real));
     lock.lock();
     try {
       if (origins.isEmpty()) {
@@ -164,6 +177,9 @@ public final class Engine {
     try {
       if (origins.isEmpty()) {
         catchUp();
+        if (sharing != null) {
+          sharing.join();
+        }
         Timer.watch(this);
       }
       origins.add(origin);
@@ -189,6 +205,7 @@ public final class Engine {
         }
         warnOfIdlePriorities();
       }
+      followCluster();
       long next = Math.min(shortestTimedRun, Math.max(0, lastPoll + POLL_NANOS - now));
       for (Database database : databases.values()) {
         database.workers.tick(now);
@@ -203,8 +220,30 @@ public final class Engine {
       monitor.tick(now, !origins.isEmpty());
       if (origins.isEmpty()) {
         Timer.forget(this);
+        if (sharing != null) {
+          sharing.member().leave();
+        }
       }
       return next;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Takes up the settings and the counts that were last heard from the cluster, if any. */
+  void followCluster() {
+    if (sharing == null) {
+      return;
+    }
+    lock.lock();
+    try {
+      try {
+        store.followCluster();
+      } catch (ConfigException e) {
+        monitor.reloadFailed(String.valueOf(e.getMessage()));
+      }
+      adopt();
+      sharing.tick(databases.values());
     } finally {
       lock.unlock();
     }
@@ -332,6 +371,9 @@ public final class Engine {
       List<String> problems = new ArrayList<>();
       for (Database database : databases.values()) {
         problems.addAll(database.problemsWith(settings, source));
+      }
+      if (!ClusterSettings.isSameCluster(settings.cluster(), router.settings().cluster())) {
+        problems.add(source + ": cluster.redis and cluster.name change only with a restart");
       }
       return problems;
     }

@@ -88,10 +88,12 @@ public final class Errors {
   }
 
   private static String amount(long amount, Limit limit, QueueLimits queue) {
-    if (limit == queue.memory) {
+    if (limit.name().equals(queue.memory.name())) {
       return Values.memoryText(amount);
     }
-    return limit == queue.cost ? number(amount / QueueLimits.COST_SCALE) : Long.toString(amount);
+    return limit.name().equals(queue.cost.name())
+        ? number(amount / QueueLimits.COST_SCALE)
+        : Long.toString(amount);
   }
 
   static String number(double value) {

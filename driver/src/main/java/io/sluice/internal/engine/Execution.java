@@ -63,6 +63,9 @@ public final class Execution {
   @Nullable Stream stream;
   @Nullable Trial trial;
 
+  /** Null unless it counts across a cluster. */
+  @Nullable SharedSlot slot;
+
   /** 0 for a run that is not timed, until the timer finds it still going. */
   long startedAt;
 
@@ -146,8 +149,12 @@ public final class Execution {
     placement = placed;
     if (enforced) {
       Errors.throwIfAny(placed.overCost());
-      Shortcut.keep(this, placed);
       tariff.arrived(placed.pace());
+      if (Scope.of(placed, session.origin.database) != null) {
+        hold(new Wait(this, placed).await());
+        return;
+      }
+      Shortcut.keep(this, placed);
     }
     Scheduler scheduler = session.origin.engine.scheduler;
     Ticket granted = enforced ? scheduler.tryAdmit(placed.demand()) : Trial.admit(this, placed);
@@ -285,8 +292,16 @@ public final class Execution {
       placed.tariff().ran(sql.shape(), batch, placed.pace(), startedAt, took);
     }
     engine.scheduler.release(held);
+    recount();
     if (Monitor.runsReported) {
       engine.monitor().ended(this, took);
+    }
+  }
+
+  /** Tells the cluster, if it counts the statement, what the ticket holds now. */
+  void recount() {
+    if (slot != null) {
+      slot.follow(this);
     }
   }
 
@@ -395,6 +410,7 @@ public final class Execution {
     Demand due = placed.tariff().running(sql.shape(), batch, demand, ran, now);
     if (due != demand) {
       session.origin.engine.scheduler.recharge(held, demand, due);
+      recount();
     }
     Settings settings = placed.tariff().router().settings();
     long untilLarge = settings.largeQueryThreshold() - ran;

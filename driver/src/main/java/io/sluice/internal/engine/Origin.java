@@ -74,6 +74,9 @@ abstract sealed class Origin permits DirectOrigin, Pool {
     if (!active) {
       engine.activate(this);
     }
+    if (engine.sharing != null) {
+      engine.sharing.awaitFirstContact();
+    }
   }
 
   long tick(long now) {

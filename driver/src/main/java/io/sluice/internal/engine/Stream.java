@@ -109,6 +109,7 @@ public final class Stream {
         givenUp = ticket.held();
         scheduler().release(ticket);
         execution.work = UnreadWork.of(execution.work);
+        execution.recount();
       }
     } finally {
       lock.unlock();
@@ -122,6 +123,7 @@ public final class Stream {
       Demand demand = givenUp;
       if (demand != null) {
         execution.ticket = scheduler().force(demand);
+        execution.recount();
         givenUp = null;
       }
     } finally {

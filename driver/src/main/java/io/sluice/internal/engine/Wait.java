@@ -6,12 +6,14 @@ import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.admission.Standing;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Tariff;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -49,7 +51,8 @@ final class Wait implements Runnable {
   private final Holdings holdings;
   private final boolean forCost;
   private Placement placement;
-  private volatile @Nullable Ticket ticket;
+  private volatile @Nullable Claim claim;
+  private @Nullable Scope scope;
   private volatile @Nullable String evicted;
   private Blocking blocking = Blocking.NO;
 
@@ -79,15 +82,10 @@ final class Wait implements Runnable {
 
   /** Returns a held ticket. If it throws, the statement holds nothing. */
   Ticket await() throws SQLException {
-    Ticket mine = scheduler.admit(demand(), holdings.standing(blocking), this);
-    if (mine.held() != null) {
+    Ticket mine = open().advance();
+    if (mine != null) {
       return mine;
     }
-    Limit room = mine.refusedBy();
-    if (room != null) {
-      throw refusal(Reason.FULL, "it is full", mine.refusedFor(), room);
-    }
-    ticket = mine;
     execution.wait = this;
     long began = System.nanoTime();
     Flight.Span span = null;
@@ -100,21 +98,19 @@ final class Wait implements Runnable {
       origin.relieveCrowd();
       nextQuestion = holdsLocks ? Math.min(FIRST_QUESTION_NANOS, patience()) : patience();
       nextShareCheck = placement.queue().queueTimeout() / 2;
-      while (mine.held() == null) {
-        long sleep = attend(mine, System.nanoTime() - since);
-        if (!placement.isEnforced() && scheduler.withdraw(mine)) {
+      while ((mine = claim().advance()) == null) {
+        long sleep = attend(System.nanoTime() - since);
+        if (!placement.isEnforced()) {
+          claim().abandon();
           started = true;
           return forCost ? scheduler.force(demand()) : Trial.admit(execution, placement);
-        } else if (mine.held() == null) {
-          LockSupport.parkNanos(this, sleep);
         }
+        LockSupport.parkNanos(this, Math.min(sleep, claim().untilDue()));
       }
-      checkNotAbandoned(mine);
+      checkNotAbandoned();
       started = true;
     } catch (Throwable e) {
-      if (!scheduler.withdraw(mine)) {
-        scheduler.release(mine);
-      }
+      claim().abandon();
       throw e;
     } finally {
       origin.crowd.leave(this);
@@ -123,10 +119,34 @@ final class Wait implements Runnable {
         span.finish(started);
       }
     }
-    if (mine.wasRescued()) {
+    if (claim().wasRescued()) {
       origin.engine.lastRescue = System.nanoTime();
     }
     return mine;
+  }
+
+  /** Asks for what the placement needs, of this JVM or of the cluster. */
+  private Claim open() throws SQLException {
+    Standing standing = holdings.standing(blocking);
+    scope = scope();
+    Claim opened =
+        scope == null
+            ? LocalClaim.of(scheduler, demand(), standing, this)
+            : new SharedClaim(execution, scope, demand(), standing, since);
+    claim = opened;
+    Limit room = opened.refusedBy();
+    if (room != null) {
+      throw refusal(Reason.FULL, "it is full", opened.refusedFor(), room);
+    }
+    return opened;
+  }
+
+  private @Nullable Scope scope() {
+    return forCost ? null : Scope.of(placement, origin.database);
+  }
+
+  private Claim claim() {
+    return requireNonNull(claim);
   }
 
   /** One that holds a connection and lacks only a second would wait just so without Sluice. */
@@ -157,15 +177,15 @@ final class Wait implements Runnable {
 
   /** The limit that the statement waits for now, if any. */
   @Nullable Limit lacking() {
-    Ticket mine = ticket;
-    return mine == null ? null : scheduler.lacking(mine);
+    Claim mine = claim;
+    return mine == null ? null : mine.lacking();
   }
 
   /** Does what is due after this long a wait, and returns how long to sleep. */
-  private long attend(Ticket mine, long waited) throws SQLException {
-    checkNotAbandoned(mine);
+  private long attend(long waited) throws SQLException {
+    checkNotAbandoned();
     if (placement.isOutdated(execution) || asksForASecondConnection()) {
-      reroute(mine);
+      reroute();
     }
     if (!placement.isEnforced()) {
       return 0;
@@ -181,7 +201,7 @@ final class Wait implements Runnable {
       throw refusal(Reason.QUEUE_TIMEOUT, "queue_timeout ran out", lacking(), null);
     }
     if (waited >= nextShareCheck) {
-      scheduler.markOverdue(mine);
+      claim().markOverdue();
       nextShareCheck = waited + queueTimeout / 16;
     }
     long due = Math.min(Math.min(queryTimeout(), queueTimeout), nextShareCheck);
@@ -189,7 +209,7 @@ final class Wait implements Runnable {
       due = Math.min(due, checkPoolTimeout(pool, waited));
     }
     if (holdings.mayBlock() && !forCost) {
-      due = Math.min(due, checkDeadlock(mine, waited));
+      due = Math.min(due, checkDeadlock(waited));
     }
     return due - waited;
   }
@@ -200,7 +220,7 @@ final class Wait implements Runnable {
         && !placement.demand().physical().limits().isEmpty();
   }
 
-  private void checkNotAbandoned(Ticket mine) throws SQLException {
+  private void checkNotAbandoned() throws SQLException {
     String why;
     if (execution.watch() != null) {
       why = "the statement was cancelled";
@@ -211,10 +231,10 @@ final class Wait implements Runnable {
     } else {
       return;
     }
-    throw refusal(Reason.CANCELLED, why, scheduler.lacking(mine), null);
+    throw refusal(Reason.CANCELLED, why, lacking(), null);
   }
 
-  private void reroute(Ticket mine) throws SQLException {
+  private void reroute() throws SQLException {
     Tariff tariff = origin.tariff();
     Route route = execution.route(tariff);
     Placement moved = Placement.of(execution, tariff, route, placement.needs().cost());
@@ -222,13 +242,20 @@ final class Wait implements Runnable {
       Errors.throwIfAny(Placement.objection(execution, route));
       Errors.throwIfAny(moved.overCost());
     }
+    boolean sameQueue = moved.queue().name().equals(placement.queue().name());
     placement = moved;
     if (!forCost) {
       execution.placement = moved;
     }
     nextShareCheck = moved.queue().queueTimeout() / 2;
-    if (moved.isEnforced()) {
-      amend(mine);
+    if (!moved.isEnforced()) {
+      return;
+    }
+    if (Objects.equals(scope, scope()) && (scope == null || sameQueue)) {
+      amend();
+    } else {
+      claim().abandon();
+      open();
     }
   }
 
@@ -251,7 +278,7 @@ final class Wait implements Runnable {
   }
 
   /** Passes the limits if the statements that fill them are, or may be, waiting for this one. */
-  private long checkDeadlock(Ticket mine, long waited) {
+  private long checkDeadlock(long waited) {
     if (waited >= nextQuestion) {
       nextQuestion = waited + Math.min(Math.max(waited, FIRST_QUESTION_NANOS), patience());
       Blocking answer = holdings.askDatabase();
@@ -260,23 +287,23 @@ final class Wait implements Runnable {
       }
       if (answer != blocking || holdsLocks) {
         blocking = answer;
-        amend(mine);
+        amend();
       }
     }
     boolean rescuable = blocking == Blocking.UNKNOWN || holdings.includeSlots();
-    return rescuable ? Math.min(nextQuestion, fallBack(mine, waited)) : nextQuestion;
+    return rescuable ? Math.min(nextQuestion, fallBack(waited)) : nextQuestion;
   }
 
   /** Lets a waiter past a limit that has stalled, and returns when to try again. */
-  private long fallBack(Ticket mine, long waited) {
+  private long fallBack(long waited) {
     if (blocking == Blocking.UNKNOWN && holdings.areLikelySoonFreed()) {
-      return waited + scheduler.rescue(mine, patience() >> HEAD_START);
+      return waited + claim().rescue(patience() >> HEAD_START, true);
     }
-    return waited < patience() ? patience() : waited + scheduler.rescue(patience());
+    return waited < patience() ? patience() : waited + claim().rescue(patience(), false);
   }
 
-  private void amend(Ticket mine) {
-    scheduler.amend(mine, demand(), holdings.standing(blocking));
+  private void amend() {
+    claim().amend(demand(), holdings.standing(blocking));
   }
 
   private Demand demand() {

@@ -48,8 +48,12 @@ public final class Autopilot {
     this.workers = workers;
   }
 
-  List<Limit> limits() {
-    List<Limit> all = new ArrayList<>(List.of(slow, medium, longs, overrunning));
+  List<Limit> ofDatabase() {
+    return List.of(slow, medium, longs, overrunning);
+  }
+
+  List<Limit> ofPools() {
+    List<Limit> all = new ArrayList<>();
     lock.lock();
     try {
       for (PoolShare share : shares.values()) {
@@ -106,7 +110,7 @@ public final class Autopilot {
     int forLong = longThrottle.limit();
     resize(slow, spare);
     resize(medium, mediumThrottle.limit());
-    resize(longs, forLong - Math.min(overrunning.used(), forLong / 2));
+    resize(longs, forLong - Math.min(overrunning.usedEverywhere(), forLong / 2));
     for (Map.Entry<Limit, PoolShare> each : shares.entrySet()) {
       long size = each.getKey().capacity();
       PoolShare share = each.getValue();
@@ -174,8 +178,8 @@ public final class Autopilot {
       belief.ran(started, took);
       if (sizes != null && belief.pace() == pace && pace.isAtLeast(Pace.MEDIUM)) {
         Limit limit = pace == Pace.LONG ? longs : medium;
-        long concurrent = limit.used();
-        boolean calm = Math.max(concurrent, overrunning.used()) <= sizes.cpus();
+        long concurrent = limit.usedEverywhere();
+        boolean calm = Math.max(concurrent, overrunning.usedEverywhere()) <= sizes.cpus();
         double inflation = belief.inflation(took, calm);
         throttle(pace).ran(started, started + took, concurrent, limit.isWanted(), inflation);
       }

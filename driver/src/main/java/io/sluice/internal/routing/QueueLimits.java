@@ -34,6 +34,17 @@ public final class QueueLimits {
     return all;
   }
 
+  /** Keeps to one of so many parts of each limit. The waiting rooms stay whole. */
+  public void divide(int parts, Scheduler scheduler) {
+    scheduler.divide(group, parts);
+    for (Limit limit : List.of(statements, memory, cost)) {
+      scheduler.divide(limit, parts);
+    }
+    for (Limit band : bands) {
+      scheduler.divide(band, parts);
+    }
+  }
+
   static long costUnits(double cost) {
     return (long) Math.min(MOST_COST, Math.rint(cost * COST_SCALE));
   }

@@ -22,6 +22,7 @@ public final class WorkerLimits {
   final Autopilot autopilot;
 
   private final Scheduler scheduler;
+  private final List<Limit> ofDatabase;
   private volatile Settings settings = Settings.DEFAULTS;
   private long lastSmall;
   private volatile boolean smallSinceTick;
@@ -30,11 +31,19 @@ public final class WorkerLimits {
   public WorkerLimits(Scheduler scheduler) {
     this.scheduler = scheduler;
     this.autopilot = new Autopilot(scheduler, this);
+    List<Limit> limits = new ArrayList<>(List.of(active, large, all, parallel));
+    limits.addAll(autopilot.ofDatabase());
+    this.ofDatabase = List.copyOf(limits);
+  }
+
+  /** Those that stand for the database's own capacity, and not for a part of a pool. */
+  public List<Limit> ofDatabase() {
+    return ofDatabase;
   }
 
   public List<Limit> all() {
-    List<Limit> limits = new ArrayList<>(List.of(active, large, all, parallel));
-    limits.addAll(autopilot.limits());
+    List<Limit> limits = new ArrayList<>(ofDatabase);
+    limits.addAll(autopilot.ofPools());
     return limits;
   }
 
@@ -49,7 +58,7 @@ public final class WorkerLimits {
   }
 
   /** Takes back at once the workers that large statements were lent. */
-  void smallArrived() {
+  public void smallArrived() {
     if (!smallSinceTick) {
       smallSinceTick = true;
       if (largeOnly) {
@@ -107,7 +116,7 @@ public final class WorkerLimits {
     if (requested == 0) {
       return half;
     }
-    long running = all.used();
+    long running = all.usedEverywhere();
     if (running >= workers.cpus()) {
       return 1;
     }

@@ -82,6 +82,7 @@ class SettingsTest {
                 null,
                 Set.of(),
                 true,
+                null,
                 List.of(),
                 settings.all()));
     assertThat(queue.asksCost()).isFalse();
@@ -134,6 +135,7 @@ class SettingsTest {
                 "mariadb",
                 Set.of("ann", "bob@x.org"),
                 false,
+                null,
                 List.of(),
                 settings.all()));
     assertThat(settings.queues().keySet()).containsExactly("b", "pg_default");

@@ -26,6 +26,8 @@ public final class Bench {
               Bench::overhead,
               "features",
               Bench::features,
+              "cluster",
+              Cluster::run,
               "flood",
               Flood::run,
               "soak",

@@ -1,0 +1,24 @@
+package io.sluice.internal.cluster;
+
+import java.util.Map;
+
+/** The cluster's counts at one heartbeat, by the names of the limits. */
+public record Census(int jvms, Map<String, Long> counts) {
+  /** What a JVM assumes that has never reached Redis. */
+  static final Census ALONE = new Census(1, Map.of());
+
+  public long used(String limit) {
+    return counts.getOrDefault("u" + limit, 0L);
+  }
+
+  /** How many waiting statements would be charged to the limit. */
+  public long waiting(String limit) {
+    return counts.getOrDefault("w" + limit, 0L);
+  }
+
+  /** Whether any statement has held the limit since an earlier census. */
+  public boolean wasUsedSince(Census earlier, String limit) {
+    Long ended = counts.get("e" + limit);
+    return used(limit) > 0 || (ended != null && !ended.equals(earlier.counts.get("e" + limit)));
+  }
+}

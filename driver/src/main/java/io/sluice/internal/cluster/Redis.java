@@ -1,0 +1,180 @@
+package io.sluice.internal.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.internal.config.ClusterSettings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.SslOptions;
+import redis.clients.jedis.exceptions.JedisMovedDataException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
+import redis.clients.jedis.util.JedisURIHelper;
+
+/**
+ * One session with Redis: a connection for scripts and one for messages. It is the only class that
+ * names the client library. Whatever fails throws an unchecked exception, and ends the session.
+ */
+final class Redis implements AutoCloseable {
+  /** Changes with the layout of the keys, so that versions which differ in it never meet. */
+  private static final int FORMAT = 1;
+
+  private static final int DEFAULT_PORT = 6379;
+
+  private final String prefix;
+  private final List<String> keys = new ArrayList<>();
+  private final Connection commands;
+  private final Connection messages;
+  private final Script admit = new Script("admit.lua");
+  private final Script store = new Script("store.lua");
+
+  /** Connects, and subscribes to the messages for this JVM and for all. */
+  Redis(ClusterSettings settings, Timing timing, String jvm) {
+    // The braces put all keys in one slot of a Redis Cluster.
+    prefix = "{" + settings.name() + "}:sluice" + FORMAT + ":";
+    for (String key : List.of("jvms", "claims", "counts", "lanes", "waiting", "settings")) {
+      keys.add(prefix + key);
+    }
+    URI uri = settings.redis().uri();
+    JedisClientConfig config = config(uri, (int) timing.timeout().toMillis());
+    HostAndPort seed =
+        new HostAndPort(uri.getHost(), uri.getPort() < 0 ? DEFAULT_PORT : uri.getPort());
+    HostAndPort owner = seed;
+    Connection first = new Connection(seed, config);
+    Connection second = null;
+    try {
+      try {
+        first.executeCommand(new CommandArguments(Command.EXISTS).add(keys.get(0)));
+      } catch (JedisMovedDataException moved) {
+        owner = moved.getTargetNode();
+        close(first);
+        first = new Connection(owner, config);
+      }
+      second = new Connection(owner, config);
+      second.sendCommand(Command.SUBSCRIBE, prefix + jvm, prefix + "all");
+      second.getMany(2).forEach(Redis::throwIfError);
+      // Each heartbeat sends this JVM a message, so a long silence is a broken connection.
+      second.setSoTimeout((int) timing.lease().toMillis() / 2);
+    } catch (RuntimeException e) {
+      close(first);
+      close(second);
+      throw e;
+    }
+    commands = first;
+    messages = second;
+  }
+
+  private static JedisClientConfig config(URI uri, int timeoutMillis) {
+    DefaultJedisClientConfig.Builder config =
+        DefaultJedisClientConfig.builder()
+            .serverDefaultProtocol()
+            .timeoutMillis(timeoutMillis)
+            .user(JedisURIHelper.getUser(uri))
+            .password(JedisURIHelper.getPassword(uri))
+            .database(JedisURIHelper.getDBIndex(uri));
+    // These options check the server's name as well as its certificate.
+    return JedisURIHelper.isRedisSSLScheme(uri)
+        ? config.sslOptions(SslOptions.defaults()).build()
+        : config.build();
+  }
+
+  private static void throwIfError(Object reply) {
+    if (reply instanceof RuntimeException error) {
+      throw error;
+    }
+  }
+
+  /** Returns null if Redis does not know the session. */
+  @Nullable List<?> admit(List<String> header, List<String> news) {
+    List<String> arguments = new ArrayList<>(header);
+    arguments.addAll(news);
+    return (List<?>) admit.run(keys, arguments);
+  }
+
+  /** Returns the version stored, or 0 if Redis had another than the expected one. */
+  long store(long expected, long version, String text) {
+    List<String> arguments = List.of(Long.toString(expected), Long.toString(version), text);
+    return (Long) requireNonNull(store.run(List.of(prefix + "settings"), arguments));
+  }
+
+  /** Hands on each message until the session ends, which is by an exception. */
+  void listen(Consumer<String> toThisJvm, Runnable toAll) {
+    while (true) {
+      List<?> message = (List<?>) messages.getUnflushedObject();
+      if (text(message.get(1)).equals(prefix + "all")) {
+        toAll.run();
+      } else {
+        toThisJvm.accept(text(message.get(2)));
+      }
+    }
+  }
+
+  static String text(Object reply) {
+    return new String((byte[]) reply, UTF_8);
+  }
+
+  @Override
+  public void close() {
+    close(commands);
+    close(messages);
+  }
+
+  private static void close(@Nullable Connection connection) {
+    try {
+      if (connection != null) {
+        connection.forceDisconnect();
+      }
+    } catch (IOException ignored) {
+      // It is of no more use either way.
+    }
+  }
+
+  private final class Script {
+    private final String source;
+    private @Nullable String digest;
+
+    Script(String resource) {
+      try (InputStream in = requireNonNull(Redis.class.getResourceAsStream(resource))) {
+        source = new String(in.readAllBytes(), UTF_8);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Nullable Object run(List<String> used, List<String> arguments) {
+      try {
+        return call(digest == null ? load() : digest, used, arguments);
+      } catch (JedisNoScriptException flushed) {
+        return call(load(), used, arguments);
+      }
+    }
+
+    private String load() {
+      CommandArguments load = new CommandArguments(Command.SCRIPT).add("LOAD").add(source);
+      digest = text(commands.executeCommand(load));
+      return digest;
+    }
+
+    private @Nullable Object call(String loaded, List<String> used, List<String> arguments) {
+      return commands.executeCommand(
+          new CommandArguments(Command.EVALSHA)
+              .add(loaded)
+              .add(used.size())
+              .addObjects(used)
+              .add(prefix)
+              .addObjects(arguments));
+    }
+  }
+}

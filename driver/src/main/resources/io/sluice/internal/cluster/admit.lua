@@ -1,0 +1,265 @@
+-- Applies one JVM's news, then starts every waiter of the cluster that fits.
+--
+-- jvms     sorted set: each JVM, by the time at which its lease lapses
+-- claims   hash: each JVM's session under its name, and each of its claims under NAME/ID
+-- counts   hash: by limit, what is used (u), how many waiters need it (w), when a holder last
+--          ended (e), and how many run that were let past it (r)
+-- lanes    hash: the waiters that need the same limits, and when their tenant last had a turn
+-- waiting  sorted set, in the order of its members' text: lane, rank, claim
+--
+-- Times are microseconds of this server's clock. JVMs send only durations.
+local jvms, claims, counts, lanes, waiting, settings = unpack(KEYS)
+local channels, me, session, lease, mode = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4]), ARGV[5]
+local LANE, CLASS, TIME = 40, 3, 16
+local keep = string.format('%.0f', lease * 6 / 1000)
+local clock = redis.call('TIME')
+local now = clock[1] * 1e6 + clock[2]
+local answers = {}
+
+local function digits(time) return string.format('%016.0f', time) end
+
+local known = {}
+local function count(field)
+  known[field] = known[field] or tonumber(redis.call('HGET', counts, field)) or 0
+  return known[field]
+end
+
+local function add(field, amount)
+  known[field] = redis.call('HINCRBY', counts, field, amount)
+  if known[field] == 0 then redis.call('HDEL', counts, field) end
+end
+
+local function stamp(limit)
+  known['e' .. limit] = now
+  redis.call('HSET', counts, 'e' .. limit, digits(now))
+end
+
+local function load(id)
+  local packed = redis.call('HGET', claims, id)
+  return packed and cmsgpack.unpack(packed)
+end
+
+local function fits(charge)
+  if not charge.needed then return true end
+  local used = count('u' .. charge.limit)
+  return used == 0 or used + charge.amount <= charge.capacity
+end
+
+-- The index of the first charge that is full, or reserved by a waiter who goes first.
+local function lacking(claim, reserved)
+  for index, charge in ipairs(claim.charges) do
+    if not fits(charge) or (charge.needed and reserved[charge.limit]) then return index end
+  end
+end
+
+local function answer(id, index, used)
+  answers[#answers + 1] = tonumber(string.sub(id, #me + 2))
+  answers[#answers + 1] = index
+  answers[#answers + 1] = used
+end
+
+local function enqueue(claim)
+  local needs = {claim.tenant}
+  for _, charge in ipairs(claim.charges) do
+    add('w' .. charge.limit, 1)
+    if charge.needed then needs[#needs + 1] = charge.limit end
+  end
+  claim.lane = redis.sha1hex(cmsgpack.pack(needs))
+  claim.place = claim.lane .. claim.class .. digits(claim.since) .. claim.id
+  redis.call('HSET', claims, claim.id, cmsgpack.pack(claim))
+  redis.call('HSETNX', lanes, claim.lane, 0)
+  redis.call('ZADD', waiting, 0, claim.place)
+  redis.call('PEXPIRE', lanes, keep)
+  redis.call('PEXPIRE', waiting, keep)
+end
+
+local function first(lane)
+  return redis.call('ZRANGEBYLEX', waiting, '[' .. lane, '(' .. lane .. '~', 'LIMIT', 0, 1)[1]
+end
+
+local function dequeue(claim)
+  redis.call('ZREM', waiting, claim.place)
+  if not first(claim.lane) then redis.call('HDEL', lanes, claim.lane) end
+  for _, charge in ipairs(claim.charges) do add('w' .. charge.limit, -1) end
+  claim.place = nil
+end
+
+local function take(claim)
+  for _, charge in ipairs(claim.charges) do add('u' .. charge.limit, charge.amount) end
+  redis.call('HSET', claims, claim.id, cmsgpack.pack(claim))
+end
+
+local function remove(claim, ended)
+  redis.call('HDEL', claims, claim.id)
+  if claim.place then return dequeue(claim) end
+  for _, charge in ipairs(claim.charges) do
+    add('u' .. charge.limit, '-' .. charge.amount)
+    if charge.limit == claim.tenant and count('u' .. charge.limit) == 0 then
+      redis.call('HDEL', counts, 'e' .. charge.limit)
+    elseif ended and charge.needed and not claim.passed then
+      -- One that passed a limit frees no place in it, so its end does not end a stall.
+      stamp(charge.limit)
+    end
+  end
+  if claim.passed then add('r' .. claim.passed, -1) end
+end
+
+-- A JVM that no longer listens gets nothing. If it lives, it finds itself unknown and joins again.
+local function grant(claim)
+  local jvm, number = string.match(claim.id, '(.*)/(.*)')
+  dequeue(claim)
+  take(claim)
+  if jvm == me then
+    answer(claim.id, claim.passed and -1 or 0, 0)
+  elseif redis.call('PUBLISH', channels .. jvm, number) == 0 then
+    remove(claim)
+    redis.call('HSET', claims, jvm, '')
+  end
+end
+
+local function head(lane, turn)
+  local place = first(lane)
+  local claim = place and load(string.sub(place, LANE + CLASS + TIME + 1))
+  if claim then
+    claim.rank = claim.class .. digits(math.max(claim.since, turn)) .. digits(claim.since)
+  end
+  return claim
+end
+
+-- Looks only at the first of each lane. Returns the limits that those who must wait have reserved.
+local function grantAll()
+  local heads, turns = {}, redis.call('HGETALL', lanes)
+  for i = 1, #turns, 2 do heads[#heads + 1] = head(turns[i], tonumber(turns[i + 1])) or nil end
+  while true do
+    table.sort(heads, function(a, b) return a.rank < b.rank end)
+    local reserved, chosen = {}, nil
+    for position, claim in ipairs(heads) do
+      local index = lacking(claim, reserved)
+      if not index then
+        chosen = table.remove(heads, position)
+        break
+      elseif claim.charges[index].limit ~= claim.tenant then
+        for _, charge in ipairs(claim.charges) do
+          if not fits(charge) then reserved[charge.limit] = true end
+        end
+      end
+    end
+    if not chosen then return reserved end
+    grant(chosen)
+    local turn = chosen.tenant == '' and 0 or now
+    local follower = head(chosen.lane, turn)
+    if follower then
+      redis.call('HSET', lanes, chosen.lane, digits(turn))
+      heads[#heads + 1] = follower
+    end
+  end
+end
+
+local function rescue(claim, patience, reserved)
+  local charge = claim.charges[lacking(claim, reserved) or 1]
+  local stalled = now - math.max(count('e' .. charge.limit), claim.since)
+  if stalled >= patience * 2 ^ math.min(count('r' .. charge.limit), 16) then
+    stamp(charge.limit)
+    add('r' .. charge.limit, 1)
+    claim.passed = charge.limit
+    grant(claim)
+  end
+end
+
+local function forget(jvm)
+  if redis.call('HDEL', claims, jvm) == 1 then
+    for _, id in ipairs(redis.call('HKEYS', claims)) do
+      if string.sub(id, 1, #jvm + 1) == jvm .. '/' then remove(load(id)) end
+    end
+  end
+  redis.call('ZREM', jvms, jvm)
+  redis.call('PUBLISH', channels .. 'all', '')
+end
+
+local position = 6
+local function argument()
+  position = position + 1
+  return ARGV[position]
+end
+
+local function readClaim(id)
+  local claim = {id = id, charges = {}}
+  claim.class = argument()
+  claim.since = now - argument()
+  claim.tenant = argument()
+  for index = 1, tonumber(argument()) do
+    local charge = {}
+    charge.limit = argument()
+    charge.amount = argument()
+    charge.capacity = tonumber(argument())
+    charge.needed = argument() == '1'
+    claim.charges[index] = charge
+  end
+  return claim
+end
+
+-- The keys make sense only together. If one was evicted, all JVMs begin again.
+if mode ~= 'work' and (redis.call('EXISTS', jvms, claims) + redis.call('HEXISTS', counts, '') < 3
+    or redis.call('EXISTS', lanes, waiting) == 1) then
+  redis.call('DEL', jvms, claims, counts, lanes, waiting)
+end
+
+if mode == 'join' then
+  forget(me)
+  redis.call('HSET', claims, me, session)
+elseif redis.call('HGET', claims, me) ~= session then
+  return false
+end
+
+if mode == 'leave' then
+  forget(me)
+elseif mode ~= 'work' then
+  redis.call('ZADD', jvms, digits(now + lease), me)
+  for _, lapsed in ipairs(redis.call('ZRANGEBYSCORE', jvms, 0, digits(now))) do forget(lapsed) end
+  -- The empty field keeps the hash, and with it its expiry, while nothing is counted.
+  redis.call('HSET', counts, '', 0)
+  for i = 1, 5 do redis.call('PEXPIRE', KEYS[i], keep) end
+  redis.call('PUBLISH', channels .. me, '')
+end
+
+local asked, stalled = {}, {}
+while position < #ARGV do
+  local verb = argument()
+  local id = me .. '/' .. argument()
+  local old = verb ~= 'ask' and load(id)
+  if verb == 'rescue' then
+    stalled[id] = tonumber(argument())
+  elseif verb == 'drop' then
+    if old then remove(old, true) end
+  else
+    local claim = readClaim(id)
+    if old then remove(old) end
+    if verb == 'hold' then
+      take(claim)
+    elseif redis.call('EXISTS', lanes) == 0 and not lacking(claim, {}) then
+      take(claim)
+      answer(id, 0, 0)
+    else
+      enqueue(claim)
+      asked[#asked + 1] = id
+    end
+  end
+end
+
+local reserved = grantAll()
+for id, patience in pairs(stalled) do
+  local claim = load(id)
+  if claim and claim.place then rescue(claim, patience, reserved) end
+end
+for _, id in ipairs(asked) do
+  local claim = load(id)
+  if claim and claim.place then
+    local index = lacking(claim, reserved) or 1
+    answer(id, index, count('u' .. claim.charges[index].limit))
+  end
+end
+
+if mode == 'work' or mode == 'leave' then return {answers} end
+local version = redis.call('HGET', settings, 'version') or '0'
+local newer = tonumber(version) > tonumber(ARGV[6]) and redis.call('HGET', settings, 'text') or ''
+return {answers, redis.call('ZCARD', jvms), redis.call('HGETALL', counts), version, newer}

@@ -1,0 +1,225 @@
+package io.sluice.internal.cluster;
+
+import static io.sluice.internal.cluster.Fleet.awaitShown;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sluice.micrometer.SluiceMetrics;
+import io.sluice.testing.Rig;
+import io.sluice.testing.Task;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class FaultsTest {
+  private static final Duration BEAT = Fleet.PATIENT.beat();
+  private static final Timing SHORT_LEASE =
+      new Timing(Duration.ofSeconds(3), BEAT, Fleet.PATIENT.timeout());
+  private static final Timing SHORT_TIMEOUT =
+      new Timing(Fleet.PATIENT.lease(), BEAT, Duration.ofSeconds(2));
+
+  private final Fleet fleet = new Fleet();
+
+  FaultsTest() throws Exception {}
+
+  private static String[] limit(int statements) {
+    return new String[] {"queue.q.scope=cluster", "queue.q.active_statements=" + statements};
+  }
+
+  @AfterEach
+  void close() throws Exception {
+    fleet.close();
+  }
+
+  @Test
+  void theSlotOfAKilledJvmReturnsAndItsWaitersTakeNone() throws Exception {
+    fleet.redis.start();
+    Node doomed = fleet.node(SHORT_LEASE, List.of(), limit(1));
+    Pod pod = fleet.pod(limit(1));
+    Rig.Gate its = fleet.gate();
+    Rig.Gate mine = fleet.gate();
+    doomed.submit(its.sql);
+    doomed.submit(its.sql);
+    awaitShown(pod, "cluster_waiting", 1);
+    pod.submit(mine.sql);
+    assertThat(fleet.running(mine)).isZero();
+
+    doomed.kill();
+
+    fleet.awaitRunning(mine, 1);
+    assertThat(List.of(pod.show("jvms"), pod.show("cluster_running"), pod.show("cluster_waiting")))
+        .containsExactly("1", "1", "0");
+  }
+
+  @Test
+  void aJvmPausedPastItsLeaseIsCountedAgainAndIgnoresAStaleGrant() throws Exception {
+    fleet.redis.start();
+    Node sleeper = fleet.node(SHORT_LEASE, List.of(), limit(2));
+    Pod pod = fleet.pod(limit(2));
+    Rig.Gate running = fleet.gate();
+    Rig.Gate brief = fleet.gate();
+    Rig.Gate waiting = fleet.gate();
+    Rig.Gate mine = fleet.gate();
+    sleeper.submit(running.sql);
+    fleet.awaitRunning(running, 1);
+    pod.submit(brief.sql);
+    sleeper.submit(waiting.sql);
+    awaitShown(pod, "cluster_waiting", 1);
+
+    sleeper.signal("STOP");
+    brief.open();
+    pod.submit(mine.sql);
+    fleet.awaitRunning(mine, 1);
+    sleeper.signal("CONT");
+
+    awaitShown(pod, "cluster_running", 2);
+    awaitShown(pod, "cluster_waiting", 1);
+    assertThat(fleet.running(waiting)).isZero();
+    mine.open();
+    fleet.awaitRunning(waiting, 1);
+  }
+
+  @Test
+  void withoutRedisEachJvmKeepsToItsShareAndAnEmptyRedisLearnsTheCounts() throws Exception {
+    fleet.redis.start();
+    Node other = fleet.node(Fleet.PATIENT, List.of(), limit(4));
+    Pod pod = fleet.pod(limit(4));
+    Rig.Gate its = fleet.gate();
+    Rig.Gate mine = fleet.gate();
+    other.submit(its.sql);
+    fleet.awaitRunning(its, 1);
+    awaitShown(pod, "jvms", 2);
+
+    fleet.redis.kill();
+    awaitShown(pod, "scope", "degraded");
+    other.awaitOutput("degraded: this JVM keeps to 1/2");
+    for (int i = 0; i < 5; i++) {
+      pod.submit(mine.sql);
+    }
+    fleet.awaitRunning(mine, 2);
+    assertThat(pod.waitingFor()).hasSize(3);
+
+    fleet.redis.start();
+    awaitShown(pod, "cluster_waiting", 2);
+    fleet.awaitRunning(mine, 3);
+    assertThat(pod.show("cluster_running")).isEqualTo("4");
+    its.open();
+    fleet.awaitRunning(mine, 4);
+  }
+
+  @Test
+  void aHungRedisHoldsUpOneStatementBrieflyAndNoneForGood() throws Exception {
+    fleet.redis.start();
+    Fleet.use(SHORT_TIMEOUT);
+    Pod a = fleet.pod(limit(2));
+    Pod b = fleet.pod(limit(2));
+    awaitShown(a, "jvms", 2);
+    Rig.Gate first = fleet.gate();
+    Rig.Gate second = fleet.gate();
+    a.submit(first.sql);
+    a.submit(first.sql);
+    b.submit(second.sql);
+
+    fleet.redis.signal("STOP");
+    b.submit(second.sql);
+    fleet.awaitRunning(second, 1);
+    assertThat(b.show("scope")).isEqualTo("degraded");
+    Task.until("one waited for the share", () -> b.waitingFor().size() == 1);
+
+    fleet.redis.signal("CONT");
+    awaitShown(b, "cluster_running", 3);
+    first.open();
+    fleet.awaitRunning(second, 2);
+    second.open();
+    awaitShown(a, "cluster_running", 0);
+  }
+
+  @Test
+  void startUpSucceedsWithoutRedisAndTheLimitBindsUntilItComes() throws Exception {
+    Fleet.use(SHORT_TIMEOUT);
+    Pod pod = fleet.pod(limit(1));
+    Rig.Gate gate = fleet.gate();
+    pod.submit(gate.sql);
+    pod.submit(gate.sql);
+    fleet.awaitRunning(gate, 1);
+    assertThat(pod.show("scope")).isEqualTo("degraded");
+    SimpleMeterRegistry meters = new SimpleMeterRegistry();
+    try (SluiceMetrics metrics = new SluiceMetrics()) {
+      metrics.bindTo(meters);
+      Task.until("it was metered", () -> meters.get("sluice.cluster.degraded").gauge().value() > 0);
+    }
+
+    fleet.redis.start();
+
+    awaitShown(pod, "cluster_waiting", 1);
+    assertThat(pod.show("cluster_running")).isEqualTo("1");
+    assertThat(fleet.running(gate)).isOne();
+  }
+
+  @Test
+  void aGrantThatIsLostWithItsConnectionIsMadeAgain() throws Exception {
+    fleet.redis.start();
+    Pod a = fleet.pod(limit(1));
+    Pod b = fleet.pod(limit(1));
+    Rig.Gate gate = fleet.gate();
+    a.submit(gate.sql);
+    Task<String> waiter = b.submit("select count(*) from pg_class");
+
+    fleet.redis.cli("client", "kill", "type", "pubsub");
+    fleet.redis.cli("script", "flush");
+    gate.open();
+
+    assertThat(waiter.result()).isNotNull();
+    awaitShown(b, "cluster_running", 0);
+  }
+
+  @Test
+  void countsRecoverFromTheEvictionOfOneKey() throws Exception {
+    fleet.redis.start();
+    Pod pod = fleet.pod(limit(3));
+    Rig.Gate gate = fleet.gate();
+    pod.submit(gate.sql);
+    pod.submit(gate.sql);
+
+    for (String key : List.of("claims", "counts", "jvms")) {
+      fleet.redis.cli("del", "{sluice}:sluice1:" + key);
+      awaitShown(pod, "cluster_running", 2);
+    }
+    gate.open();
+    awaitShown(pod, "cluster_running", 0);
+  }
+
+  @Test
+  void aJvmThatExitsHasGivenItsSlotBack() throws Exception {
+    fleet.redis.start();
+    Node brief = fleet.node(Fleet.PATIENT, List.of(), limit(1));
+    brief.submit("select 7 from pg_class");
+    brief.exit();
+
+    assertThat(brief.output()).contains("result 7");
+    assertThat(fleet.pod(limit(1)).show("cluster_running")).isEqualTo("0");
+  }
+
+  @Test
+  void aMemberThatIsNoLongerUsedHangsUpAndItsKeysExpire() throws Exception {
+    fleet.redis.start();
+    Pod pod = fleet.pod(limit(1));
+    Rig.Gate gate = fleet.gate();
+    pod.submit(gate.sql);
+    pod.submit(gate.sql);
+    List<String> keys = fleet.redis.cli("keys", "*").lines().toList();
+    assertThat(keys).hasSize(5).allMatch(key -> key.startsWith("{sluice}:sluice1:"));
+    for (String key : keys) {
+      assertThat(Long.parseLong(fleet.redis.cli("pttl", key))).isPositive();
+    }
+
+    gate.open();
+    pod.close();
+
+    Task.until("it hung up", () -> fleet.redis.cli("client", "list").lines().count() == 1);
+    assertThat(fleet.redis.cli("zcard", "{sluice}:sluice1:jvms")).isEqualTo("0");
+    pod.query("select count(*) from pg_class");
+    assertThat(pod.engine.sharing().isDegraded()).isFalse();
+  }
+}

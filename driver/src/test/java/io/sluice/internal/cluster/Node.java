@@ -1,0 +1,90 @@
+package io.sluice.internal.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.servers.TestRedis;
+import io.sluice.testing.Rig;
+import io.sluice.testing.Task;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A JVM of its own, which runs each line of its input as a statement and prints the outcome. */
+final class Node implements AutoCloseable {
+  private final Path log = Files.createTempFile("sluice-node", ".log");
+  private final Process process;
+  private final PrintStream input;
+
+  Node(String url, Timing timing, List<String> options) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    command.addAll(options);
+    command.addAll(List.of(Node.class.getName(), url));
+    command.addAll(List.of("" + timing.lease(), "" + timing.beat(), "" + timing.timeout()));
+    process =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    input = new PrintStream(process.getOutputStream(), true, UTF_8);
+  }
+
+  void submit(String sql) {
+    input.println(sql);
+  }
+
+  String output() throws IOException {
+    return Files.readString(log);
+  }
+
+  void awaitOutput(String text) {
+    Task.until("the other JVM printed " + text, () -> output().contains(text));
+  }
+
+  void signal(String name) throws IOException {
+    TestRedis.signal(process.toHandle(), name);
+  }
+
+  /** Lets it end by itself. */
+  void exit() {
+    input.close();
+    process.onExit().join();
+  }
+
+  void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  @Override
+  public void close() throws IOException {
+    kill();
+    Files.delete(log);
+  }
+
+  public static void main(String[] args) throws IOException {
+    Timing.current =
+        new Timing(Duration.parse(args[1]), Duration.parse(args[2]), Duration.parse(args[3]));
+    try (Connection ignored = DriverManager.getConnection(args[0])) {
+      BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+      lines.lines().forEach(sql -> new Thread(() -> run(args[0], sql)).start());
+    } catch (SQLException e) {
+      System.out.println(e.getSQLState() + " " + e.getMessage());
+    }
+  }
+
+  private static void run(String url, String sql) {
+    try (Connection connection = DriverManager.getConnection(url)) {
+      System.out.println("result " + Rig.query(connection, sql));
+    } catch (SQLException e) {
+      System.out.println(e.getSQLState() + " " + e.getMessage());
+    }
+  }
+}
