@@ -69,7 +69,7 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
   /** Such a connection is borrowed at once, since another user's may differ in every default. */
   @Override
   public Connection getConnection(String user, String password) throws SQLException {
-    return DirectConnection.open(
+    return DirectConnection.borrow(
         () -> pool.getConnection(user, password),
         System.identityHashCode(pool) + " " + user,
         Options.of(source == null ? ConfigSource.find(null) : source));

@@ -21,6 +21,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -199,6 +200,18 @@ class QueueTest {
           .hasMessageContaining("statement_timeout")
           .hasCauseInstanceOf(SQLException.class);
       assertThat(Rig.query(connection, "select 1")).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void aLockThatWasTriedInVainEarnsNoPlaceInAFullQueue() throws Exception {
+    try (Rig rig = rig(POSTGRESQL, Way.URL, ONE, "queue.pg_default.max_queued=0");
+        Connection connection = rig.connect()) {
+      Rig.Gate gate = rig.gate();
+      String attempt = "select pg_try_advisory_lock(" + gate.number + ")";
+      assertThat(Rig.query(connection, attempt)).isEqualTo("f");
+      rig.submit(gate.sql);
+      assertThat(catchThrowable(() -> Rig.query(connection, attempt))).isInstanceOf(Refusal.class);
     }
   }
 

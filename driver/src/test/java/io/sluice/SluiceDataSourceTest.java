@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.util.DriverDataSource;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.api.Workload;
 import io.sluice.servers.Server;
@@ -15,6 +16,7 @@ import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
 import java.io.StringReader;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -24,6 +26,8 @@ import java.sql.Timestamp;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -232,6 +236,58 @@ class SluiceDataSourceTest {
           report.result();
         }
       }
+    }
+  }
+
+  @Test
+  void aFloodOfWorkThatIsNeverQueuedDoesNotStarveTheQueues() throws Exception {
+    try (Rig rig = rig(H2)) {
+      rig.pool.setMaximumPoolSize(1);
+      Task<String> queued;
+      List<Task<String>> flood = new ArrayList<>();
+      try (Connection holder = rig.connect()) {
+        Rig.query(holder, LOOKUP);
+        queued = rig.submit(LOOKUP);
+        for (int i = 0; i < 8; i++) {
+          flood.add(
+              Task.start(
+                  () -> {
+                    while (!queued.isDone()) {
+                      rig.query("select 1");
+                    }
+                    return "done";
+                  }));
+        }
+        Task.until(
+            "the flood waited",
+            () -> rig.pool.getHikariPoolMXBean().getThreadsAwaitingConnection() == 8);
+      }
+      assertThat(queued.result()).isNotNull();
+      flood.forEach(Task::result);
+    }
+  }
+
+  @Test
+  void anotherUsersConnectionTakesNoSecondOneFromThePoolToAskACost() throws Exception {
+    try (Rig rig = new Rig(Server.MARIADB, Way.URL, "queue.pg_default.max_cost=1e9")) {
+      rig.database.execute("create table t(x int)");
+      AtomicInteger borrows = new AtomicInteger();
+      DataSource pool =
+          new DriverDataSource(rig.database.url(), null, new Properties(), null, null);
+      DataSource counted =
+          (DataSource)
+              Proxy.newProxyInstance(
+                  getClass().getClassLoader(),
+                  new Class<?>[] {DataSource.class},
+                  (proxy, method, arguments) -> {
+                    borrows.incrementAndGet();
+                    return pool.getConnection();
+                  });
+      try (Connection connection =
+          SluiceDataSource.wrap(counted, rig.settings).getConnection("a", "b")) {
+        assertThat(Rig.query(connection, "select count(*) from t")).isEqualTo("0");
+      }
+      assertThat(borrows).hasValue(1);
     }
   }
 

@@ -48,6 +48,7 @@ public final class Limit {
 
   // Guarded by the scheduler's lock.
   @Nullable Waiter reservedBy;
+  @Nullable Waiter keptFor;
   long stalledSince = Long.MIN_VALUE;
   int rescued;
 

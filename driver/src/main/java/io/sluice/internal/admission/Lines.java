@@ -69,6 +69,7 @@ final class Lines {
     long now = 0;
     for (Limit limit : wanted) {
       limit.reservedBy = null;
+      limit.keptFor = null;
     }
     for (Lane lane : lanes.values()) {
       Waiter first = lane.first();
@@ -91,7 +92,7 @@ final class Lines {
       if (lacking == null && (best == null || first.outranks(best))) {
         best = first;
       }
-      if (lacking != null && lacking.reservedBy == null) {
+      if (lacking != null && lacking.reservedBy == null && lacking.keptFor == null) {
         // A newcomer filled it between the two loops. Marked, it cannot be filled so again.
         mark(lacking);
         return next();
@@ -121,14 +122,35 @@ final class Lines {
 
   private void reserveWhatIsLacking(Waiter waiter) {
     Demand needs = waiter.needs;
+    Limit.Reach narrowest = null;
     for (int i = 0; i < needs.limits.length; i++) {
       Limit limit = needs.limits[i];
       if (!limit.fits(needs.amounts[i])) {
         mark(limit);
         // Look again: a release that came before the mark did not see it.
-        if (!limit.fits(needs.amounts[i]) && !waiter.yields(limit)) {
-          limit.reservedBy = waiter;
+        if (!limit.fits(needs.amounts[i])) {
+          narrowest = narrowest == null ? limit.reach() : narrowest;
+          limit.reservedBy = waiter.yields(limit) ? limit.reservedBy : waiter;
         }
+      }
+    }
+    waiter.lackedOwnLimit |= narrowest == Limit.Reach.QUEUE;
+    if (waiter.lackedOwnLimit && narrowest == Limit.Reach.SHARED) {
+      keepOwnLimits(waiter);
+    }
+  }
+
+  /**
+   * One who has waited for its queue keeps its room there while it waits for workers, or it could
+   * miss each of the two in turn for ever. Not so while it waits for a connection, which those
+   * behind it may hold.
+   */
+  private void keepOwnLimits(Waiter waiter) {
+    for (Limit limit : waiter.needs.limits) {
+      if (limit.reach() == Limit.Reach.QUEUE
+          && (limit.keptFor == null || waiter.outranks(limit.keptFor))) {
+        mark(limit);
+        limit.keptFor = waiter;
       }
     }
   }
@@ -142,7 +164,7 @@ final class Lines {
 
   private void unmarkUnreserved() {
     for (int i = wanted.size() - 1; i >= 0; i--) {
-      if (wanted.get(i).reservedBy == null) {
+      if (wanted.get(i).reservedBy == null && wanted.get(i).keptFor == null) {
         wanted.remove(i).wanted = false;
       }
     }

@@ -61,11 +61,12 @@ public final class Scheduler {
         start(waiter);
         return waiter.ticket;
       }
-      demand.refund(taken); // Nobody can have missed it: the lock is held.
+      demand.refund(taken);
       demand.group.drop(waiter.tenant);
       return null;
     } finally {
-      lock.unlock();
+      grantAndUnlock(); // The tenant's own waiters may have lost their turn, and what they
+      // reserved.
     }
   }
 
@@ -191,10 +192,12 @@ public final class Scheduler {
     try {
       Waiter waiter = requireNonNull(ticket.waiter);
       boolean inRooms = waiter.inRooms;
-      if (waiter.rescuedFrom == null && leave(waiter)) {
+      if (waiter.rescuedFrom == null && waiter.lane != null) {
+        Tenant tenant = demand.group.retain(demand.tenant); // First, or it might forget its turn.
+        leave(waiter);
         waiter.demand = demand;
         waiter.standing = standing;
-        waiter.tenant = demand.group.retain(demand.tenant);
+        waiter.tenant = tenant;
         countInRooms(waiter, inRooms);
         lines.add(waiter);
       }

@@ -26,6 +26,7 @@ final class Waiter implements Comparable<Waiter> {
   @Nullable Limit refusedFor;
   @Nullable Limit rescuedFrom;
   boolean overdue;
+  boolean lackedOwnLimit;
   boolean inRooms;
   boolean countedAsTenant;
   boolean spending;
@@ -48,16 +49,25 @@ final class Waiter implements Comparable<Waiter> {
     }
     for (int i = 0; i < needs.limits.length; i++) {
       Limit limit = needs.limits[i];
-      if (!limit.fits(needs.amounts[i]) || yields(limit)) {
+      if (!limit.fits(needs.amounts[i]) || yields(limit) || cutsIn(limit, needs.amounts[i])) {
         return limit;
       }
     }
-    return null;
+    Waiter first = lane == null ? null : lane.first();
+    return first == null || first == this ? null : first.lacking();
   }
 
   /** Whether a waiter that goes before this one has reserved the limit. */
   boolean yields(Limit limit) {
     return limit.reservedBy != null && limit.reservedBy.outranks(this);
+  }
+
+  /** Whether this charge would take room that is kept for a waiter that goes before this one. */
+  private boolean cutsIn(Limit limit, long amount) {
+    Waiter other = limit.keptFor;
+    return other != null
+        && other.outranks(this)
+        && amount + other.needs.charge(limit) > limit.capacity() - limit.used();
   }
 
   /** The order of waiters of any queues. */

@@ -17,11 +17,15 @@ public final class DirectLink extends Link {
 
   private final DirectOrigin origin;
   private final Connection real;
-  private final Connector connector;
+  private final @Nullable Connector connector;
   private volatile @Nullable WeakReference<Object> wrapper;
 
-  /** {@code family} is equal for the connections that one pool would make. */
-  public DirectLink(Database database, String family, Connection real, Connector connector) {
+  /**
+   * {@code family} is equal for the connections that one pool would make. With no connector there
+   * are no side connections.
+   */
+  public DirectLink(
+      Database database, String family, Connection real, @Nullable Connector connector) {
     this.origin = DirectOrigin.of(database, family);
     this.real = real;
     this.connector = connector;
@@ -46,9 +50,12 @@ public final class DirectLink extends Link {
   }
 
   @Override
-  Side side() throws SQLException {
+  @Nullable Side side() throws SQLException {
+    if (connector == null) {
+      return null;
+    }
     Connection spare = origin.takeSpare();
-    Connection connection = spare == null ? connectSide() : spare;
+    Connection connection = spare == null ? connectSide(connector) : spare;
     return new Side() {
       @Override
       public Connection connection() {
@@ -62,7 +69,7 @@ public final class DirectLink extends Link {
     };
   }
 
-  private Connection connectSide() throws SQLException {
+  private Connection connectSide(Connector connector) throws SQLException {
     Connection side = connector.connect();
     try {
       origin.database.dialect.dedicate(side);

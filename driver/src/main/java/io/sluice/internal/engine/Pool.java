@@ -82,19 +82,6 @@ public final class Pool extends Origin {
     return timeoutNanos;
   }
 
-  /**
-   * A place for something that is never queued. If the pool is empty it waits there, and no
-   * statement is admitted until it has its connection.
-   */
-  Ticket place() {
-    Ticket ticket = engine.scheduler.tryAdmit(oneConnection);
-    if (ticket == null) {
-      ticket = engine.scheduler.force(oneConnection);
-      relieveCrowd();
-    }
-    return ticket;
-  }
-
   /** A place, if one is sure to be free now. */
   @Nullable Ticket freePlace() {
     return limit.capacity() == Limit.NONE || uncounted.get() > 0
@@ -105,8 +92,9 @@ public final class Pool extends Origin {
   /**
    * Borrows the connection that a ticket stands for. The loan releases it, also on a failure.
    *
-   * <p>A statement in observe mode has no ticket, and is counted only once it has its connection.
-   * Counted sooner, enough of them would keep the limit full for good, and starve the queued ones.
+   * <p>What is never queued, or only observed, has no ticket. If the pool is empty it waits there,
+   * and is counted once it has its connection. Counted sooner, enough of them would keep the limit
+   * full for good, and starve the queued statements.
    */
   Loan lend(@Nullable Ticket ticket) throws SQLException {
     Ticket place = ticket != null ? ticket : engine.scheduler.tryAdmit(oneConnection);
@@ -115,6 +103,7 @@ public final class Pool extends Origin {
     }
     uncounted.incrementAndGet();
     try {
+      relieveCrowd();
       Loan loan = borrow(null);
       loan.countAs(engine.scheduler.force(oneConnection));
       return loan;

@@ -53,7 +53,7 @@ public final class PooledLink extends Link {
     if (session.isClosed()) {
       throw Errors.connectionClosed();
     }
-    return borrow(pool.place());
+    return borrow(null);
   }
 
   /**
@@ -66,7 +66,7 @@ public final class PooledLink extends Link {
     if (real != null) {
       return question.apply(real);
     }
-    try (Side side = pool.lend(pool.place())) {
+    try (Side side = pool.lend(null)) {
       return question.apply(side.connection());
     }
   }

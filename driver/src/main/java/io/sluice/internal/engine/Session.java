@@ -55,7 +55,7 @@ public final class Session {
   private Requester initial;
   private Requester requester;
   private @Nullable Thread thread;
-  private boolean registered;
+  private volatile boolean registered;
   private boolean passThrough;
 
   Session(Origin origin, Link link, Requester requester, boolean autoCommit) {
@@ -236,6 +236,7 @@ public final class Session {
   public void closed() {
     transactionEnded();
     origin.sessions.remove(this);
+    registered = false; // A lazy connection whose loan was lost can borrow again.
   }
 
   /** Has the statements of further threads look again at what they wait for. */

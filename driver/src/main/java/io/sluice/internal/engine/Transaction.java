@@ -17,6 +17,9 @@ final class Transaction {
   private boolean ranCommands;
   private int sessionLocks;
 
+  /** A failed try is followed by no unlock, so these earn no place ahead of others. */
+  private long triedLocks;
+
   Transaction(boolean autoCommit) {
     this.autoCommit = autoCommit;
   }
@@ -53,7 +56,7 @@ final class Transaction {
 
   /** Whether anyone could be waiting for it. Even a reader keeps a migration waiting. */
   boolean mayBlock() {
-    return hasSnapshot || holdsLocks();
+    return hasSnapshot || holdsLocks() || triedLocks > 0;
   }
 
   /** Whether a query would leave its view as it is. LOCK comes before the view is fixed. */
@@ -63,7 +66,7 @@ final class Transaction {
 
   /** Whether there is neither a transaction nor a lock. */
   boolean isIdle() {
-    return !open && sessionLocks == 0;
+    return !open && sessionLocks == 0 && triedLocks == 0;
   }
 
   void autoCommit(boolean on) {
@@ -87,12 +90,19 @@ final class Transaction {
   /** Notes a statement that reached the database, and tells whether it ended the transaction. */
   boolean ran(Shape shape, boolean succeeded) {
     ranCommands |= !shape.has(Trait.EXPLAINABLE);
-    if (shape.has(Trait.SESSION_LOCK)) {
+    if (succeeded && shape.has(Trait.SESSION_LOCK)) {
       sessionLocks++;
+    } else if (shape.has(Trait.SESSION_LOCK) || shape.has(Trait.TRIES_SESSION_LOCK)) {
+      triedLocks++;
     } else if (succeeded && shape.has(Trait.SESSION_UNLOCK_ALL)) {
       sessionLocks = 0;
-    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK) && sessionLocks > 0) {
-      sessionLocks--;
+      triedLocks = 0;
+    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK)) {
+      if (triedLocks > 0 && sessionLocks == 0) {
+        triedLocks--;
+      } else if (sessionLocks > 0) {
+        sessionLocks--;
+      }
     }
     // A script may have failed before its COMMIT, or have begun the next transaction after it.
     if (shape.has(Trait.ENDS) && (!shape.has(Trait.MULTI) || (succeeded && autoCommit))) {

@@ -32,12 +32,27 @@ public abstract class DirectConnection extends SluiceConnection implements Conne
   /** Connects, and wraps the connection. {@code family} is equal for those of one pool. */
   public static Connection open(DirectLink.Connector connector, String family, Options options)
       throws SQLException {
+    return connect(connector, false, family, options);
+  }
+
+  /** The same for a pool's connection. The pool lends no side connections, which are changed. */
+  public static Connection borrow(DirectLink.Connector pool, String family, Options options)
+      throws SQLException {
+    return connect(pool, true, family, options);
+  }
+
+  private static Connection connect(
+      DirectLink.Connector connector, boolean pooled, String family, Options options)
+      throws SQLException {
     ConfigSource source = options.source();
     Engines.check(source);
     Connection real = connector.connect();
     try {
+      if (pooled && wraps(real, DirectConnection.class)) {
+        return real; // The pool's own URL queues it.
+      }
       Database database = Engines.database(source, real);
-      DirectLink link = new DirectLink(database, family, real, connector);
+      DirectLink link = new DirectLink(database, family, real, pooled ? null : connector);
       Session session = link.open(options.requester(database, real));
       DirectConnection wrapper = create(session, real, link.lender);
       link.ownedBy(wrapper, session);

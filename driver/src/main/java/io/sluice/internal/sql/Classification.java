@@ -13,6 +13,7 @@ record Classification(Kind kind, Set<Trait> traits) {
           Trait.DDL,
           Trait.RESETS,
           Trait.SESSION_LOCK,
+          Trait.TRIES_SESSION_LOCK,
           Trait.SESSION_UNLOCK,
           Trait.SESSION_UNLOCK_ALL);
 

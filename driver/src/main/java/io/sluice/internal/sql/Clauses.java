@@ -100,12 +100,9 @@ final class Clauses {
 
   private void function(String name) {
     switch (name) {
-      case "PG_ADVISORY_LOCK",
-          "PG_ADVISORY_LOCK_SHARED",
-          "PG_TRY_ADVISORY_LOCK",
-          "PG_TRY_ADVISORY_LOCK_SHARED",
-          "GET_LOCK" ->
-          traits.add(Trait.SESSION_LOCK);
+      case "PG_ADVISORY_LOCK", "PG_ADVISORY_LOCK_SHARED" -> traits.add(Trait.SESSION_LOCK);
+      case "PG_TRY_ADVISORY_LOCK", "PG_TRY_ADVISORY_LOCK_SHARED", "GET_LOCK" ->
+          traits.add(Trait.TRIES_SESSION_LOCK);
       case "PG_ADVISORY_XACT_LOCK",
           "PG_ADVISORY_XACT_LOCK_SHARED",
           "PG_TRY_ADVISORY_XACT_LOCK",

@@ -22,6 +22,9 @@ public enum Trait {
   ENDS,
   /** It takes a lock that outlives the transaction. */
   SESSION_LOCK,
+
+  /** Asks for such a lock, and says only in its result whether it got it. */
+  TRIES_SESSION_LOCK,
   /** It releases one such lock. */
   SESSION_UNLOCK,
   /** It releases all such locks. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
@@ -22,7 +23,7 @@ import net.jqwik.api.constraints.Size;
  * {@link SharesTest} covers.
  */
 class SchedulerModelTest {
-  @Property(seed = "20270102", tries = 400)
+  @Property(seed = "20270102", tries = 1500)
   void itKeepsEveryLimitAndTheOrderAndLeavesNobodyWaitingWhoCouldRun(
       @ForAll @Size(min = 20, max = 200) List<Long> steps) {
     World world = new World();
@@ -87,12 +88,18 @@ class SchedulerModelTest {
     private final List<Job> waiting = new ArrayList<>();
     private final List<Job> running = new ArrayList<>();
 
+    /** What waiters lacked at the last decision. The lock-free path makes none. */
+    private List<Limit> reserved = List.of();
+
+    private boolean decided;
+
     World() {
       queues.forEach(q -> limits.addAll(List.of(q.band, q.slots, q.memory, q.cost)));
     }
 
     void step(Random random) {
       now += random.nextInt(1000);
+      decided = true;
       Queue queue = pick(queues, random);
       int choice = random.nextInt(20);
       if (choice < 10) {
@@ -137,13 +144,18 @@ class SchedulerModelTest {
           job.charges.put(limit, weighted ? 1L + random.nextInt(11) : 1);
         }
       }
-      waiting.add(job);
-      job.ticket = scheduler.tryAdmit(job.demand());
-      if (job.ticket != null) {
-        granted(job, job.tenant != null && queue.perTenant != Limit.NONE);
-        return;
+      if (job.tenant == null || queue.perTenant == Limit.NONE) {
+        job.ticket = scheduler.tryAdmit(job.demand());
+        if (job.ticket != null) {
+          assertThat(job.charges.keySet())
+              .allMatch(limit -> fits(job, limit) && !reserved.contains(limit));
+          running.add(job);
+          decided = false;
+          return;
+        }
       }
-      job.ticket = scheduler.admit(job.demand(), job.standing, () -> granted(job, true));
+      waiting.add(job);
+      job.ticket = scheduler.admit(job.demand(), job.standing, () -> granted(job));
       if (waiting.contains(job)) {
         boolean lacksMoreThanAConnection =
             job.ticket.refusedBy() != null || scheduler.lacking(job.ticket) != pool;
@@ -152,32 +164,55 @@ class SchedulerModelTest {
             .isEqualTo(full && lacksMoreThanAConnection && !job.standing.ahead());
         job.inRoom = lacksMoreThanAConnection;
         if (job.ticket.refusedBy() != null) {
-          assertThat(canRun(job, other -> other != job))
-              .as("refused though it could run")
-              .isFalse();
+          assertThat(mustRun(job)).as("refused though it could run").isFalse();
           waiting.remove(job);
         }
       }
     }
 
-    private void granted(Job job, boolean tookTurn) {
+    private void granted(Job job) {
       Predicate<Job> surelyBefore =
           other -> other.queue == job.queue && ORDER.compare(other, job) < 0;
       assertThat(canRun(job, surelyBefore)).as("it fits, and passes no reservation").isTrue();
       assertThat(waiting.stream().filter(surelyBefore))
           .as("those before it in its queue cannot run")
-          .noneMatch(other -> canRun(other, mayPrecede(other)));
+          .noneMatch(this::mustRun);
       assertThat(waiting.remove(job)).isTrue();
       running.add(job);
       job.countedAsTenant = job.tenant != null && job.queue.perTenant != Limit.NONE;
-      if (tookTurn) {
-        job.queue.lastTurn.put(job.tenant, ++counter);
-      }
+      job.queue.lastTurn.put(job.tenant, ++counter);
     }
 
     private void finish(Job job) {
       running.remove(job);
+      decided = job.charges.keySet().stream().anyMatch(reserved::contains);
       scheduler.release(job.ticket);
+      reserved =
+          decided
+              ? reserved
+              : reserved.stream()
+                  .filter(l -> waiting.stream().anyMatch(w -> reserves(w, l)))
+                  .toList();
+    }
+
+    private boolean mustRun(Job job) {
+      return leadsItsLane(job)
+          && canRun(job, mayPrecede(job))
+          && waiting.stream()
+              .filter(mayPrecede(job))
+              .noneMatch(other -> mayKeepRoomFrom(other, job));
+    }
+
+    /** One who lacks a shared limit may keep its own charge, and no more, in its queue's limits. */
+    private boolean mayKeepRoomFrom(Job keeper, Job job) {
+      return Stream.of(workers, parallel).anyMatch(limit -> reserves(keeper, limit))
+          && limits.stream()
+              .filter(
+                  limit -> limit.reach() == Reach.QUEUE && keeper.needs(limit) && job.needs(limit))
+              .anyMatch(
+                  limit ->
+                      used(limit) + keeper.charges.get(limit) + job.charges.get(limit)
+                          > limit.capacity());
     }
 
     private Predicate<Job> mayPrecede(Job job) {
@@ -201,9 +236,11 @@ class SchedulerModelTest {
 
     /** Only the first of those that need the same limits reserves: the rest cannot be next. */
     private boolean reserves(Job job, Limit limit) {
-      return job.needs(limit)
-          && !fits(job, limit)
-          && tenantHasRoom(job)
+      return job.needs(limit) && !fits(job, limit) && leadsItsLane(job);
+    }
+
+    private boolean leadsItsLane(Job job) {
+      return tenantHasRoom(job)
           && waiting.stream()
               .noneMatch(
                   other ->
@@ -236,7 +273,11 @@ class SchedulerModelTest {
     }
 
     private void check() {
-      assertThat(waiting).as("could run").noneMatch(job -> canRun(job, mayPrecede(job)));
+      assertThat(waiting).as("could run").noneMatch(this::mustRun);
+      if (decided) {
+        reserved =
+            limits.stream().filter(l -> waiting.stream().anyMatch(w -> reserves(w, l))).toList();
+      }
       assertThat(limits).allMatch(limit -> limit.used() == used(limit));
       for (Queue queue : queues) {
         assertThat(queue.group.waiting())

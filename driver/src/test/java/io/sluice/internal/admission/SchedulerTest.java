@@ -92,6 +92,23 @@ class SchedulerTest {
   }
 
   @Test
+  void aWaiterThatNeedsTwoBusyLimitsDoesNotMissEachInTurn() {
+    Limit workers = new Limit("large workers", Reach.SHARED, 1);
+    scheduler.resize(slots, 2);
+    Ticket elsewhere = arrive("other queue", Demand.of(new Group(), 25).plus(workers, 1));
+    Ticket a = arrive("a", slot(25));
+    Ticket b = arrive("b", slot(25));
+    arrive("heavy", slot(25).plus(workers, 1));
+    arrive("c", slot(25));
+    arrive("d", slot(25));
+    scheduler.release(a);
+    scheduler.release(b);
+    assertThat(started).endsWith("a", "b", "c");
+    scheduler.release(elsewhere);
+    assertThat(started).endsWith("c", "heavy");
+  }
+
+  @Test
   void anOversizedChargeRunsAlone() {
     Ticket light = arrive("light", bytes(1));
     arrive("oversized", bytes(500));

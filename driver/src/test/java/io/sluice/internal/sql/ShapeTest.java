@@ -73,8 +73,8 @@ class ShapeTest {
       select a from t for key share | SELECT | QUERY WRITES
       select a from t lock in share mode | SELECT | QUERY WRITES
       select pg_advisory_xact_lock(1) | SELECT | QUERY WRITES
-      select pg_catalog.pg_try_advisory_lock_shared(1) | SELECT | QUERY SESSION_LOCK
-      select GET_LOCK('a', 1) | SELECT | QUERY SESSION_LOCK
+      select pg_catalog.pg_try_advisory_lock_shared(1) | SELECT | QUERY TRIES_SESSION_LOCK
+      select GET_LOCK('a', 1) | SELECT | QUERY TRIES_SESSION_LOCK
       select pg_advisory_unlock(1) | SELECT | QUERY SESSION_UNLOCK
       select release_all_locks() | SELECT | QUERY SESSION_UNLOCK_ALL
       insert into t values (1) | INSERT | DML INSERT_VALUES
