@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sluice above a connection pool. Its connections borrow from the pool only once a statement has
  * been admitted, so statements that wait leave the pool to those that can run.
+ *
+ * <p>A wrapped pool must have one user and one database, since Sluice learns both from its first
+ * connection. Where a data source switches credentials or routes, wrap each pool behind it.
  */
 public final class SluiceDataSource implements DataSource, AutoCloseable {
   private final DataSource pool;

@@ -25,7 +25,7 @@ public record Statistics(String name, long failedReloads, List<Queue> queues) {
    * One queue. Totals count from its creation in this JVM.
    *
    * @param mode "enforce", "observe" or "off"
-   * @param running the statements that count against its {@code active_statements} now
+   * @param running the statements that it has admitted and that have not ended
    * @param waiting the statements that wait now
    * @param waits how many waits have ended, in a start or a refusal
    * @param waitTime the length of those waits together

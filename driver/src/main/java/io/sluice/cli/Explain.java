@@ -5,6 +5,7 @@ import static io.sluice.internal.sql.Values.UNSET;
 import io.sluice.api.Workload;
 import io.sluice.internal.admin.Admin;
 import io.sluice.internal.config.ConfigException;
+import io.sluice.internal.config.DialectName;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.dialect.Dialects;
 import io.sluice.internal.routing.Requester;
@@ -50,8 +51,9 @@ final class Explain implements Callable<Integer> {
       names = "--dialect",
       paramLabel = "NAME",
       description =
-          "Whose quotes and comments the SQL has: postgresql, mariadb, mysql, h2 or generic. The"
-              + " default is the file's dialect, else generic.")
+          "Whose quotes and comments the SQL has: "
+              + DialectName.CHOICES
+              + ". The default is the file's dialect, else generic.")
   @Nullable String dialect;
 
   @Override

@@ -11,8 +11,7 @@ import io.micrometer.core.instrument.Timer;
 import io.sluice.internal.engine.Cause;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.routing.Destination;
-import io.sluice.internal.routing.QueueLimits;
+import io.sluice.internal.engine.Load;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -36,8 +35,8 @@ final class QueueMeters {
     this.registry = registry;
     this.queue = queue;
     this.tags = Tags.of("queue", queue);
-    gauge("sluice.running", "Statements that hold a slot", limits -> limits.statements.used());
-    gauge("sluice.waiting", "Statements that wait", limits -> limits.group.waiting());
+    gauge("sluice.running", "Statements that run", Load::running);
+    gauge("sluice.waiting", "Statements that wait", Load::waiting);
     waits = timer("sluice.wait", "The waits of the statements that had to wait");
     runs = timer("sluice.run", "From a statement's start until it frees its slot");
     wouldWait = counter("sluice.would.wait", "Observed statements that would have waited", tags);
@@ -65,7 +64,7 @@ final class QueueMeters {
     all.forEach(registry::remove);
   }
 
-  private void gauge(String name, String description, ToLongFunction<QueueLimits> count) {
+  private void gauge(String name, String description, ToLongFunction<Load> count) {
     all.add(
         Gauge.builder(name, () -> sum(count))
             .description(description)
@@ -73,11 +72,12 @@ final class QueueMeters {
             .register(registry));
   }
 
-  private long sum(ToLongFunction<QueueLimits> count) {
+  private long sum(ToLongFunction<Load> count) {
     long sum = 0;
     for (Engine engine : Engines.all()) {
-      Destination found = engine.router().queue(queue);
-      sum += found == null ? 0 : count.applyAsLong(found.limits());
+      if (engine.router().queue(queue) != null) {
+        sum += count.applyAsLong(Load.byQueue(engine).getOrDefault(queue, Load.NONE));
+      }
     }
     return sum;
   }

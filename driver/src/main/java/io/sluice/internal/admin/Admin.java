@@ -32,7 +32,7 @@ public final class Admin {
 
   /** Cancels a statement that {@link #activity} has shown. Returns false if it has ended. */
   public boolean cancel(long id) throws SQLException {
-    return Status.cancel(engine, id);
+    return Cancellation.cancel(engine, id);
   }
 
   /** Runs one or more of Sluice's statements, and returns an answer for each. */

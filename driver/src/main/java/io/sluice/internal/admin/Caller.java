@@ -25,10 +25,14 @@ record Caller(Engine engine, @Nullable Client client) {
   }
 
   void requireSuperuser(String deed) throws SQLException {
-    if (client != null && !settings().superusers().contains(session().requester().role())) {
+    if (client == null) {
+      return;
+    }
+    String role = session().verifiedRole();
+    if (!settings().superusers().contains(role)) {
       throw Failure.NOT_SUPERUSER.because(
           "must be superuser to %s: Sluice's superusers setting does not name \"%s\""
-              .formatted(deed, session().requester().role()));
+              .formatted(deed, role));
     }
   }
 

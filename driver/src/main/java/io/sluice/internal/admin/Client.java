@@ -14,8 +14,13 @@ public interface Client {
    *
    * @param values the values of its first parameters
    * @param parameters for each further parameter, its index in the application's text
+   * @param written what the rules see
    */
-  record Text(String sql, List<Object> values, List<Integer> parameters) {}
+  record Text(String sql, List<Object> values, List<Integer> parameters, String written) {
+    public Text(String sql, List<Object> values, List<Integer> parameters) {
+      this(sql, values, parameters, sql);
+    }
+  }
 
   Session session();
 

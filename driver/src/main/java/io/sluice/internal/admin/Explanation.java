@@ -169,9 +169,9 @@ final class Explanation {
     Rule rule = route.rejectedBy();
     if (!managed || queue().mode() == Mode.OFF) {
       return reasons;
-    } else if (route.queued() && route.badValue() != null) {
+    } else if (route.badValue() != null) {
       return "fails: " + route.badValue() + "; " + reasons;
-    } else if (rule != null && (shape().has(Trait.MANAGED) || shape().has(Trait.DDL))) {
+    } else if (rule != null) {
       return "rejected by rule \"" + rule.name() + "\": " + rule.reject() + "; " + reasons;
     }
     return reasons;

@@ -5,7 +5,9 @@ import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Saved;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.engine.Load;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** CREATE, ALTER and DROP RESOURCE QUEUE. */
 final class QueueDdl {
-  /** What a role's queue is set to in order to have none. */
-  static final String NO_QUEUE = "none";
-
   private final Words in;
   private final String name;
   private final Map<String, @Nullable String> edits = new HashMap<>();
@@ -50,11 +49,10 @@ final class QueueDdl {
         caller.change(
             "CREATE RESOURCE QUEUE",
             store -> {
-              if (name.equals(NO_QUEUE)) {
-                throw Failure.RESERVED.because("resource queue name \"none\" is reserved");
-              } else if (store.current().queues().containsKey(name)) {
+              refuseReserved(name);
+              if (store.current().queues().containsKey(name)) {
                 throw Failure.EXISTS.because("resource queue \"" + name + "\" already exists");
-              } else if (thresholds().stream().noneMatch(edits::containsKey)) {
+              } else if (thresholds(name).stream().noneMatch(edits::containsKey)) {
                 throw noThreshold();
               }
               return store.change(edits);
@@ -75,27 +73,43 @@ final class QueueDdl {
             "ALTER RESOURCE QUEUE",
             store -> {
               requireQueue(name, store.current());
-              if (!name.equals(Settings.PG_DEFAULT) && removesLastThreshold(store.current())) {
-                throw noThreshold();
-              }
+              keepAThreshold(name, edits, store.current());
               return store.change(edits);
             });
   }
 
+  /** Holds a {@code SET GLOBAL} of a queue's key to the rules of CREATE and ALTER. */
+  static void check(String key, @Nullable String value, Settings settings) throws SQLException {
+    Key known = Key.parse(key);
+    if (known != null && key.startsWith("queue.")) {
+      refuseReserved(known.name());
+      keepAThreshold(known.name(), Collections.singletonMap(key, value), settings);
+    }
+  }
+
+  private static void refuseReserved(String name) throws SQLException {
+    if (name.equals(Settings.NO_QUEUE)) {
+      throw Failure.RESERVED.because("resource queue name \"none\" is reserved");
+    }
+  }
+
   /** A queue that lost its last key would be gone, without the checks of DROP. */
-  private boolean removesLastThreshold(Settings settings) {
+  private static void keepAThreshold(
+      String name, Map<String, @Nullable String> edits, Settings settings) throws SQLException {
     boolean removes = false;
-    for (String key : thresholds()) {
+    for (String key : thresholds(name)) {
       boolean edited = edits.containsKey(key);
       if (edited ? edits.get(key) != null : !"-1".equals(settings.all().get(key))) {
-        return false;
+        return;
       }
       removes |= edited;
     }
-    return removes;
+    if (removes && !name.equals(Settings.PG_DEFAULT)) {
+      throw noThreshold();
+    }
   }
 
-  private List<String> thresholds() {
+  private static List<String> thresholds(String name) {
     return List.of(Setting.QUEUE_ACTIVE_STATEMENTS.key(name), Setting.QUEUE_MAX_COST.key(name));
   }
 
@@ -138,7 +152,7 @@ final class QueueDdl {
         return "it is used by rule \"" + rule.name() + "\"";
       }
     }
-    Status.Load load = Status.loads(caller.engine()).get(name);
+    Load load = Load.byQueue(caller.engine()).get(name);
     return load == null
         ? null
         : "it has %d running and %d waiting statements".formatted(load.running(), load.waiting());

@@ -6,8 +6,8 @@ import io.sluice.internal.config.Settings;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** CREATE and ALTER ROLE, where they name a queue or make a superuser. */
@@ -61,15 +61,7 @@ final class RoleDdl {
     return caller ->
         caller.change(
             "ALTER ROLE",
-            store -> {
-              Set<String> names = new TreeSet<>(store.current().superusers());
-              names.remove(role);
-              if (grants) {
-                names.add(role);
-              }
-              return store.change(
-                  Collections.singletonMap(Setting.SUPERUSERS.pattern(), String.join(",", names)));
-            });
+            store -> store.change(Map.of(Setting.ROLE_SUPERUSER.key(role), grants ? "on" : "off")));
   }
 
   private static Command assignment(Words in, boolean alters) throws SQLException {
@@ -117,7 +109,7 @@ final class RoleDdl {
   }
 
   private static @Nullable String checked(String queue, Settings settings) throws SQLException {
-    if (queue.equals(QueueDdl.NO_QUEUE)) {
+    if (queue.equals(Settings.NO_QUEUE)) {
       return null;
     }
     QueueDdl.requireQueue(queue, settings);

@@ -52,10 +52,19 @@ public final class Script {
     return steps.stream().allMatch(step -> step.command == null) ? null : new Script(steps);
   }
 
-  /** Whether the text is Sluice's to answer or to refuse, at least for some parameters. */
+  /** Whether the text is Sluice's to answer or to refuse, whatever its parameters are. */
   public static boolean isOwn(String sql, Lexicon lexicon) {
+    return isOwnWith("", sql, lexicon);
+  }
+
+  /** Whether it is for some values of them, as {@code SHOW VARIABLES LIKE ?} is. */
+  public static boolean canBeOwn(String sql, Lexicon lexicon) {
+    return isOwnWith(Variables.PREFIX, sql, lexicon);
+  }
+
+  private static boolean isOwnWith(String value, String sql, Lexicon lexicon) {
     try {
-      return parse(sql, lexicon, index -> null) != null;
+      return parse(sql, lexicon, index -> value) != null;
     } catch (SQLException e) {
       return true;
     }
@@ -69,7 +78,7 @@ public final class Script {
       in.expectEnd();
       return (Command.Local) caller -> Answer.of(Status.activity(caller.engine()));
     } else if (in.take("CANCEL", "STATEMENT")) {
-      return Status.parseCancel(in);
+      return Cancellation.parse(in);
     } else if (in.take("EXPLAIN", "QUEUE")) {
       return Explanation.parse(in);
     } else if (in.take("ALTER", "SYSTEM", "FLUSH", "PLAN", "CACHE")) {
@@ -79,7 +88,7 @@ public final class Script {
       case "SET", "RESET", "SHOW" -> Variables.parse(in);
       case "CREATE", "ALTER", "DROP" ->
           in.term(1).equals("RESOURCE") ? QueueDdl.parse(in) : RoleDdl.parse(in);
-      case "SELECT", "WITH", "(" -> shape.has(Trait.WRITES) ? null : ViewQuery.parse(in);
+      case "SELECT", "WITH", "(" -> shape.has(Trait.WRITES) ? null : ViewQuery.parse(in, shape);
       default -> null;
     };
   }

@@ -13,37 +13,21 @@ import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Activity;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Execution;
+import io.sluice.internal.engine.Load;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.sql.Values;
-import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** What the queues and their statements are doing now. */
 final class Status {
-  /** The statements of one queue. The longest wait is in nanoseconds. */
-  record Load(long running, long waiting, long longestWait) {
-    static final Load NONE = new Load(0, 0, 0);
-
-    Load plus(Load other) {
-      return new Load(
-          running + other.running,
-          waiting + other.waiting,
-          Math.max(longestWait, other.longestWait));
-    }
-  }
-
   private record Seen(long id, Activity activity) {}
 
   private static final List<Table.Column> QUEUE_COLUMNS =
@@ -89,28 +73,10 @@ final class Status {
           text("thread"),
           text("sql"));
 
-  /** A statement gets its id when it is first shown, so that the rest pay nothing for one. */
-  private static final Map<Execution, Long> IDS = Collections.synchronizedMap(new WeakHashMap<>());
-
-  private static final AtomicLong LAST_ID = new AtomicLong();
-
   private Status() {}
 
-  /** By queue name. A queue with no statement is left out. */
-  static Map<String, Load> loads(Engine engine) {
-    Map<String, Load> loads = new HashMap<>();
-    for (Execution execution : engine.executions()) {
-      Activity seen = Activity.of(execution);
-      if (seen.route() != null && seen.phase() != Execution.Phase.ENDED) {
-        Load one = seen.waitingFor() == null ? new Load(1, 0, 0) : new Load(0, 1, seen.age());
-        loads.merge(seen.route().queue().name(), one, Load::plus);
-      }
-    }
-    return loads;
-  }
-
   static Table queues(Engine engine) {
-    Map<String, Load> loads = loads(engine);
+    Map<String, Load> loads = Load.byQueue(engine);
     List<List<@Nullable Object>> rows = new ArrayList<>();
     Spread.refresh(engine);
     for (Destination queue : engine.router().queues()) {
@@ -118,7 +84,7 @@ final class Status {
       Spread.Counts all = spread.counts();
       QueueSettings settings = queue.settings();
       Load load = loads.getOrDefault(queue.name(), Load.NONE);
-      Statistics.Queue totals = engine.monitor().statistics(queue);
+      Statistics.Queue totals = engine.monitor().statistics(queue, load);
       Statistics.Observed seen = totals.observed();
       boolean hasCost = Double.isFinite(settings.maxCost());
       boolean hasMemory = settings.memoryLimit() != Settings.NONE;
@@ -127,9 +93,9 @@ final class Status {
               queue.name(),
               word(settings.mode()),
               word(settings.share()),
-              load.running,
-              load.waiting,
-              load.waiting == 0 ? null : millis(load.longestWait),
+              load.running(),
+              load.waiting(),
+              load.waiting() == 0 ? null : millis(load.longestWait()),
               limit(settings.activeStatements()),
               limit(settings.maxQueued()),
               hasCost ? costInUse(queue) : null,
@@ -178,7 +144,7 @@ final class Status {
     for (Execution execution : engine.executions()) {
       Activity activity = Activity.of(execution);
       if (activity.phase() != Execution.Phase.ENDED) {
-        all.add(new Seen(IDS.computeIfAbsent(execution, e -> LAST_ID.incrementAndGet()), activity));
+        all.add(new Seen(Cancellation.idOf(execution), activity));
       }
     }
     all.sort(Comparator.comparingLong(seen -> -seen.activity.age()));
@@ -200,32 +166,7 @@ final class Status {
         activity.workload().tenant(),
         activity.workload().tag(),
         activity.thread().getName(),
-        activity.shape().text());
-  }
-
-  /** Reads what follows CANCEL STATEMENT. */
-  static Command parseCancel(Words in) throws SQLException {
-    String id = in.value();
-    in.expectEnd();
-    if (!id.matches("\\d{1,18}")) {
-      throw Failure.BAD_VALUE.because("expected an id that SHOW QUEUE ACTIVITY has shown");
-    }
-    return caller -> {
-      caller.requireSuperuser("cancel statements");
-      return cancel(caller.engine(), Long.parseLong(id))
-          ? new Answer(null, 1, null)
-          : new Answer(null, 0, "No statement with the id " + id + " waits or runs");
-    };
-  }
-
-  static boolean cancel(Engine engine, long id) throws SQLException {
-    for (Execution execution : engine.executions()) {
-      if (Long.valueOf(id).equals(IDS.get(execution))) {
-        execution.cancel();
-        return true;
-      }
-    }
-    return false;
+        activity.shape().shown());
   }
 
   static double costInUse(Destination queue) {

@@ -2,6 +2,7 @@ package io.sluice.internal.admin;
 
 import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
+import static io.sluice.internal.sql.OwnWords.BARE_KEYS;
 
 import io.sluice.internal.sql.LikePattern;
 import java.sql.SQLException;
@@ -9,27 +10,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** SET, RESET and SHOW of settings. */
 final class Variables {
-  /** The keys that need no prefix, since the systems that they come from have none. */
-  static final Set<String> BARE_KEYS =
-      Set.of(
-          "query_priority",
-          "statement_mem",
-          "max_statement_mem",
-          "resource_select_only",
-          "parallel_pipeline_task_num",
-          "parallel_servers_target",
-          "cpu_quota_concurrency",
-          "workers_per_cpu_quota",
-          "px_workers_per_cpu_quota",
-          "large_query_threshold",
-          "large_query_worker_percentage");
 
-  private static final String PREFIX = "sluice.";
+  static final String PREFIX = "sluice.";
   private static final int LONGEST_PATTERN = 1024;
 
   private Variables() {}
@@ -60,7 +46,12 @@ final class Variables {
           caller -> Answer.of(new Table(label, List.of(row(show(caller, key, global)))));
     } else if (global) {
       return caller ->
-          caller.change("SET GLOBAL", store -> store.change(Collections.singletonMap(key, value)));
+          caller.change(
+              "SET GLOBAL",
+              store -> {
+                QueueDdl.check(key, value, store.current());
+                return store.change(Collections.singletonMap(key, value));
+              });
     } else if (local) {
       throw Failure.UNSUPPORTED.because("Sluice has no SET LOCAL: use SET and RESET, or a hint");
     }

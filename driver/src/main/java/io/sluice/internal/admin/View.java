@@ -3,6 +3,7 @@ package io.sluice.internal.admin;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Engine;
+import io.sluice.internal.engine.Load;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.sql.Lexicon;
 import java.util.ArrayList;
@@ -43,13 +44,17 @@ enum View {
     this.width = width;
   }
 
+  static boolean hasColumn(String lowerCaseName) {
+    return COLUMNS.contains(lowerCaseName) || CLUSTER_COLUMNS.contains(lowerCaseName);
+  }
+
   /** Returns what follows the name in a WITH list, and adds the values of its parameters. */
   String definition(Engine engine, Lexicon lexicon, List<Object> values) {
     // MySQL and MariaDB share no spelling of VALUES, and H2 keeps stale values in a UNION ALL.
     boolean mysql = lexicon == Lexicon.MYSQL;
     StringJoiner rows =
         mysql ? new StringJoiner(" UNION ALL ") : new StringJoiner(", ", "VALUES ", "");
-    Map<String, Status.Load> loads = Status.loads(engine);
+    Map<String, Load> loads = Load.byQueue(engine);
     List<String> columns = new ArrayList<>(COLUMNS.subList(0, width));
     boolean inCluster = this != PG_RESQUEUE && engine.sharing() != null;
     if (inCluster) {
@@ -59,7 +64,7 @@ enum View {
     for (Destination queue : engine.router().queues()) {
       StringJoiner row =
           mysql ? new StringJoiner(", ", "SELECT ", "") : new StringJoiner(", ", "(", ")");
-      Status.Load load = loads.getOrDefault(queue.name(), Status.Load.NONE);
+      Load load = loads.getOrDefault(queue.name(), Load.NONE);
       List<Object> cells = new ArrayList<>(cells(queue, load).subList(0, width));
       if (inCluster) {
         cells.addAll(cells(Spread.of(engine, queue).counts()));
@@ -73,7 +78,7 @@ enum View {
     return "(" + String.join(", ", columns) + ") AS (" + rows + ")";
   }
 
-  private static List<Object> cells(Destination queue, Status.Load load) {
+  private static List<Object> cells(Destination queue, Load load) {
     QueueSettings settings = queue.settings();
     return List.of(
         queue.name(),

@@ -3,6 +3,7 @@ package io.sluice.internal.admin;
 import io.sluice.api.Workload;
 import io.sluice.internal.admin.Words.Word;
 import io.sluice.internal.sql.Lexicon;
+import io.sluice.internal.sql.Shape;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -31,12 +32,17 @@ final class ViewQuery implements Command {
   private int copied;
   private int depth;
 
-  private ViewQuery(Words in) {
+  /** Such a query skips the queues, so that it works when they are full. */
+  private boolean onlyViews;
+
+  private ViewQuery(Words in, Shape shape) {
     this.in = in;
     hasWithList = in.take("WITH", "RECURSIVE") || in.take("WITH");
     copied = in.peek(0).start();
     head = in.sql.substring(0, copied);
+    onlyViews = !hasWithList && !shape.isInDoubt();
     for (; !in.atEnd(); in.next()) {
+      onlyViews = onlyViews && ViewWords.isHarmless(in, startsTable(-1));
       visit(in.peek(0));
     }
     tail.append(in.sql, copied, in.sql.length());
@@ -44,8 +50,8 @@ final class ViewQuery implements Command {
   }
 
   /** Returns null if the query reads no view. */
-  static @Nullable Command parse(Words in) {
-    ViewQuery query = new ViewQuery(in);
+  static @Nullable Command parse(Words in, Shape shape) {
+    ViewQuery query = new ViewQuery(in, shape);
     return query.read.isEmpty() ? null : query;
   }
 
@@ -80,6 +86,9 @@ final class ViewQuery implements Command {
 
   private void visitName(Word word, View view) {
     boolean qualified = in.term(-1).equals(".");
+    // With another schema, the name is the database's own.
+    onlyViews &= qualified ? in.term(-2).equals(view.schema) : view != View.GP_RESQUEUE_STATUS;
+    onlyViews &= !in.term(1).equals("(") && !(in.term(1).equals(".") && startsTable(-1));
     if (!qualified
         && (in.term(1).equals("(") || (in.term(1).equals("AS") && in.term(2).equals("(")))) {
       defined.add(view);
@@ -110,8 +119,10 @@ final class ViewQuery implements Command {
         new StringJoiner(", ", head + (hasWithList ? " " : "WITH "), hasWithList ? ", " : " ");
     read.forEach(
         (view, name) -> sql.add(name + view.definition(caller.engine(), in.lexicon, values)));
-    try (var ignored = Workload.unmanaged().open()) {
-      caller.connection().send(new Client.Text(sql + tail.toString(), values, in.parameters()));
+    try (var ignored = (onlyViews ? Workload.unmanaged() : Workload.current()).open()) {
+      caller
+          .connection()
+          .send(new Client.Text(sql + tail.toString(), values, in.parameters(), in.sql));
     }
     return Answer.SENT;
   }

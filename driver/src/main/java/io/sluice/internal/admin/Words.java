@@ -199,6 +199,12 @@ final class Words {
     return sql.substring(word.start, word.end);
   }
 
+  /** Whether the token is a word or a quoted name. */
+  boolean isName() {
+    char first = atEnd() ? ' ' : masked.charAt(peek(0).start);
+    return first == '"' || (isBare() && !term(0).matches("[-.]?[0-9.]+"));
+  }
+
   /** Whether the token is an unquoted word or a number. */
   private boolean isBare() {
     return !atEnd() && Character.isJavaIdentifierPart(masked.charAt(peek(0).end - 1));

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,6 +82,9 @@ final class Resolver {
       given.problem(
           Setting.QUEUE_MODE, names.last(), "there may be at most " + MOST_QUEUES + " queues");
       given.throwIfWrong();
+    }
+    if (names.contains(Settings.NO_QUEUE)) {
+      given.problem(Setting.QUEUE_MODE, Settings.NO_QUEUE, "the queue name 'none' is reserved");
     }
     names.add(Settings.PG_DEFAULT);
     given.checkReferences(names);
@@ -178,7 +182,9 @@ final class Resolver {
   private Map<String, String> roles() {
     Map<String, String> roles = new LinkedHashMap<>();
     for (String user : given.names(Setting.ROLE_QUEUE)) {
-      roles.put(user, (String) getOr(Setting.ROLE_QUEUE, user, null, Settings.PG_DEFAULT));
+      if (find(Setting.ROLE_QUEUE, user) instanceof String queue) {
+        roles.put(user, queue);
+      }
     }
     return Collections.unmodifiableMap(roles);
   }
@@ -291,7 +297,18 @@ final class Resolver {
 
   @SuppressWarnings("unchecked") // Type.NAMES reads a set of strings.
   private Set<String> superusers() {
-    return (Set<String>) getOr(Setting.SUPERUSERS, "", null, Set.of());
+    Set<String> names = new TreeSet<>((Set<String>) getOr(Setting.SUPERUSERS, "", null, Set.of()));
+    for (String user : given.names(Setting.ROLE_SUPERUSER)) {
+      Object granted = find(Setting.ROLE_SUPERUSER, user);
+      if (Boolean.TRUE.equals(granted)) {
+        names.add(user);
+      } else if (granted != null && names.remove(user)) {
+        warnings.add(
+            given.about(Setting.ROLE_SUPERUSER.key(user), "takes a name out of superusers"));
+      }
+    }
+    shown.put(Setting.SUPERUSERS.pattern(), Type.NAMES.text(names));
+    return Collections.unmodifiableSet(names);
   }
 
   private void conflict(Setting first, String relation, Setting second, String name) {

@@ -115,6 +115,8 @@ public enum Setting {
 
   ROLE_QUEUE(
       "role.USER.queue", Type.QUEUE, null, "The queue of the user that the database authenticated"),
+  ROLE_SUPERUSER(
+      "role.USER.superuser", Type.SWITCH, null, "Adds the user to superusers, or takes them out"),
   RULE_USER("rule.R.user", Type.NAME, null, "Condition: the database user"),
   RULE_APPLICATION(
       "rule.R.application", Type.TEXT, null, "Condition: the client info ApplicationName"),

@@ -54,6 +54,9 @@ public record Settings(
   /** The queue that always exists. */
   public static final String PG_DEFAULT = "pg_default";
 
+  /** What SQL gives a role for it to have no queue, and so the name of none. */
+  public static final String NO_QUEUE = "none";
+
   /** The settings with no file. */
   public static final Settings DEFAULTS = of(Map.of());
 

@@ -52,6 +52,10 @@ public final class SettingsStore {
   /** Whether {@link #seen} has been applied or refused. */
   private boolean judged = true;
 
+  /** The last refusal, until a reading is accepted. */
+  private @Nullable Refused refused;
+
+  private volatile boolean refusing;
   private volatile Settings current;
 
   /** Reads the source and its overlay. */
@@ -121,13 +125,14 @@ public final class SettingsStore {
       if (!now.file.sameAs(seen.file) || !now.overlay.sameAs(seen.overlay)) {
         seen = now;
         judged = false;
+        refusing = false;
         return false;
       }
       if (judged) {
         return false;
       }
       judged = true;
-      return reload(now);
+      return judge(now);
     } finally {
       lock.unlock();
     }
@@ -154,6 +159,30 @@ public final class SettingsStore {
    */
   public Saved dropQueue(String name) throws ConfigException {
     return apply(new Overlay(Map.of(), Set.of(Text.lower(name))));
+  }
+
+  /** Whether what the last poll found has been refused. */
+  public boolean isRefusing() {
+    return refusing;
+  }
+
+  /** A change rewrites the overlay, which does not make a bad file a new edit. */
+  private boolean judge(Reading reading) throws ConfigException {
+    Refused before = refused;
+    try {
+      refused = null;
+      return reload(reading);
+    } catch (ConfigException e) {
+      refused = new Refused(reading.file, e.problems());
+      if (before != null
+          && before.file.sameAs(reading.file)
+          && before.problems.equals(e.problems())) {
+        return false;
+      }
+      throw e;
+    } finally {
+      refusing = refused != null;
+    }
   }
 
   private boolean reload(Reading reading) throws ConfigException {
@@ -252,6 +281,8 @@ public final class SettingsStore {
   private String overlayName(Overlay pending) {
     return pending.isEmpty() ? seen.overlay.file() : IN_MEMORY;
   }
+
+  private record Refused(Content file, List<String> problems) {}
 
   private record Reading(Content file, Content overlay) {}
 }

@@ -16,7 +16,7 @@ public enum Type {
   SHARE("min, low, medium, high or max"),
   KIND("select, insert, update, delete, merge, call or other"),
   RELEASE("close or transaction"),
-  DIALECT("postgresql, mysql, mariadb, h2 or generic"),
+  DIALECT(DialectName.CHOICES),
   SCOPE("local or cluster"),
   REDIS("redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS"),
   WORD("up to 64 letters, digits, dots, dashes and underscores"),
@@ -73,7 +73,7 @@ public enum Type {
       case SHARE -> constant(word, Share.values());
       case KIND -> constant(word, Kind.values());
       case RELEASE -> oneOf(word, List.of("close", "transaction"));
-      case DIALECT -> oneOf(word, List.of("postgresql", "mysql", "mariadb", "h2", "generic"));
+      case DIALECT -> Text.lower(constant(word, DialectName.values()).name());
       case SCOPE -> oneOf(word, List.of("local", "cluster"));
       case REDIS -> redis(text);
       case WORD -> plainWord(word);

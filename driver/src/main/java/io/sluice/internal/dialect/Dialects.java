@@ -1,9 +1,9 @@
 package io.sluice.internal.dialect;
 
+import io.sluice.internal.config.DialectName;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Picks a database's dialect. */
@@ -12,7 +12,7 @@ public final class Dialects {
 
   /** A new dialect for the database behind {@code real}: the one set, else the one it reports. */
   public static Dialect of(@Nullable String setting, Connection real) throws SQLException {
-    return named(setting != null ? setting : detect(real.getMetaData()));
+    return create(setting != null ? DialectName.of(setting) : detect(real.getMetaData()));
   }
 
   /**
@@ -21,25 +21,29 @@ public final class Dialects {
    * @throws IllegalArgumentException if there is none of that name
    */
   public static Dialect named(String name) {
-    return switch (name.strip().toLowerCase(Locale.ROOT)) {
-      case "postgresql" -> new PostgresDialect();
-      case "mariadb" -> new MariaDbDialect();
-      case "mysql" -> new MySqlDialect();
-      case "h2" -> new H2Dialect();
-      case "generic" -> new GenericDialect();
-      default ->
-          throw new IllegalArgumentException("expected postgresql, mariadb, mysql, h2 or generic");
+    return create(DialectName.of(name));
+  }
+
+  private static Dialect create(DialectName name) {
+    return switch (name) {
+      case POSTGRESQL -> new PostgresDialect();
+      case MARIADB -> new MariaDbDialect();
+      case MYSQL -> new MySqlDialect();
+      case H2 -> new H2Dialect();
+      case GENERIC -> new GenericDialect();
     };
   }
 
-  private static String detect(DatabaseMetaData database) throws SQLException {
+  private static DialectName detect(DatabaseMetaData database) throws SQLException {
     return switch (String.valueOf(database.getDatabaseProductName())) {
-      case "PostgreSQL" -> "postgresql";
-      case "H2" -> "h2";
+      case "PostgreSQL" -> DialectName.POSTGRESQL;
+      case "H2" -> DialectName.H2;
       // MySQL's driver calls every server MySQL, and MariaDB's can be told to.
       case "MySQL", "MariaDB" ->
-          database.getDatabaseProductVersion().contains("MariaDB") ? "mariadb" : "mysql";
-      default -> "generic";
+          database.getDatabaseProductVersion().contains("MariaDB")
+              ? DialectName.MARIADB
+              : DialectName.MYSQL;
+      default -> DialectName.GENERIC;
     };
   }
 }

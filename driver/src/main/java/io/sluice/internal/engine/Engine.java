@@ -251,7 +251,7 @@ public final class Engine {
 
   /** Reads what was edited while nobody polled. The store applies only what it has seen twice. */
   private void catchUp() {
-    if (System.nanoTime() - lastPoll >= POLL_NANOS) {
+    if (System.nanoTime() - lastPoll >= POLL_NANOS || badEdit != null) {
       poll();
       poll();
     }
@@ -268,7 +268,7 @@ public final class Engine {
 
   private void reportBadEdit() {
     String problems = badEdit;
-    if (problems != null) {
+    if (problems != null && store.isRefusing()) {
       badEdit = null;
       monitor.reloadFailed(problems);
     }

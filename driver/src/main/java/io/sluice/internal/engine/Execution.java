@@ -127,7 +127,7 @@ public final class Execution {
     Route route = workload.isManaged() ? route(tariff) : null;
     Mode mode = route == null ? Mode.OFF : route.queue().settings().mode();
     if (route != null && mode == Mode.ENFORCE) {
-      Errors.throwIfAny(Placement.objection(this, route));
+      Errors.throwIfAny(Placement.objection(route));
     } else if (route != null && mode == Mode.OBSERVE && !route.queued()) {
       Trial.passBy(this, route);
     }

@@ -77,15 +77,16 @@ public final class Monitor {
   }
 
   public Statistics statistics() {
+    Map<String, Load> loads = Load.byQueue(engine);
     List<Statistics.Queue> queues = new ArrayList<>();
     for (Destination queue : engine.router().queues()) {
-      queues.add(statistics(queue));
+      queues.add(statistics(queue, loads.getOrDefault(queue.name(), Load.NONE)));
     }
     return new Statistics(name, failedReloads.get(), List.copyOf(queues));
   }
 
-  public Statistics.Queue statistics(Destination queue) {
-    return totals(queue.name()).snapshot(queue);
+  public Statistics.Queue statistics(Destination queue, Load load) {
+    return totals(queue.name()).snapshot(queue, load);
   }
 
   /** Called under the engine's lock, for each version of the settings. */
@@ -184,7 +185,7 @@ public final class Monitor {
 
   /** The statement's shape, short enough to keep and to print. */
   static String shape(Execution execution) {
-    String text = execution.sql.shape().shape().text();
+    String text = execution.sql.shape().shape().shown();
     return text.length() <= LONGEST_SHAPE ? text : text.substring(0, LONGEST_SHAPE) + "...";
   }
 

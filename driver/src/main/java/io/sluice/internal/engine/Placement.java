@@ -9,8 +9,6 @@ import io.sluice.internal.routing.Needs;
 import io.sluice.internal.routing.Pace;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Tariff;
-import io.sluice.internal.sql.Shape;
-import io.sluice.internal.sql.Trait;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -50,15 +48,13 @@ public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, 
   }
 
   /** Why a statement with this route may not run whatever the load, or null if it may. */
-  static @Nullable SQLException objection(Execution execution, Route route) {
-    // A pool's test query and a ROLLBACK must work in a workload that names no queue.
-    String badValue = route.queued() ? route.badValue() : execution.sql.hints().error();
+  static @Nullable SQLException objection(Route route) {
+    String badValue = route.badValue();
     if (badValue != null) {
       return Errors.badValue(badValue);
     }
     Rule rule = route.rejectedBy();
-    Shape shape = execution.sql.shape().shape();
-    if (rule != null && (shape.has(Trait.MANAGED) || shape.has(Trait.DDL))) {
+    if (rule != null) {
       return Errors.refusal(
           Reason.RULE,
           route.queue().name(),

@@ -82,6 +82,10 @@ public final class Pool extends Origin {
     return timeoutNanos;
   }
 
+  boolean isSized() {
+    return limit.capacity() != Limit.NONE;
+  }
+
   /** A place, if one is sure to be free now. */
   @Nullable Ticket freePlace() {
     return limit.capacity() == Limit.NONE || uncounted.get() > 0

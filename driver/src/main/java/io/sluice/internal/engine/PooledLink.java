@@ -71,6 +71,20 @@ public final class PooledLink extends Link {
     }
   }
 
+  /** The user that the database authenticated, or null if the pool is known to be empty. */
+  @Nullable String user() throws SQLException {
+    if (borrowed() != null || !pool.isSized()) {
+      return peek(session.dialect()::authenticatedUser);
+    }
+    Ticket place = pool.freePlace();
+    if (place == null) {
+      return null;
+    }
+    try (Side side = pool.lend(place)) {
+      return session.dialect().authenticatedUser(side.connection());
+    }
+  }
+
   /** Gives the connection back to the pool. The link can borrow again. */
   public void giveBack() throws SQLException {
     Loan current = LOAN.getAndSet(this, null);

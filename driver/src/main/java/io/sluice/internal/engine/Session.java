@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.ReentrantLock;
@@ -84,6 +85,12 @@ public final class Session {
 
   public Requester requester() {
     return requester;
+  }
+
+  /** The role to trust with privileges. A pool's is otherwise known from its first connection. */
+  public String verifiedRole() throws SQLException {
+    String user = link instanceof PooledLink pooled ? pooled.user() : null;
+    return user == null ? requester.role() : user.toLowerCase(Locale.ROOT);
   }
 
   public void requester(Requester changed) {

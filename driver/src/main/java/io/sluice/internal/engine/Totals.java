@@ -76,13 +76,13 @@ final class Totals {
     }
   }
 
-  Statistics.Queue snapshot(Destination queue) {
+  Statistics.Queue snapshot(Destination queue, Load load) {
     Observation observed = observation;
     return new Statistics.Queue(
         queue.name(),
         queue.settings().mode().name().toLowerCase(Locale.ROOT),
-        queue.limits().statements.used(),
-        queue.limits().group.waiting(),
+        load.running(),
+        load.waiting(),
         waits.get(),
         Duration.ofNanos(1000).multipliedBy(waitMicros.get()),
         refused.byLabel(),

@@ -34,7 +34,7 @@ final class Trial {
 
   /** Counts the objection, if any, to a statement that only passes by the queue, as DDL does. */
   static void passBy(Execution execution, Route route) {
-    Cause cause = Cause.of(Placement.objection(execution, route));
+    Cause cause = Cause.of(Placement.objection(route));
     if (cause != null) {
       execution.session.origin.engine.monitor().wouldRefuse(route.queue().name(), cause);
     }
@@ -71,7 +71,7 @@ final class Trial {
         ahead = Math.max(ahead, waitingAhead(limit, limit.used()));
       }
     }
-    Cause cause = Cause.of(Placement.objection(execution, placed.route()));
+    Cause cause = Cause.of(Placement.objection(placed.route()));
     if (cause == null && placed.needs().isOverCost(placed.queue())) {
       cause = Cause.COST;
     }

@@ -239,7 +239,7 @@ final class Wait implements Runnable {
     Route route = execution.route(tariff);
     Placement moved = Placement.of(execution, tariff, route, placement.needs().cost());
     if (moved.queue().mode() == Mode.ENFORCE) {
-      Errors.throwIfAny(Placement.objection(execution, route));
+      Errors.throwIfAny(Placement.objection(route));
       Errors.throwIfAny(moved.overCost());
     }
     boolean sameQueue = moved.queue().name().equals(placement.queue().name());

@@ -107,6 +107,7 @@ final class Exchange implements Client {
       return;
     }
     SluicePreparedStatement prepared = SluicePreparedStatement.create(owner.connection, text.sql());
+    prepared.routeAs(text.written());
     prepared.open(real -> preparer.prepare(real, text.sql()));
     answers.send(
         prepared,

@@ -4,6 +4,7 @@ import io.sluice.internal.engine.Work.Part;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.sql.Hints;
 import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -28,7 +29,7 @@ final class PlainBatch {
    */
   @SuppressWarnings("ReferenceEquality") // NONE is a marker.
   Read<Profile> read(SqlCache<Profile> cache) {
-    Set<String> shapes = new LinkedHashSet<>();
+    Set<Shape> shapes = new LinkedHashSet<>();
     Profile last = null;
     Hints hints = Hints.NONE;
     for (String sql : texts) {
@@ -37,12 +38,12 @@ final class PlainBatch {
       if (entry.shape() != last) {
         last = entry.shape();
         // In order of last use, so that the script ends as the batch does.
-        shapes.remove(last.shape().text());
-        shapes.add(last.shape().text());
+        shapes.remove(last.shape());
+        shapes.add(last.shape());
       }
     }
     if (last == null || shapes.size() > 1) {
-      last = cache.plain(String.join("; ", shapes)).shape();
+      last = cache.script(shapes);
     }
     return new Read<>(last, hints);
   }

@@ -196,7 +196,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   private PreparedStatement prepare(String sql, Preparer preparer) throws SQLException {
     SluicePreparedStatement statement = SluicePreparedStatement.create(this, sql);
-    if (statement.isOwn()) {
+    if (statement.claim(preparer)) {
       return OwnPreparedStatement.create(this, sql, preparer);
     }
     statement.open(real -> preparer.prepare(real, sql));

@@ -2,6 +2,7 @@ package io.sluice.internal.jdbc;
 
 import io.sluice.internal.admin.Script;
 import io.sluice.internal.routing.Profile;
+import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.Read;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,13 +14,14 @@ import org.jspecify.annotations.Nullable;
 /** A prepared statement. Its parameters are kept only where some queue asks for costs. */
 public abstract class SluicePreparedStatement extends SluiceStatement implements PreparedStatement {
   private final String text;
-  private final Read<Profile> sql;
+  private Read<Profile> sql;
 
   // A field of each type spares every call a cast to an interface.
   @SuppressWarnings("NullAway.Init")
   private PreparedStatement delegate;
 
   private @Nullable Parameters parameters;
+  private @Nullable OwnByValue byValue;
   private int batchSize;
 
   SluicePreparedStatement(SluiceConnection connection, @Nullable String text) {
@@ -35,9 +37,33 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
     return notGenerated();
   }
 
-  /** Whether Sluice may answer the text itself, so that the driver must not prepare it. */
-  final boolean isOwn() {
-    return mayBeOwn(sql) && Script.isOwn(text, session.dialect().lexicon());
+  /** Has the rules see another text than the one that is sent. */
+  final void routeAs(String written) {
+    sql = session.shapes().plain(written);
+  }
+
+  /**
+   * Whether the text is Sluice's, so that the driver must not prepare it. If that is up to the
+   * parameters, and the database may have such a statement, they are watched from now on.
+   */
+  final boolean claim(SluiceConnection.Preparer preparer) {
+    if (!mayBeOwn(sql)) {
+      return false;
+    }
+    Lexicon lexicon = session.dialect().lexicon();
+    if (!Script.canBeOwn(text, lexicon)) {
+      return false;
+    } else if (lexicon == Lexicon.H2
+        || lexicon == Lexicon.POSTGRESQL
+        || Script.isOwn(text, lexicon)) {
+      return true;
+    }
+    byValue = new OwnByValue(this, text, preparer);
+    return false;
+  }
+
+  private @Nullable Object ownAnswer(Returns returns) throws SQLException {
+    return byValue == null ? null : byValue.answer(returns);
   }
 
   @Override
@@ -53,6 +79,9 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
   @Override
   void delegateTo(Statement target) {
     delegate = (PreparedStatement) (parameters == null ? target : parameters.tap(target, type()));
+    if (byValue != null) {
+      delegate = byValue.tap(delegate);
+    }
     super.delegateTo(target);
   }
 
@@ -63,22 +92,30 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
 
   @Override
   public ResultSet executeQuery() throws SQLException {
-    return query(prepared(sql), () -> delegate.executeQuery());
+    return ownAnswer(Returns.ROWS) instanceof ResultSet own
+        ? own
+        : query(prepared(sql), () -> delegate.executeQuery());
   }
 
   @Override
   public boolean execute() throws SQLException {
-    return execute(prepared(sql), () -> delegate.execute());
+    return ownAnswer(Returns.WHETHER_ROWS) instanceof Boolean own
+        ? own
+        : execute(prepared(sql), () -> delegate.execute());
   }
 
   @Override
   public int executeUpdate() throws SQLException {
-    return update(prepared(sql), () -> delegate.executeUpdate());
+    return ownAnswer(Returns.COUNT) instanceof Number own
+        ? own.intValue()
+        : update(prepared(sql), () -> delegate.executeUpdate());
   }
 
   @Override
   public long executeLargeUpdate() throws SQLException {
-    return update(prepared(sql), () -> delegate.executeLargeUpdate());
+    return ownAnswer(Returns.COUNT) instanceof Number own
+        ? own.longValue()
+        : update(prepared(sql), () -> delegate.executeLargeUpdate());
   }
 
   @Override

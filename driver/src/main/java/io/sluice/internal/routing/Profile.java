@@ -5,7 +5,9 @@ import io.sluice.internal.sql.Scripts;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one shape on one database. */
@@ -68,24 +70,34 @@ public final class Profile {
     return known.found;
   }
 
+  /** A rule holds if it does in either reading of the quotes. The usual one's come first. */
   private Clause[] match(List<Clause> rules) {
+    Set<Clause> found = new LinkedHashSet<>(match(rules, shape));
+    Shape other = shape.otherReading();
+    if (other != null) {
+      found.addAll(match(rules, other));
+    }
+    return found.toArray(new Clause[0]);
+  }
+
+  private List<Clause> match(List<Clause> rules, Shape shape) {
     List<Clause> found = new ArrayList<>();
     List<Shape> parts = null;
     for (Clause rule : rules) {
       boolean fits = rule.fits(shape);
       if (!fits && rule.rejects() && shape.has(Trait.MULTI)) {
         // A rejected statement stays rejected beside a heavier one.
-        parts = parts == null ? parts() : parts;
+        parts = parts == null ? parts(shape) : parts;
         fits = parts.stream().anyMatch(rule::fits);
       }
       if (fits) {
         found.add(rule);
       }
     }
-    return found.toArray(new Clause[0]);
+    return found;
   }
 
-  private List<Shape> parts() {
+  private List<Shape> parts(Shape shape) {
     return Scripts.split(shape.text(), lexicon).stream()
         .distinct()
         .map(part -> Shape.of(part, lexicon))

@@ -163,6 +163,13 @@ public final class Router {
     if (queued && memory != UNSET && badValue == null) {
       badValue = tooMuchMemory(memory, limits);
     }
+    if (!queued) {
+      // A pool's test query and a ROLLBACK must work in a workload that names no queue.
+      badValue = hints.error();
+    }
+    if (!shape.has(Trait.MANAGED) && !shape.has(Trait.DDL)) {
+      rejectedBy = null;
+    }
     return new Route(
         queue, queueReason, priority, priorityReason, queued, memory, rejectedBy, badValue);
   }

@@ -1,10 +1,21 @@
 package io.sluice.internal.sql;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A cursor over the tokens of SQL text, which passes over white space and comments. It accepts any
  * text, never backs up and allocates nothing for ordinary tokens.
  */
 final class Lexer {
+  /** A way to tell quoted text from code. Which is right depends on the server. */
+  enum Reading {
+    USUAL,
+    /** A backslash escapes a quote where it usually does not, and the reverse. */
+    OTHER_ESCAPES,
+    /** Square brackets quote a name, and an executable comment is only a comment. */
+    FENCED
+  }
+
   private static final boolean[] WORD_PART = new boolean[128];
 
   static {
@@ -24,7 +35,20 @@ final class Lexer {
   /** The first place that a server's settings or version could read differently, or -1. */
   private int firstDoubt = -1;
 
+  private final Reading reading;
+
+  /** The reading that first parted from this one on what is quoted. */
+  private @Nullable Reading rival;
+
+  /** Where the last square bracket or executable comment would end if it hid its content. */
+  private int fence = -1;
+
   Lexer(String sql, Lexicon lexicon) {
+    this(sql, lexicon, Reading.USUAL);
+  }
+
+  Lexer(String sql, Lexicon lexicon, Reading reading) {
+    this.reading = reading;
     this.sql = sql;
     this.lexicon = lexicon;
   }
@@ -64,6 +88,11 @@ final class Lexer {
     return unclosed;
   }
 
+  /** Null until a token that may end elsewhere, after which any code may be part of a value. */
+  @Nullable Reading rival() {
+    return rival;
+  }
+
   /** Whether anything so far was unclosed or open to another reading. */
   boolean sawDoubt() {
     return unclosed || firstDoubt >= 0;
@@ -94,8 +123,11 @@ final class Lexer {
         return Token.END;
       }
       char c = sql.charAt(start);
-      if (c > '/' || !comment(c)) {
-        Token token = token(c, afterOperator);
+      Token token = c > '/' || !comment(c) ? token(c, afterOperator) : null;
+      if (start < fence && end > fence && fence < sql.length()) {
+        doubt(Reading.FENCED);
+      }
+      if (token != null) {
         afterOperator = token == Token.SYMBOL && c != ')' && c != ']' && c != '}' && c != '?';
         return token;
       }
@@ -129,7 +161,40 @@ final class Lexer {
       return number(c == '-' ? start + 1 : start);
     }
     end = start + 1;
+    return c == '[' && lexicon == Lexicon.GENERIC ? bracket() : Token.SYMBOL;
+  }
+
+  /** It opens a name on SQL Server and SQLite, and an array elsewhere. */
+  private Token bracket() {
+    if (fence < start) {
+      raiseFence("]");
+      for (int i = end; reading == Reading.FENCED && i < fence; i++) {
+        if ("'\"`$-/".indexOf(at(i)) >= 0) {
+          unclosed |= fence == sql.length();
+          end = Math.min(fence + 1, sql.length());
+          return Token.LITERAL; // Left in a shape, it would mislead whatever reads that.
+        }
+      }
+    }
     return Token.SYMBOL;
+  }
+
+  private void raiseFence(String closer) {
+    int found = sql.indexOf(closer, start + closer.length());
+    fence = found < 0 ? sql.length() : found;
+  }
+
+  /** Oracle's {@code q'[it's]'}. */
+  private void delimited() {
+    char open = at(end + 1);
+    int pair = "[({<".indexOf(open);
+    int close =
+        sql.indexOf(String.valueOf(pair < 0 ? open : "])}>".charAt(pair)).concat("'"), end + 2);
+    if (close < 0) {
+      runsToEnd();
+    } else {
+      end = close + 2;
+    }
   }
 
   private boolean followsName() {
@@ -138,6 +203,10 @@ final class Lexer {
 
   private Token wordOrPrefixedString(char first) {
     end = skipWord(start + 1);
+    if (lexicon == Lexicon.GENERIC && at(end) == '\'' && (spells("q") || spells("nq"))) {
+      delimited();
+      return Token.LITERAL;
+    }
     if (end == start + 1 && at(end) == '\'') {
       int prefix = first | 0x20;
       if (prefix == 'e' && lexicon == Lexicon.POSTGRESQL) {
@@ -186,9 +255,9 @@ final class Lexer {
     for (int i = sql.indexOf(quote, open + 1); i >= 0; i = sql.indexOf(quote, i + 1)) {
       if (followsOddBackslashes(i)) {
         if (configurable) {
-          doubt();
+          doubt(Reading.OTHER_ESCAPES);
         }
-        if (escapes) {
+        if (escapes != (configurable && reading == Reading.OTHER_ESCAPES)) {
           continue;
         }
       }
@@ -253,9 +322,14 @@ final class Lexer {
 
   private void blockComment() {
     int i = start + 2;
-    if (lexicon == Lexicon.MYSQL && (at(i) == '!' || sql.startsWith("M!", i))) {
+    if (lexicon == Lexicon.MYSQL
+        && reading != Reading.FENCED
+        && (at(i) == '!' || sql.startsWith("M!", i))) {
       doubt(); // It is code or a comment, depending on the server's version.
       inExecutableComment = true;
+      if (fence < start) {
+        raiseFence("*/");
+      }
       int version = sql.indexOf('!', i) + 1;
       int digits = skipDigits(sql, version) - version;
       end = version + (digits < 5 ? 0 : Math.min(digits, 6));
@@ -277,6 +351,11 @@ final class Lexer {
       }
     }
     runsToEnd();
+  }
+
+  private void doubt(Reading other) {
+    doubt();
+    rival = rival == null ? other : rival;
   }
 
   private void doubt() {

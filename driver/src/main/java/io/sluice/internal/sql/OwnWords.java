@@ -1,7 +1,25 @@
 package io.sluice.internal.sql;
 
+import java.util.Locale;
+import java.util.Set;
+
 /** Spots the words without which a statement cannot be one of Sluice's own. */
-final class OwnWords {
+public final class OwnWords {
+  /** The keys that need no prefix, since the systems that they come from have none. */
+  public static final Set<String> BARE_KEYS =
+      Set.of(
+          "query_priority",
+          "statement_mem",
+          "max_statement_mem",
+          "resource_select_only",
+          "parallel_pipeline_task_num",
+          "parallel_servers_target",
+          "cpu_quota_concurrency",
+          "workers_per_cpu_quota",
+          "px_workers_per_cpu_quota",
+          "large_query_threshold",
+          "large_query_worker_percentage");
+
   private OwnWords() {}
 
   /** Takes a word and the term before it, in upper case. */
@@ -15,21 +33,8 @@ final class OwnWords {
       case "LIKE" -> previous.equals("VARIABLES") || previous.equals("PARAMETERS");
       case "RDS_SUPERUSER", "NORDS_SUPERUSER" -> true;
       case "PG_RESQUEUE", "PG_RESQUEUE_STATUS", "GP_RESQUEUE_STATUS" -> true;
-      case "SLUICE",
-          "ADB_CONFIG",
-          "QUERY_PRIORITY",
-          "STATEMENT_MEM",
-          "MAX_STATEMENT_MEM",
-          "RESOURCE_SELECT_ONLY",
-          "PARALLEL_PIPELINE_TASK_NUM",
-          "PARALLEL_SERVERS_TARGET",
-          "CPU_QUOTA_CONCURRENCY",
-          "WORKERS_PER_CPU_QUOTA",
-          "PX_WORKERS_PER_CPU_QUOTA",
-          "LARGE_QUERY_THRESHOLD",
-          "LARGE_QUERY_WORKER_PERCENTAGE" ->
-          precedesKey(previous);
-      default -> false;
+      case "SLUICE", "ADB_CONFIG" -> precedesKey(previous);
+      default -> precedesKey(previous) && BARE_KEYS.contains(word.toLowerCase(Locale.ROOT));
     };
   }
 

@@ -1,15 +1,28 @@
 package io.sluice.internal.sql;
 
+import io.sluice.internal.sql.Lexer.Reading;
 import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a text: its shape's text, its hints, and where its literals stand. */
 final class Scan {
   /** What two texts of one shape share. A text that the lexer is unsure of has its own traits. */
-  record Key(String text, boolean unsure) {
+  record Key(String text, boolean unsure, @Nullable Doubt doubt) {
+    /** The characters that it keeps. */
+    int length() {
+      return doubt == null
+          ? text.length()
+          : text.length() + doubt.shown.length() + (doubt.other == null ? 0 : doubt.other.length());
+    }
+
     // Written out because a record's own methods take tens of milliseconds to link.
     @Override
     public boolean equals(Object other) {
-      return other instanceof Key key && unsure == key.unsure && text.equals(key.text);
+      return other instanceof Key key
+          && unsure == key.unsure
+          && text.equals(key.text)
+          && Objects.equals(doubt, key.doubt);
     }
 
     @Override
@@ -18,24 +31,42 @@ final class Scan {
     }
   }
 
+  /**
+   * What is known of a text whose quotes can be read in two ways.
+   *
+   * @param shown the part that is code in both
+   * @param unusual whether the shape follows the unusual reading, since the usual one is not SQL
+   * @param other the shape in the unusual reading, if both may be SQL
+   */
+  record Doubt(String shown, boolean unusual, @Nullable String other) {}
+
   final Key key;
   final Hints hints;
   private int[] bounds = new int[8];
   private int boundCount;
-  private boolean afterIdentified;
-  private boolean afterIdentifiedBy;
+
+  /** False if no server could run the text in this reading. */
+  private boolean possible = true;
 
   Scan(String sql, Lexicon lexicon) {
-    Lexer lexer = new Lexer(sql, lexicon);
+    this(sql, lexicon, Reading.USUAL);
+  }
+
+  private Scan(String sql, Lexicon lexicon, Reading reading) {
+    Lexer lexer = new Lexer(sql, lexicon, reading);
+    Passwords passwords = new Passwords();
     StringBuilder shape = new StringBuilder(Math.min(sql.length(), Templates.MAX_LENGTH));
     Hints found = Hints.NONE;
     // The text from copied to last is already as the shape has it, and is appended in one piece.
     int copied = 0;
     int last = 0;
+    int certain = -1; // The length of the shape before the first token that is in doubt.
     for (Token token = lexer.next(); token != Token.END; token = lexer.next()) {
       int start = lexer.start();
       if (token == Token.HINT) {
-        found = found.followedBy(HintReader.read(sql.substring(start + 3, lexer.end() - 2)));
+        if (lexer.rival() == null && reading == Reading.USUAL) {
+          found = found.followedBy(HintReader.read(sql.substring(start + 3, lexer.end() - 2)));
+        }
         continue;
       }
       if (last == 0) {
@@ -44,34 +75,44 @@ final class Scan {
         shape.append(sql, copied, last).append(' ');
         copied = start;
       }
+      if (certain < 0 && (lexer.rival() != null || (token == Token.QUOTED && lexer.unclosed()))) {
+        certain = shape.length() + start - copied;
+      }
+      boolean password = passwords.include(lexer, start == last);
       last = lexer.end();
-      boolean password = lexicon == Lexicon.GENERIC && isPassword(lexer);
       if (token == Token.LITERAL || password) {
         shape.append(sql, copied, start).append('?');
         copied = last;
+      } else if (token == Token.SYMBOL && sql.charAt(start) == '\\') {
+        possible &= sql.startsWith("N", last); // MySQL's \N is NULL.
       }
       if (token == Token.LITERAL && sql.length() <= Templates.MAX_LENGTH) {
         addLiteral(start, last);
       }
     }
-    key = new Key(shape.append(sql, copied, last).toString(), lexer.unsure());
+    String text = shape.append(sql, copied, last).toString();
+    possible &= !lexer.unclosed();
     hints = found;
     if (lexer.sawDoubt()) {
       boundCount = 0;
     }
+    Reading rival = lexer.rival();
+    if (reading != Reading.USUAL || (certain < 0 && rival == null)) {
+      key = new Key(text, lexer.unsure(), null);
+      return;
+    }
+    String shown = (certain < 0 ? text : text.substring(0, certain)).concat("...");
+    Scan second = rival == null ? null : new Scan(sql, lexicon, rival);
+    String other = second != null && second.possible ? second.key.text : null;
+    key =
+        other != null && !possible
+            ? new Key(other, lexer.unsure(), new Doubt(shown, true, null))
+            : new Key(text, lexer.unsure(), new Doubt(shown, false, other));
   }
 
   /** The start and end of each literal that can change without changing this result. */
   int[] replaceableLiterals() {
     return Arrays.copyOf(bounds, boundCount);
-  }
-
-  /** Oracle writes a password as a name, after IDENTIFIED BY. Must see every token. */
-  private boolean isPassword(Lexer lexer) {
-    boolean password = afterIdentifiedBy;
-    afterIdentifiedBy = afterIdentified && lexer.spells("by");
-    afterIdentified = lexer.spells("identified");
-    return password;
   }
 
   private void addLiteral(int start, int end) {

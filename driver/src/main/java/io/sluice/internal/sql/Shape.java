@@ -3,8 +3,8 @@ package io.sluice.internal.sql;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All the statements that differ only in their literals, comments and white space. Nothing here
- * depends on a value that a user typed, and no such value is kept.
+ * All the statements that differ only in their literals, comments and white space. Where the quotes
+ * can be read in two ways, a value may pass for code, so only {@link #shown} may be printed.
  */
 public final class Shape {
   /** How much a statement can gain from parallelism. */
@@ -16,6 +16,9 @@ public final class Shape {
   }
 
   private final String text;
+  private final Scan.Key key;
+  private final String shown;
+  private final @Nullable Shape otherReading;
   private final Lexicon lexicon;
   private final Kind kind;
 
@@ -29,11 +32,22 @@ public final class Shape {
   Shape(String sql, Lexicon lexicon, Scan.Key key) {
     this.text = key.text();
     this.lexicon = lexicon;
-    Classification classification = Classification.of(sql, lexicon, key.unsure());
+    this.key = key;
+    Scan.Doubt doubt = key.doubt();
+    boolean unusual = doubt != null && doubt.unusual();
+    this.shown = doubt == null ? text : doubt.shown();
+    this.otherReading = doubt == null || doubt.other() == null ? null : of(doubt.other(), lexicon);
+    Classification classification = Classification.of(unusual ? text : sql, lexicon, key.unsure());
     this.kind = classification.kind();
     int bits = 0;
     for (Trait trait : classification.traits()) {
       bits |= bit(trait);
+    }
+    if (unusual) {
+      bits &= ~bit(Trait.MAY_BE_OWN); // Sluice's own SQL has only the usual reading.
+    }
+    if (otherReading != null) {
+      bits |= otherReading.traits & (bit(Trait.MANAGED) | bit(Trait.SELECT_FAMILY));
     }
     this.traits = bits;
   }
@@ -51,6 +65,21 @@ public final class Shape {
   /** The text with literals as {@code ?}, comments dropped and white space collapsed. */
   public String text() {
     return text;
+  }
+
+  /** The text for people: it ends in {@code ...} where it could go on to reveal a value. */
+  public String shown() {
+    return shown;
+  }
+
+  /** Whether a server's settings decide where one of its literals ends. */
+  public boolean isInDoubt() {
+    return key.doubt() != null;
+  }
+
+  /** What the statement is on a server with the unusual settings, if it can run on both kinds. */
+  public @Nullable Shape otherReading() {
+    return otherReading;
   }
 
   public Kind kind() {
@@ -87,7 +116,17 @@ public final class Shape {
   }
 
   @Override
+  public boolean equals(Object other) {
+    return other instanceof Shape shape && lexicon == shape.lexicon && key.equals(shape.key);
+  }
+
+  @Override
+  public int hashCode() {
+    return key.hashCode();
+  }
+
+  @Override
   public String toString() {
-    return text;
+    return shown;
   }
 }

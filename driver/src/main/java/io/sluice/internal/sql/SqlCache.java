@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +37,7 @@ public final class SqlCache<T> {
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumWeight(BYTES_PER_CACHE)
-          .weigher((Scan.Key key, Entry<T> entry) -> weigh(key.text().length()))
+          .weigher((Scan.Key key, Entry<T> entry) -> weigh(key.length()))
           .removalListener(SqlCache::lapse)
           .build();
 
@@ -83,6 +85,26 @@ public final class SqlCache<T> {
     return scanPlain(sql);
   }
 
+  /** The value for one text of all these statements. */
+  public T script(Collection<Shape> parts) {
+    StringJoiner text = new StringJoiner("; ");
+    StringJoiner shown = new StringJoiner("; ");
+    StringJoiner other = new StringJoiner("; ");
+    boolean inDoubt = false;
+    for (Shape part : parts) {
+      text.add(part.text());
+      shown.add(part.shown());
+      other.add(Objects.requireNonNullElse(part.otherReading(), part).text());
+      inDoubt |= part.isInDoubt();
+    }
+    String sql = text.toString();
+    if (!inDoubt) {
+      return plain(sql).shape();
+    }
+    Scan.Doubt doubt = new Scan.Doubt(shown.toString(), false, other.toString());
+    return entry(sql, new Scan.Key(sql, true, doubt)).unhinted.shape();
+  }
+
   /** Forgets every shape. */
   public void clear() {
     shapes.invalidateAll();
@@ -120,14 +142,19 @@ public final class SqlCache<T> {
     return known.read;
   }
 
-  private Known<T> know(String sql, Scan scan) {
-    boolean keep = scan.key.text().length() <= MAX_LENGTH;
-    Entry<T> entry = keep ? shapes.getIfPresent(scan.key) : null;
+  private Entry<T> entry(String sql, Scan.Key key) {
+    boolean keep = key.length() <= MAX_LENGTH;
+    Entry<T> entry = keep ? shapes.getIfPresent(key) : null;
     if (entry == null) {
-      Entry<T> made = new Entry<>(scan.key, perShape.apply(new Shape(sql, lexicon, scan.key)));
-      Entry<T> earlier = keep ? shapes.asMap().putIfAbsent(scan.key, made) : null;
+      Entry<T> made = new Entry<>(key, perShape.apply(new Shape(sql, lexicon, key)));
+      Entry<T> earlier = keep ? shapes.asMap().putIfAbsent(key, made) : null;
       entry = earlier == null ? made : earlier;
     }
+    return entry;
+  }
+
+  private Known<T> know(String sql, Scan scan) {
+    Entry<T> entry = entry(sql, scan.key);
     Read<T> read = entry.unhinted;
     return new Known<>(
         sql, entry, scan.hints.isEmpty() ? read : new Read<>(read.shape(), scan.hints));

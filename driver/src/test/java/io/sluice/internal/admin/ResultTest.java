@@ -20,6 +20,7 @@ import javax.sql.rowset.CachedRowSet;
 import javax.sql.rowset.RowSetProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Sluice's own results behave as a driver's do. */
@@ -109,12 +110,29 @@ class ResultTest {
 
       PreparedStatement prepared = console.connection.prepareStatement("SHOW VARIABLES LIKE ?");
       assertThat(prepared.getConnection()).isSameAs(console.connection);
-      assertThatThrownBy(prepared::execute).hasMessageContaining("parameter 1 has no value");
+      assertThatThrownBy(prepared::execute)
+          .hasMessageMatching("(?i).*parameter.* 1 (has no value|is not set)");
       prepared.setString(1, "sluice.mode");
       prepared.closeOnCompletion();
       prepared.executeQuery().close();
       assertThat(prepared.isClosed()).isTrue();
       assertThatThrownBy(prepared::execute).hasMessageContaining("closed");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Way.class)
+  void aPreparedShowVariablesIsTheDriversUnlessItAsksForSluicesKey(Way way) throws Exception {
+    try (Console console = new Setup(Server.MARIADB, way, true).open();
+        PreparedStatement show = console.connection.prepareStatement("SHOW VARIABLES LIKE ?")) {
+      for (String row : new String[] {"sluice.mode|enforce", "autocommit|ON", "sluice.bands|off"}) {
+        show.setString(1, row.substring(0, row.indexOf('|')));
+        assertThat(Console.results(show, show.execute())).containsExactly(row);
+      }
+      assertThat(show.getParameterMetaData().getParameterCount()).isEqualTo(1);
+      assertThat(show.unwrap(org.mariadb.jdbc.Statement.class)).isNotNull();
+      show.setNull(1, Types.VARCHAR);
+      assertThatThrownBy(show::execute).hasMessageContaining("MariaDB server");
     }
   }
 

@@ -66,11 +66,6 @@ public class ScriptTest {
     assertThat(Shape.of(sql, Lexicon.POSTGRESQL).has(Trait.MAY_BE_OWN)).isFalse();
   }
 
-  @Test
-  void theScannerKnowsEachKeyThatNeedsNoPrefix() {
-    assertThat(Variables.BARE_KEYS).allMatch(key -> Script.isOwn("SHOW " + key, Lexicon.H2));
-  }
-
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -164,6 +164,18 @@ class StatusTest {
   }
 
   @Test
+  void aStatementThatTakesNoSlotRunsInTheTableAndTheStatisticsAlike() throws Exception {
+    try (Console console = Setup.QUICKEST.open("queue.pg_default.min_cost=1e9")) {
+      Rig rig = console.rig;
+      rig.submit(rig.gate().sql + " from system_range(1, 1)");
+      Task.until("it ran", () -> rig.isRunning(1));
+      assertThat(rig.running("pg_default")).isZero();
+      assertThat(console.run("SHOW RESOURCE QUEUES").get(0)).contains("|medium|1|0|");
+      assertThat(rig.engine().monitor().statistics().queues().get(0).running()).isEqualTo(1);
+    }
+  }
+
+  @Test
   void anOperatorNeedsNoConnection() throws Exception {
     try (Rig rig = new Rig(Server.H2, Way.URL, ONE)) {
       Admin admin = new Admin(rig.engine());

@@ -35,7 +35,7 @@ class DialectsTest {
   @Test
   void anUnknownNameIsRefusedWithTheKnownOnes() {
     assertThatThrownBy(() -> Dialects.named("oracle"))
-        .hasMessage("expected postgresql, mariadb, mysql, h2 or generic");
+        .hasMessage("expected postgresql, mysql, mariadb, h2 or generic");
   }
 
   @Test

@@ -34,11 +34,12 @@ class HugeSqlTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "(", "'", "\\'", "\\", "$", "$a", "$a ", "/*", "/*!", "/*+*/", "-", ";a", "1e", "a."
+        "(", "'", "\\'", "\\", "$", "$a", "$a ", "/*", "/*!", "/*+*/", "-", ";a", "1e", "a.", "[",
+        "[']", "q'"
       })
   void readsAnyLongRepetition(String piece) {
     String sql = "delete from t where " + piece.repeat(300_000);
-    for (Lexicon lexicon : List.of(Lexicon.POSTGRESQL, Lexicon.MYSQL)) {
+    for (Lexicon lexicon : List.of(Lexicon.POSTGRESQL, Lexicon.MYSQL, Lexicon.GENERIC)) {
       assertThat(Shape.of(sql, lexicon).kind()).isEqualTo(Kind.DELETE);
     }
   }

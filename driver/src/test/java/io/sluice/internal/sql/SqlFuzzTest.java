@@ -50,7 +50,9 @@ public class SqlFuzzTest {
         assertThat(read.hints()).isEqualTo(new Scan(text, lexicon).hints);
         assertThat(read.shape().kind()).isEqualTo(fresh.kind());
         assertThat(ShapeTest.traitsOf(read.shape())).isEqualTo(ShapeTest.traitsOf(fresh));
-        assertThat(fresh.has(Trait.MULTI)).isEqualTo(Scripts.split(text, lexicon).size() > 1);
+        if (!fresh.isInDoubt()) {
+          assertThat(fresh.has(Trait.MULTI)).isEqualTo(Scripts.split(text, lexicon).size() > 1);
+        }
       }
       Shape shape = cache.prepared(sql).shape();
       assertThat(shape.form()).isNotNull();
