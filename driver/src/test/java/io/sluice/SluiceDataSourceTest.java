@@ -208,6 +208,24 @@ class SluiceDataSourceTest {
   }
 
   @Test
+  void aWaiterThatLackedOnlyAConnectionIsRefusedOnceItLacksRoomInItsQueue() throws Exception {
+    try (Rig rig =
+        new Rig(H2, Way.DATA_SOURCE, REPORTS[0], REPORTS[1], REPORTS[2], "queue.reports.max_queued=0")) {
+      rig.pool.setMaximumPoolSize(1);
+      rig.pool.setConnectionTimeout(6000);
+      String report = rig.gate().sql;
+      Task<String> second;
+      try (Connection holder = rig.connect()) {
+        Rig.query(holder, LOOKUP);
+        rig.submit(report);
+        second = rig.submit(report);
+        assertThat(rig.waiting()).isEqualTo(2);
+      }
+      assertRefused(second.failure(), SQLTransientException.class, "53400", Reason.FULL, false);
+    }
+  }
+
+  @Test
   void aPoolThatCannotConnectFailsWithItsOwnErrorAndLeaksNoSlot() throws Exception {
     try (Rig rig = rig(H2);
         Connection connection = rig.connect()) {

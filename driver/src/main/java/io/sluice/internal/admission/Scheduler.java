@@ -206,6 +206,19 @@ public final class Scheduler {
     }
   }
 
+  /** Counts or refuses a waiter that lacked only a physical limit when it came, and now lacks more. */
+  public void enterRooms(Ticket ticket) {
+    lock.lock();
+    try {
+      Waiter waiter = requireNonNull(ticket.waiter);
+      if (waiter.lane != null && !waiter.inRooms) {
+        enterRooms(waiter);
+      }
+    } finally {
+      grantAndUnlock();
+    }
+  }
+
   /** Puts a waiter that lacks only limits which queues share before those of every queue. */
   public void markOverdue(Ticket ticket) {
     lock.lock();

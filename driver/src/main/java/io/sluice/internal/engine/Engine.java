@@ -79,7 +79,7 @@ public final class Engine {
     if (sharing != null) {
       store.shareWith(sharing);
     }
-    enforce(List.of());
+    enforce(router, List.of());
   }
 
   public Router router() {
@@ -307,8 +307,7 @@ public final class Engine {
     if (settings == before) {
       return;
     }
-    router = new Router(settings, router);
-    enforce(before.warnings());
+    enforce(new Router(settings, router), before.warnings());
     // What a waiter is charged, and even its queue, may have changed.
     for (Execution execution : executions()) {
       execution.wake();
@@ -316,13 +315,15 @@ public final class Engine {
     Log.get().info("Applied the settings of {}", source);
   }
 
-  private void enforce(List<String> logged) {
-    Settings settings = router.settings();
-    monitor.apply(router);
-    router.apply(scheduler);
+  /** Sizes the limits before statements can reach them: a new queue's start with no bound. */
+  private void enforce(Router next, List<String> logged) {
+    Settings settings = next.settings();
+    monitor.apply(next);
+    next.apply(scheduler);
     for (Database database : databases.values()) {
       database.workers.apply(settings);
     }
+    router = next;
     for (Origin origin : origins) {
       origin.resize();
     }

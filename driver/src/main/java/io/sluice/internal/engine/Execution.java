@@ -307,8 +307,9 @@ public final class Execution {
 
   /** Makes a waiting statement look again at its settings, and at whether it was closed. */
   void wake() {
-    if (phase == null && wait != null) {
-      LockSupport.unpark(thread);
+    Wait current = wait;
+    if (phase == null && current != null) {
+      current.wake();
     }
   }
 
@@ -317,7 +318,7 @@ public final class Execution {
     stop(Reason.CANCELLED, "the statement was cancelled").interrupt();
   }
 
-  private Watch stop(Reason reason, String why) {
+  Watch stop(Reason reason, String why) {
     Watch.LOCK.lock();
     try {
       Watch first = watch == null ? new Watch(this, reason, why) : watch;
@@ -337,83 +338,5 @@ public final class Execution {
   String queueName() {
     Placement placed = placement;
     return (placed == null ? route(session.origin.tariff()) : placed.route()).queue().name();
-  }
-
-  /** Applies the time limits, and returns the nanoseconds until the next one. */
-  long tick(long now) {
-    Phase seen = phase;
-    if (seen == null && wait != null) {
-      wakeIfOutdated(now);
-    }
-    if (seen != Phase.RUNNING && seen != Phase.STREAMING) {
-      return Long.MAX_VALUE;
-    }
-    long next = Long.MAX_VALUE;
-    Placement placed = placement;
-    if (placed != null) {
-      if (startedAt == 0) {
-        startedAt = now;
-      }
-      long ran = Math.max(0, now - startedAt);
-      next = Math.min(enforceTimeouts(placed, ran), rechargeIfDue(placed, ran, now));
-    }
-    if (seen == Phase.STREAMING) {
-      requireNonNull(stream).tick(now);
-    }
-    Watch stopped = watch;
-    return stopped == null ? next : Math.min(next, stopped.tick(now));
-  }
-
-  private long enforceTimeouts(Placement placed, long ran) {
-    if (watch != null || !placed.isEnforced()) {
-      return Long.MAX_VALUE;
-    }
-    // Leaving enforce mode spares the statements that run already.
-    Destination now = session.origin.engine.router().queue(placed.queue().name());
-    boolean spared = now != null && now.settings().mode() != Mode.ENFORCE;
-    long limit = spared ? Long.MAX_VALUE : placed.queue().statementTimeout();
-    String name = "statement_timeout";
-    Wait waited = wait;
-    long before = waited == null ? 0 : startedAt - waited.since;
-    // The driver's own timer does not know of the wait, nor of a stream's later fetches.
-    if (waited != null && phase == Phase.RUNNING && waited.queryTimeout() - before < limit) {
-      limit = waited.queryTimeout() - before;
-      name = "the query timeout";
-    }
-    if (ran < limit) {
-      return limit - ran;
-    }
-    stop(
-        Reason.STATEMENT_TIMEOUT,
-        "the statement outran %s: it waited %s and ran %s"
-            .formatted(name, Errors.millis(before), Errors.millis(ran)));
-    return Long.MAX_VALUE;
-  }
-
-  private void wakeIfOutdated(long now) {
-    Placement placed = placement;
-    if (placed != null) {
-      placed.tariff().waits(sql.shape(), batch, now);
-      if (placed.isOutdated(this)) {
-        wake();
-      }
-    }
-  }
-
-  /** Charges a statement that outlasts what was expected of it as what it has turned out to be. */
-  private long rechargeIfDue(Placement placed, long ran, long now) {
-    Ticket held = ticket;
-    Demand demand = held == null ? null : held.held();
-    if (held == null || demand == null) {
-      return Long.MAX_VALUE;
-    }
-    Demand due = placed.tariff().running(sql.shape(), batch, demand, ran, now);
-    if (due != demand) {
-      session.origin.engine.scheduler.recharge(held, demand, due);
-      recount();
-    }
-    Settings settings = placed.tariff().router().settings();
-    long untilLarge = settings.largeQueryThreshold() - ran;
-    return settings.workers() != null && untilLarge > 0 ? untilLarge : Long.MAX_VALUE;
   }
 }

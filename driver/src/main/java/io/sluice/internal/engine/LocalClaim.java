@@ -48,6 +48,11 @@ record LocalClaim(Scheduler scheduler, Ticket ticket) implements Claim {
   }
 
   @Override
+  public void enterRooms() {
+    scheduler.enterRooms(ticket);
+  }
+
+  @Override
   public void markOverdue() {
     scheduler.markOverdue(ticket);
   }

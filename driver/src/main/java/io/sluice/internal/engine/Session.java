@@ -373,11 +373,11 @@ public final class Session {
     long next = Long.MAX_VALUE;
     Execution usual = current;
     if (usual != null) {
-      next = usual.tick(now);
+      next = Rounds.visit(usual, now);
     }
     if (others != null) {
       for (Execution execution : others()) {
-        next = Math.min(next, execution.tick(now));
+        next = Math.min(next, Rounds.visit(execution, now));
       }
     }
     return next;

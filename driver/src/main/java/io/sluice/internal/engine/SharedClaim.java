@@ -211,9 +211,10 @@ final class SharedClaim implements Claim, Runnable {
   }
 
   /** A waiting room bounds the threads that one JVM gives up to waiting, so it is local. */
-  private void enterRooms() {
+  @Override
+  public void enterRooms() {
     Limit lacking = lacking();
-    if (lacking == null || lacking.reach() == Limit.Reach.PHYSICAL) {
+    if (rooms != null || lacking == null || lacking.reach() == Limit.Reach.PHYSICAL) {
       return;
     }
     Demand places = demand.rooms();

@@ -100,9 +100,7 @@ final class Trial {
   }
 
   private long room() {
-    QueueSettings queue = placed.queue();
-    Band band = Band.of(placed.route().priority());
-    return Math.min(queue.maxQueued(), requireNonNull(queue.bands().get(band)).maxQueued());
+    return placed.demand().rooms().limits().stream().mapToLong(Limit::capacity).min().orElse(Limit.NONE);
   }
 
   /** {@code nanos} is 0 for a statement that never reached the database. */

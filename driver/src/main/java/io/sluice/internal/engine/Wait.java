@@ -54,6 +54,10 @@ final class Wait implements Runnable {
   private volatile @Nullable Claim claim;
   private @Nullable Scope scope;
   private volatile @Nullable String evicted;
+
+  /** Any lock that the thread blocks on can swallow an unpark, so a wake-up is also noted here. */
+  private volatile boolean woken;
+
   private Blocking blocking = Blocking.NO;
 
   // Times since the wait began.
@@ -99,13 +103,14 @@ final class Wait implements Runnable {
       nextQuestion = holdsLocks ? Math.min(FIRST_QUESTION_NANOS, patience()) : patience();
       nextShareCheck = placement.queue().queueTimeout() / 2;
       while ((mine = claim().advance()) == null) {
+        woken = false;
         long sleep = attend(System.nanoTime() - since);
         if (!placement.isEnforced()) {
           claim().abandon();
           started = true;
           return forCost ? scheduler.force(demand()) : Trial.admit(execution, placement);
         }
-        LockSupport.parkNanos(this, Math.min(sleep, claim().untilDue()));
+        LockSupport.parkNanos(this, woken ? 0 : Math.min(sleep, claim().untilDue()));
       }
       checkNotAbandoned();
       started = true;
@@ -134,11 +139,15 @@ final class Wait implements Runnable {
             ? LocalClaim.of(scheduler, demand(), standing, this)
             : new SharedClaim(execution, scope, demand(), standing, since);
     claim = opened;
-    Limit room = opened.refusedBy();
-    if (room != null) {
-      throw refusal(Reason.FULL, "it is full", opened.refusedFor(), room);
-    }
+    throwIfFull(opened);
     return opened;
+  }
+
+  private void throwIfFull(Claim mine) throws SQLException {
+    Limit room = mine.refusedBy();
+    if (room != null) {
+      throw refusal(Reason.FULL, "it is full", mine.refusedFor(), room);
+    }
   }
 
   private @Nullable Scope scope() {
@@ -166,6 +175,12 @@ final class Wait implements Runnable {
   /** Refuses the statement, to free the connection that it holds. */
   void evict(String why) {
     evicted = why;
+    wake();
+  }
+
+  /** Makes the thread look again at why it waits. */
+  void wake() {
+    woken = true;
     LockSupport.unpark(execution.thread);
   }
 
@@ -267,10 +282,17 @@ final class Wait implements Runnable {
     }
     if (waited >= nextPoolCheck) {
       Limit lacking = lacking();
+      if (lacking != pool.poolLimit) {
+        claim().enterRooms(); // It was not counted if it lacked only a connection when it came.
+        throwIfFull(claim());
+      }
       lacksConnectionSince =
           lacking == pool.poolLimit ? Math.min(lacksConnectionSince, waited) : NEVER;
       if (waited - lacksConnectionSince >= timeout) {
         throw refusal(Reason.QUEUE_TIMEOUT, "the pool's timeout ran out", lacking, null);
+      }
+      if (waited - lacksConnectionSince >= timeout / 2) {
+        claim().markOverdue();
       }
       nextPoolCheck = waited + timeout / 4;
     }

@@ -18,9 +18,6 @@ final class Snapshots {
 
   private static final Set<Class<?>> IMMUTABLE =
       Set.of(
-          String.class,
-          Integer.class,
-          Long.class,
           Short.class,
           Byte.class,
           Double.class,
@@ -35,7 +32,9 @@ final class Snapshots {
 
   @SuppressWarnings("JavaUtilDate") // JDBC's date types extend it.
   static @Nullable Object of(@Nullable Object value) {
-    if (value == null || IMMUTABLE.contains(value.getClass()) || value instanceof Enum<?>) {
+    if (value instanceof Integer || value instanceof Long || value instanceof String) {
+      return value; // Most are, and these tests are much quicker than the set.
+    } else if (value == null || IMMUTABLE.contains(value.getClass()) || value instanceof Enum<?>) {
       return value;
     } else if (value instanceof Date date) {
       return date.clone();
