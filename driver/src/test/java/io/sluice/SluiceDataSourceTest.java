@@ -210,7 +210,13 @@ class SluiceDataSourceTest {
   @Test
   void aWaiterThatLackedOnlyAConnectionIsRefusedOnceItLacksRoomInItsQueue() throws Exception {
     try (Rig rig =
-        new Rig(H2, Way.DATA_SOURCE, REPORTS[0], REPORTS[1], REPORTS[2], "queue.reports.max_queued=0")) {
+        new Rig(
+            H2,
+            Way.DATA_SOURCE,
+            REPORTS[0],
+            REPORTS[1],
+            REPORTS[2],
+            "queue.reports.max_queued=0")) {
       rig.pool.setMaximumPoolSize(1);
       rig.pool.setConnectionTimeout(6000);
       String report = rig.gate().sql;

@@ -206,7 +206,9 @@ public final class Scheduler {
     }
   }
 
-  /** Counts or refuses a waiter that lacked only a physical limit when it came, and now lacks more. */
+  /**
+   * Counts or refuses a waiter that lacked only a physical limit when it came, and now lacks more.
+   */
   public void enterRooms(Ticket ticket) {
     lock.lock();
     try {

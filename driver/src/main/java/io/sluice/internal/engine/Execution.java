@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Refusal.Reason;
 import io.sluice.api.Workload;
-import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.dialect.Handover;
-import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.History;
 import io.sluice.internal.routing.Needs;
 import io.sluice.internal.routing.Profile;
@@ -23,7 +21,6 @@ import io.sluice.internal.sql.Values;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -35,7 +35,8 @@ final class Rounds {
         execution.startedAt = now;
       }
       long ran = Math.max(0, now - execution.startedAt);
-      next = Math.min(stopIfDue(execution, placed, ran), rechargeIfDue(execution, placed, ran, now));
+      next =
+          Math.min(stopIfDue(execution, placed, ran), rechargeIfDue(execution, placed, ran, now));
     }
     if (phase == Phase.STREAMING) {
       requireNonNull(execution.stream).tick(now);
@@ -56,7 +57,9 @@ final class Rounds {
     Wait wait = execution.wait;
     long waited = wait == null ? 0 : execution.startedAt - wait.since;
     // The driver's own timer does not know of the wait.
-    if (wait != null && execution.phase() == Phase.RUNNING && wait.queryTimeout() - waited < limit) {
+    if (wait != null
+        && execution.phase() == Phase.RUNNING
+        && wait.queryTimeout() - waited < limit) {
       limit = wait.queryTimeout() - waited;
       name = "the query timeout";
     }

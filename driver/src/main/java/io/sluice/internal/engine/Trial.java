@@ -1,13 +1,9 @@
 package io.sluice.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Ticket;
-import io.sluice.internal.config.Band;
-import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.routing.Route;
 import org.jspecify.annotations.Nullable;
@@ -100,7 +96,10 @@ final class Trial {
   }
 
   private long room() {
-    return placed.demand().rooms().limits().stream().mapToLong(Limit::capacity).min().orElse(Limit.NONE);
+    return placed.demand().rooms().limits().stream()
+        .mapToLong(Limit::capacity)
+        .min()
+        .orElse(Limit.NONE);
   }
 
   /** {@code nanos} is 0 for a statement that never reached the database. */

@@ -5,8 +5,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jetbrains.lincheck.Lincheck;
 import org.junit.jupiter.api.Test;
 
-/** Lincheck's model checker interleaves the lock-free path with the locked one. */
-class SchedulerRaceTest {
+/**
+ * Lincheck's model checker interleaves the lock-free path with the locked one. It rewrites loaded
+ * classes, so it runs with the integration tests, away from the engines of the others.
+ */
+class SchedulerRaceIT {
   private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 100);
 
   /** A full queue of one, whose statements also need a worker. */
