@@ -1,5 +1,7 @@
 package io.sluice.internal.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.SharedChanges;
 import java.util.HashMap;
@@ -13,6 +15,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,10 @@ final class Courier implements Runnable {
   private final Member.Host host;
   private final Semaphore work = new Semaphore(0);
   private final Queue<Errand> errands = new ConcurrentLinkedQueue<>();
+
+  /** The right to use the session. This thread has it, except while it rests. */
+  private final ReentrantLock calling = new ReentrantLock();
+
   private volatile @Nullable Session session;
   private volatile boolean stopped;
   private String jvm = "";
@@ -65,6 +72,27 @@ final class Courier implements Runnable {
   void wake() {
     if (work.availablePermits() == 0) {
       work.release();
+    }
+  }
+
+  /**
+   * Sends the news on the calling thread if the connection is idle, since handing over to this one
+   * and back takes as long as a round trip. An interrupt would close a virtual thread's socket.
+   */
+  void sendNow() {
+    if (Thread.currentThread().isInterrupted() || !calling.tryLock()) {
+      wake();
+      return;
+    }
+    Session current = session;
+    try {
+      if (current != null) {
+        current.sendNews();
+      }
+    } catch (RuntimeException e) {
+      requireNonNull(current).fail(describe(e));
+    } finally {
+      calling.unlock();
     }
   }
 
@@ -134,6 +162,7 @@ final class Courier implements Runnable {
   private @Nullable String serve() {
     wasOpen = false;
     Session current = null;
+    calling.lock();
     try (Redis redis = new Redis(settings, timing, jvm)) {
       current = new Session(redis);
       session = current;
@@ -145,6 +174,7 @@ final class Courier implements Runnable {
     } finally {
       connected = false;
       session = null;
+      calling.unlock();
     }
   }
 
@@ -203,16 +233,25 @@ final class Courier implements Runnable {
           errands.remove().result.complete(version);
         } else if (untilBeat <= 0 || beatWanted || failure.get() != null) {
           beat("beat");
-        } else {
-          List<String> news = ledger.drain();
-          if (news.isEmpty()) {
+        } else if (!sendNews()) {
+          calling.unlock();
+          try {
             rest(untilBeat);
-          } else {
-            call("work", news);
+          } finally {
+            calling.lock();
           }
         }
       }
       call("leave", List.of());
+    }
+
+    /** Returns false if there is none. */
+    boolean sendNews() {
+      List<String> news = ledger.drain();
+      if (!news.isEmpty()) {
+        call("work", news);
+      }
+      return !news.isEmpty();
     }
 
     void fail(String why) {

@@ -9,8 +9,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This JVM as one of a cluster, from its start to its {@link #leave}. Only the {@link Courier}
- * touches a socket; callers at most wait for it, and for no longer than the timeout.
+ * This JVM as one of a cluster, from its start to its {@link #leave}. No caller waits for Redis for
+ * longer than the timeout, and only the {@link Courier}'s thread ever connects.
  */
 public final class Member {
   /** What a member needs of the engine. No method may block. */
@@ -79,8 +79,10 @@ public final class Member {
    */
   public Entry ask(Request request, long since, @Nullable Entry replaced, Runnable onChange) {
     Entry entry = ledger.ask(request, since, replaced, onChange);
-    courier.wake();
-    if (!await(() -> entry.state != State.ASKED, 1)) {
+    long began = System.nanoTime();
+    courier.sendNow();
+    long left = timing.timeout().toNanos() - (System.nanoTime() - began);
+    if (!awaitNanos(() -> entry.state != State.ASKED, left)) {
       courier.giveUp();
     }
     return entry;
@@ -128,12 +130,13 @@ public final class Member {
   private boolean await(CompletableFuture<Long> result, int timeouts) {
     Thread waiter = Thread.currentThread();
     var unused = result.whenComplete((value, failure) -> LockSupport.unpark(waiter));
-    return await(result::isDone, timeouts) && !result.isCompletedExceptionally();
+    return awaitNanos(result::isDone, timeouts * timing.timeout().toNanos())
+        && !result.isCompletedExceptionally();
   }
 
   /** An interrupt is kept for the caller: it must not fail a statement that need not wait. */
-  private boolean await(BooleanSupplier done, int timeouts) {
-    long left = timeouts * timing.timeout().toNanos();
+  private boolean awaitNanos(BooleanSupplier done, long nanos) {
+    long left = nanos;
     long slice = timing.timeout().toNanos() / 4;
     boolean interrupted = false;
     while (!done.getAsBoolean() && left > 0) {

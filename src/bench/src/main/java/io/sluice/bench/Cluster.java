@@ -47,6 +47,7 @@ final class Cluster {
           default -> load(redis, plain);
         }
       }
+      Thread.sleep(3000); // Lets the members leave before Redis does.
     }
   }
 
@@ -55,7 +56,7 @@ final class Cluster {
       throws IOException {
     return SettingsFile.of(
         SettingsFile.limitedQueue(limit)
-            + "queue.app.scope = cluster\ncluster.name = %s\ncluster.redis = %s\n"
+            + "pool_size = 1000\nqueue.app.scope = cluster\ncluster.name = %s\ncluster.redis = %s\n"
                 .formatted(cluster, redis.uri()));
   }
 
