@@ -6,6 +6,7 @@ open module io.sluice {
   requires static java.management;
   requires static jdk.jfr;
   requires static micrometer.core;
+  requires static redis.clients.jedis;
   requires static spring.aop;
   requires static spring.beans;
   requires static spring.boot;
