@@ -16,13 +16,13 @@ class GuaranteesPageTest {
   void everyTestThatThePageNamesExists() throws IOException {
     List<String> tests = new ArrayList<>();
     try (Stream<Path> files = Files.walk(Path.of("src", "test", "java"))) {
-      for (Path file : files.filter(each -> each.toString().endsWith("Test.java")).toList()) {
+      for (Path file : files.filter(each -> each.toString().matches(".*(Test|IT)\\.java")).toList()) {
         String type = file.getFileName().toString().replace(".java", "");
         tests.add(type);
         find("void (\\w+)\\(", file).forEach(method -> tests.add(type + "." + method));
       }
     }
-    assertThat(find("`(\\w+Test(\\.\\w+)?)`", Path.of("..", "docs", "guarantees.md")))
+    assertThat(find("`(\\w+(?:Test|IT)(\\.\\w+)?)`", Path.of("..", "docs", "guarantees.md")))
         .isNotEmpty()
         .allMatch(tests::contains, "is a test");
   }
