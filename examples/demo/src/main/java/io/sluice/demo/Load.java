@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import javax.sql.DataSource;
 
 /** One run: reports without a pause, and short queries at a fixed rate. */
-final class Load {
+public final class Load {
   private interface Query {
     void run(DataSource source) throws SQLException;
   }
@@ -18,9 +18,10 @@ final class Load {
   private final Pool pool;
   private final DataSource source;
   private final Clients clients;
+  private final Queue<Span> shorts = new ConcurrentLinkedQueue<>();
 
   /** The clients use the source, which is the pool or Sluice over it. */
-  Load(Orders orders, Pool pool, DataSource source, Duration length) {
+  public Load(Orders orders, Pool pool, DataSource source, Duration length) {
     this.orders = orders;
     this.pool = pool;
     this.source = source;
@@ -29,13 +30,25 @@ final class Load {
 
   /** Prints a dot each second. No query is left running when this returns or throws. */
   Run run(String title, int reportClients, PrintStream out) throws InterruptedException {
-    out.printf("%-26s", title);
-    Queue<Span> shorts = new ConcurrentLinkedQueue<>();
-    Queue<Span> reports = new ConcurrentLinkedQueue<>();
     clients.atFixedRate(
         Plan.SHORT_CLIENTS,
         Plan.SHORT_PER_SECOND,
         (client, due) -> shorts.add(time(client, due, orders::shortQuery)));
+    return withReports(title, reportClients, out);
+  }
+
+  /** The short queries are reports too, over a smaller table and from as many clients. */
+  public Run runBeside(Orders smaller, String title, int reportClients, PrintStream out)
+      throws InterruptedException {
+    clients.withoutPause(
+        reportClients, (client, due) -> shorts.add(time(client, due, smaller::report)));
+    return withReports(title, reportClients, out);
+  }
+
+  private Run withReports(String title, int reportClients, PrintStream out)
+      throws InterruptedException {
+    out.printf("%-26s", title);
+    Queue<Span> reports = new ConcurrentLinkedQueue<>();
     clients.withoutPause(
         reportClients, (client, due) -> reports.add(time(client, due, orders::report)));
     try {
