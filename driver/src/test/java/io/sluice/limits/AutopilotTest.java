@@ -103,7 +103,7 @@ class AutopilotTest {
 
       Task.until("all overran", () -> used(rig, OVERRUNNING) == 4);
       assertThat(used(rig, "active workers")).isZero();
-      Task.until("it was doubted", () -> reason(rig, open.sql).contains("some take far longer"));
+      Task.until("it was doubted", () -> reason(rig, open.sql).contains("autopilot: mixed"));
     }
   }
 

@@ -10,6 +10,7 @@ import io.sluice.internal.admission.Standing;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.dialect.Blocking;
+import io.sluice.internal.routing.Pace;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Tariff;
 import java.sql.SQLException;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Wait implements Runnable {
   private static final long NEVER = Long.MAX_VALUE;
+  private static final int YIELDS = 16;
+  private static final long YIELD_NANOS = 10_000_000;
 
   /**
    * A lock holder first asks whether it blocks anyone after this long, and then at doubling
@@ -86,6 +89,10 @@ final class Wait implements Runnable {
 
   /** Returns a held ticket. If it throws, the statement holds nothing. */
   Ticket await() throws SQLException {
+    Ticket early = stepAside();
+    if (early != null) {
+      return early;
+    }
     Ticket mine = open().advance();
     if (mine != null) {
       return mine;
@@ -162,6 +169,27 @@ final class Wait implements Runnable {
   private boolean keepsAConnection() {
     return execution.session.link.borrowed() != null
         || (holdings.includeLentConnection() && lacking() != origin.poolLimit);
+  }
+
+  /**
+   * Under autopilot, a short statement lets other threads run before it joins the line. Once a line
+   * of such statements has formed, each one parks and is woken, which can cost as much as it does
+   * to run; this lets the line drain. Nobody who is in the line is passed.
+   */
+  @SuppressWarnings("ThreadPriorityCheck") // Nothing but speed depends on the yield.
+  private @Nullable Ticket stepAside() {
+    if (placement.pace() != Pace.SHORT
+        || !placement.tariff().router().settings().autopilot()
+        || holdings.mayBlock()
+        || scope() != null) {
+      return null;
+    }
+    Ticket granted = null;
+    for (int i = 0; granted == null && i < YIELDS && System.nanoTime() - since < YIELD_NANOS; i++) {
+      Thread.yield();
+      granted = scheduler.tryAdmit(demand());
+    }
+    return granted;
   }
 
   /** The grant. */

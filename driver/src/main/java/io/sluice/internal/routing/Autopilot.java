@@ -25,6 +25,7 @@ public final class Autopilot {
   public static final long TICK_NANOS = 50_000_000;
 
   private final Limit slow = limit("autopilot's workers for slow statements");
+  private final Limit mixed = limit("autopilot's mixed statements");
   private final Limit medium = limit("autopilot's medium statements");
   private final Limit longs = limit("autopilot's long statements");
   private final Limit overrunning = limit("autopilot's overrunning statements");
@@ -49,7 +50,7 @@ public final class Autopilot {
   }
 
   List<Limit> ofDatabase() {
-    return List.of(slow, medium, longs, overrunning);
+    return List.of(slow, mixed, medium, longs, overrunning);
   }
 
   List<Limit> ofPools() {
@@ -109,6 +110,7 @@ public final class Autopilot {
     longThrottle.bound(cpus, Math.max(cpus, spare - cpus));
     int forLong = longThrottle.limit();
     resize(slow, spare);
+    resize(mixed, 2L * cpus);
     resize(medium, mediumThrottle.limit());
     resize(longs, forLong - Math.min(overrunning.usedEverywhere(), forLong / 2));
     for (Map.Entry<Limit, PoolShare> each : shares.entrySet()) {
@@ -130,7 +132,10 @@ public final class Autopilot {
   /** Adds what a statement that is not short takes in place of an active worker. */
   Demand charge(Demand demand, Pace pace, @Nullable PoolShare share) {
     Demand charged =
-        demand.plus(medium, pace == Pace.MEDIUM ? 1 : 0).plus(longs, pace == Pace.LONG ? 1 : 0);
+        demand
+            .plus(mixed, pace == Pace.MIXED ? 1 : 0)
+            .plus(medium, pace == Pace.MEDIUM ? 1 : 0)
+            .plus(longs, pace == Pace.LONG ? 1 : 0);
     if (share != null) {
       charged = charged.plus(share.longs, pace.isAtLeast(Pace.LONG) ? 1 : 0).plus(share.slow, 1);
     }
@@ -145,7 +150,7 @@ public final class Autopilot {
     }
     lock.lock();
     try {
-      belief.overran(tick);
+      belief.overran(ran, tick);
     } finally {
       lock.unlock();
     }
@@ -158,7 +163,7 @@ public final class Autopilot {
 
   /** Whether a statement gives this limit up when it turns large, and so has one of its own. */
   boolean isForSmall(Limit limit) {
-    return limit == medium || limit == longs || limit == overrunning;
+    return limit == mixed || limit == medium || limit == longs || limit == overrunning;
   }
 
   /** Lets a doubt lapse for a shape whose statements wait, and so cannot dispel it. */
@@ -179,9 +184,9 @@ public final class Autopilot {
       if (sizes != null && belief.pace() == pace && pace.isAtLeast(Pace.MEDIUM)) {
         Limit limit = pace == Pace.LONG ? longs : medium;
         long concurrent = limit.usedEverywhere();
-        boolean calm = Math.max(concurrent, overrunning.usedEverywhere()) <= sizes.cpus();
-        double inflation = belief.inflation(took, calm);
-        throttle(pace).ran(started, started + took, concurrent, limit.isWanted(), inflation);
+        Belief.Growth growth =
+            belief.compare(took, Math.max(sizes.cpus(), slow.usedEverywhere()), concurrent <= sizes.cpus());
+        throttle(pace).ran(started, started + took, concurrent, limit.isWanted(), growth);
       }
     } finally {
       lock.unlock();

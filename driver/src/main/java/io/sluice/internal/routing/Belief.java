@@ -1,6 +1,7 @@
 package io.sluice.internal.routing;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What autopilot makes of one {@link History}.
@@ -10,6 +11,9 @@ import java.util.Locale;
  * began after the evidence was in bears it out: runs that met the same stall count as one.
  */
 final class Belief {
+  /** The logarithms of how many times its baseline a run's time was, and the crowd that it met. */
+  record Growth(double time, double crowd) {}
+
   static final long MEDIUM_NANOS = 10_000_000;
   static final long LONG_NANOS = 150_000_000;
 
@@ -31,9 +35,9 @@ final class Belief {
   private long doubtedAt;
   private long overranAt;
 
-  /** The mean logarithm of the run times that were measured with the database not crowded. */
-  private double baseline;
-
+  // Mean logarithms over the runs that ended with no more of their pace running than CPUs.
+  private double baselineTime;
+  private double baselineCrowd;
   private int baselineRuns;
 
   Belief(History history) {
@@ -67,7 +71,10 @@ final class Belief {
   }
 
   /** One tick of the timer found a run that has outlasted a short one's time. */
-  void overran(long tick) {
+  void overran(long ran, long tick) {
+    if (!doubted && ran < LONG_NANOS) {
+      return;
+    }
     if (tick == overranAt) {
       doubted = true;
       doubtedAt = tick;
@@ -79,21 +86,31 @@ final class Belief {
   /** Lets a doubt lapse. */
   void review(long now) {
     doubted &= now - doubtedAt < DOUBT_NANOS;
-    pace = settled == Pace.SHORT && (suspected || doubted) ? Pace.UNSURE : settled;
+    if (settled != Pace.SHORT) {
+      pace = settled;
+    } else {
+      pace = doubted ? Pace.MIXED : suspected ? Pace.UNSURE : Pace.SHORT;
+    }
   }
 
   /**
-   * The logarithm of how many times its baseline a run took, or NaN if there is none yet. A {@code
-   * calm} run then goes into the baseline.
+   * Compares a run with the baseline, or returns null if there is none yet.
+   *
+   * @param crowd how many statements ran that are not short, and at least the CPUs
+   * @param calm whether the run then goes into the baseline
    */
-  double inflation(long took, boolean calm) {
-    double run = Math.log((double) Math.max(1, took));
-    double inflation = baselineRuns == 0 ? Double.NaN : run - baseline;
+  @Nullable Growth compare(long took, long crowd, boolean calm) {
+    Growth growth =
+        new Growth(
+            Math.log((double) Math.max(1, took)) - baselineTime,
+            Math.log((double) crowd) - baselineCrowd);
+    boolean known = baselineRuns > 0;
     if (calm) {
       baselineRuns = Math.min(baselineRuns + 1, BASELINE_RUNS);
-      baseline += (run - baseline) / baselineRuns;
+      baselineTime += growth.time / baselineRuns;
+      baselineCrowd += growth.crowd / baselineRuns;
     }
-    return inflation;
+    return known ? growth : null;
   }
 
   /** For {@code EXPLAIN QUEUE}. */
@@ -106,11 +123,13 @@ final class Belief {
         median < 1_000_000
             ? "its recent runs took under 1 ms"
             : "its recent runs took about " + Math.round(median / 1e6) + " ms";
-    if (pace != Pace.UNSURE) {
-      return pace.name().toLowerCase(Locale.ROOT) + ", since " + runs;
-    }
-    return "unsure, since "
+    return pace.name().toLowerCase(Locale.ROOT)
+        + ", since "
         + runs
-        + (suspected ? ", which the next has yet to confirm" : ", but some take far longer");
+        + switch (pace) {
+          case UNSURE -> ", which the next has yet to confirm";
+          case MIXED -> ", but some take far longer";
+          default -> "";
+        };
   }
 }

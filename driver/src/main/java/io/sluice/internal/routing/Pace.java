@@ -6,8 +6,10 @@ package io.sluice.internal.routing;
  */
 public enum Pace {
   SHORT,
-  /** Its shape is new, or its recent runs disagree. */
+  /** Its shape is new, or seems to have become slower. */
   UNSURE,
+  /** Its shape is short for most values, and slow for enough of them to crowd the database. */
+  MIXED,
   MEDIUM,
   LONG,
   /** Beyond {@code large_query_threshold}. */

@@ -28,7 +28,7 @@ final class PoolShare {
     return forShort.keep(poolSize / 5);
   }
 
-  /** These serve unsure statements too. */
+  /** These serve unsure and mixed statements too. */
   long keptForMedium(long poolSize) {
     return forMedium.keep(poolSize / 10);
   }

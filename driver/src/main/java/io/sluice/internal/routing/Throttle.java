@@ -1,15 +1,20 @@
 package io.sluice.internal.routing;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Finds how many statements of one pace should run at once. It has no clock and no lock.
  *
  * <p>Statements that compute gain nothing beyond one for each CPU, which is the base. Those that
  * wait do, and only their run times tell the two apart. So while statements queue, the throttle
- * doubles its limit and compares each run with its shape's baseline. With {@code k} times the base
- * running, computing inflates a run {@code k} times and waiting not at all. A probe must stay under
- * the cube root of {@code k}, and the limit then under the square root. More than that, and the
- * limit falls to the concurrency that did useful work, and the next probe is put off, for longer
- * after each one that fails.
+ * doubles its limit and compares each run with its shape's baseline. In {@code k} times the crowd,
+ * computing inflates a run {@code k} times and waiting not at all. A probe must stay under the cube
+ * root of {@code k}, and the limit then under the square root. More than that, and the limit falls
+ * to the concurrency that did useful work, and the next probe is put off, for longer after each one
+ * that fails.
+ *
+ * <p>{@code k} is the growth of this pace or of all slow statements together, whichever is less.
+ * Beside many others, doubling a few inflates little, and two throttles would talk each other up.
  */
 final class Throttle {
 
@@ -20,12 +25,15 @@ final class Throttle {
   private static final int MANY = 48;
 
   /** The pause after a failed probe, in multiples of the time that the probe took. */
-  private static final int FIRST_REST = 8;
+  private static final int FIRST_REST = 16;
 
-  private static final int LONGEST_REST = 32;
+  private static final int LONGEST_REST = 64;
 
   /** A raised limit returns to the base after this many runs per slot, to renew the baselines. */
   private static final int RENEWAL = 300;
+
+  /** A run in a crowd that is hardly larger than its baseline's tells nothing. */
+  private static final double LEAST_CROWDING = 0.1;
 
   private int base = 1;
   private int most = 1;
@@ -40,7 +48,7 @@ final class Throttle {
   // The runs since the last verdict.
   private long since;
   private int runs;
-  private int strangers;
+  private int untelling;
   private double running;
   private double inflation;
   private double excess;
@@ -65,9 +73,9 @@ final class Throttle {
    *
    * @param concurrent the runs of this pace at its end, itself included
    * @param queued whether any statement waits for the limit
-   * @param logInflation see {@link Belief#inflation}
+   * @param growth null if its shape has no baseline
    */
-  void ran(long started, long now, long concurrent, boolean queued, double logInflation) {
+  void ran(long started, long now, long concurrent, boolean queued, Belief.@Nullable Growth growth) {
     if (fresh) {
       fresh = false;
       rest = FIRST_REST;
@@ -78,30 +86,34 @@ final class Throttle {
       return;
     }
     if (limit == base) {
-      if (queued && !Double.isNaN(logInflation) && ++runs >= ENOUGH) {
+      if (queued && growth != null && ++runs >= ENOUGH) {
         probeIfRested(now);
       }
     } else if (concurrent > base) {
-      if (Double.isNaN(logInflation)) {
-        strangers++;
+      if (growth == null || growth.crowd() < LEAST_CROWDING) {
+        untelling++;
       } else {
-        add(concurrent, logInflation);
+        add(concurrent, growth);
       }
       judge(now, queued);
     }
   }
 
-  private void add(long concurrent, double logInflation) {
-    double over = logInflation - Math.log((double) concurrent / base) / (probing ? 3 : 2);
+  private void add(long concurrent, Belief.Growth growth) {
+    double crowding = Math.min(growth.crowd(), Math.log((double) concurrent / base));
+    double over = growth.time() - crowding / (probing ? 3 : 2);
     runs++;
     running += (double) concurrent;
-    inflation += logInflation;
+    inflation += growth.time();
     excess += over;
     excessSquared += over * over;
   }
 
   private void judge(long now, boolean queued) {
-    if (++raisedRuns > (long) RENEWAL * limit || (strangers >= FEW && strangers > runs)) {
+    if (++raisedRuns > (long) RENEWAL * limit || (untelling >= FEW && untelling > runs)) {
+      if (probing) {
+        putOffProbes(now);
+      }
       change(base, now);
       return;
     }
@@ -113,8 +125,7 @@ final class Throttle {
     double error = runs >= MANY ? 0 : Math.sqrt(variance / (runs - 1));
     // A probe is given up more readily than a limit that has proved itself.
     if (mean > (probing ? 1 : 3) * error) {
-      restUntil = now + (now - since) * rest;
-      rest = Math.min(rest * 2, LONGEST_REST);
+      putOffProbes(now);
       double useful = running / runs / Math.exp(inflation / runs);
       change((int) Math.max(base, Math.min(limit - 1, Math.round(useful))), now);
     } else if (runs >= ENOUGH && mean <= -error) {
@@ -125,6 +136,11 @@ final class Throttle {
         probeIfRested(now);
       }
     }
+  }
+
+  private void putOffProbes(long now) {
+    restUntil = now + (now - since) * rest;
+    rest = Math.min(rest * 2, LONGEST_REST);
   }
 
   private void probeIfRested(long now) {
@@ -145,7 +161,7 @@ final class Throttle {
   private void startCounting(long now) {
     since = now;
     runs = 0;
-    strangers = 0;
+    untelling = 0;
     running = 0;
     inflation = 0;
     excess = 0;

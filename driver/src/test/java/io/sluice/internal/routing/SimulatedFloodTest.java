@@ -99,7 +99,7 @@ class SimulatedFloodTest {
     database.flood(24, () -> computing("report", 300));
     database.run(60);
     database.flood(0, () -> new Query("report", 300, 0));
-    database.run(45);
+    database.run(120);
     database.run(10);
     assertThat(database.perSecond("report")).isGreaterThan(20);
   }
@@ -116,13 +116,17 @@ class SimulatedFloodTest {
     assertThat(database.queued("report", 100)).isZero();
   }
 
-  @Test
-  void aShapeThatIsSlowForAFewValuesStaysQuickForTheRest() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void aShapeThatIsSlowForAFewValuesStaysQuickForTheRestAndRaisesNoLimit(int seed) {
+    database.random.setSeed(seed);
     database.lookups(() -> database.random.nextInt(50) == 0 ? computing("lookup", 300) : LOOKUP);
     database.flood(24, this::reportOfEitherSize);
     database.run(10);
-    database.run(60);
+    database.run(120);
+    // Now and then, enough slow values come together to fill the shape's limit.
     assertThat(database.queued("lookup", 99)).isZero();
+    assertThat(database.computing(50)).isLessThanOrEqualTo(3);
   }
 
   @Test
@@ -137,6 +141,7 @@ class SimulatedFloodTest {
     database.run(30);
     assertThat(database.queued("lookup", 100)).isZero();
     assertThat(database.perSecond("report")).isGreaterThan(0.5);
+    assertThat(database.computing(90)).as("four, a long one and a lookup").isLessThanOrEqualTo(6);
   }
 
   @Test
