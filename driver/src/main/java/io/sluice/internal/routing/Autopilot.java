@@ -185,7 +185,8 @@ public final class Autopilot {
         Limit limit = pace == Pace.LONG ? longs : medium;
         long concurrent = limit.usedEverywhere();
         Belief.Growth growth =
-            belief.compare(took, Math.max(sizes.cpus(), slow.usedEverywhere()), concurrent <= sizes.cpus());
+            belief.compare(
+                took, Math.max(sizes.cpus(), slow.usedEverywhere()), concurrent <= sizes.cpus());
         throttle(pace).ran(started, started + took, concurrent, limit.isWanted(), growth);
       }
     } finally {

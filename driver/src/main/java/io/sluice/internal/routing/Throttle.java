@@ -75,7 +75,8 @@ final class Throttle {
    * @param queued whether any statement waits for the limit
    * @param growth null if its shape has no baseline
    */
-  void ran(long started, long now, long concurrent, boolean queued, Belief.@Nullable Growth growth) {
+  void ran(
+      long started, long now, long concurrent, boolean queued, Belief.@Nullable Growth growth) {
     if (fresh) {
       fresh = false;
       rest = FIRST_REST;

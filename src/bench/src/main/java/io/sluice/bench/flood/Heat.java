@@ -14,37 +14,37 @@ import java.util.stream.IntStream;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 
-/**
- * One contestant under one mix. Latencies are those of the queries that fell due in the measured
- * time. Rates count the whole run, up to the end of its last query, so that no unfinished work is
- * left out.
- */
+/** One contestant under one mix. A query counts as measured by when it fell due. */
 final class Heat {
-  private static final class Tally {
-    final Histogram micros = new ConcurrentHistogram(Duration.ofHours(1).toMillis() * 1000, 3);
-    final LongAdder done = new LongAdder();
-  }
+  private static final long LONGEST_MICROS = 3_600_000_000L;
 
   final Mix mix;
   final Contestant contestant;
-  private final Tally shorts = new Tally();
-  private final Tally mediums = new Tally();
-  private final Tally longs = new Tally();
+  private final Histogram shorts = new ConcurrentHistogram(LONGEST_MICROS, 3);
+  private final Histogram mediums = new ConcurrentHistogram(LONGEST_MICROS, 3);
+  private final Histogram longs = new ConcurrentHistogram(LONGEST_MICROS, 3);
+  private final LongAdder longsDone = new LongAdder();
   private final Queue<SQLException> errors = new ConcurrentLinkedQueue<>();
   private final long unmeasured;
+  private final long measured;
   private double seconds;
 
-  private Heat(Mix mix, Contestant contestant, Duration unmeasured) {
+  private Heat(Mix mix, Contestant contestant, Duration unmeasured, Duration measured) {
     this.mix = mix;
     this.contestant = contestant;
     this.unmeasured = unmeasured.toNanos();
+    this.measured = measured.toNanos();
   }
 
   static Heat run(Mix mix, Contestant contestant, TestDatabase database, Plan plan)
       throws SQLException, IOException, InterruptedException {
     Duration unmeasured = contestant.learns() ? plan.learning() : plan.warmUp();
+    if (mix == Mix.ONLY_SHORT) {
+      // Here the client's own speed counts, and the JIT compiler gets little of the busy CPUs.
+      unmeasured = plan.learning().multipliedBy(3);
+    }
     long halfway = unmeasured.plus(plan.measured().dividedBy(2)).toNanos();
-    Heat heat = new Heat(mix, contestant, unmeasured);
+    Heat heat = new Heat(mix, contestant, unmeasured, plan.measured());
     try (Access access = new Access(database)) {
       Access.Runner runner = contestant.open(access, plan.cpus());
       int[] turns = IntStream.range(0, Plan.FLOOD_CLIENTS).toArray();
@@ -72,30 +72,34 @@ final class Heat {
       errors.add(e);
       return;
     }
-    Tally tally = tally(query.size());
-    tally.done.increment();
+    if (query.size() == Size.LONG) {
+      longsDone.increment();
+    }
     if (due >= unmeasured) {
-      tally.micros.recordValue((clients.now() - due) / 1000);
+      micros(query.size()).recordValue((clients.now() - due) / 1000);
     }
   }
 
   /** NaN if no query had this size. */
   double millis(Size size, double percentile) {
-    Histogram micros = tally(size).micros;
+    Histogram micros = micros(size);
     return micros.getTotalCount() == 0 ? Double.NaN : micros.getValueAtPercentile(percentile) / 1e3;
   }
 
-  /** NaN if no query had this size. */
-  double perSecond(Size size) {
-    long done = tally(size).done.sum();
-    return done == 0 ? Double.NaN : done / seconds;
+  double shortPerSecond() {
+    return shorts.getTotalCount() * 1e9 / measured;
+  }
+
+  /** Counts the whole run, up to the end of its last query, so no unfinished work is left out. */
+  double longPerSecond() {
+    return longsDone.sum() == 0 ? Double.NaN : longsDone.sum() / seconds;
   }
 
   List<SQLException> errors() {
     return List.copyOf(errors);
   }
 
-  private Tally tally(Size size) {
+  private Histogram micros(Size size) {
     return switch (size) {
       case SHORT -> shorts;
       case MEDIUM -> mediums;

@@ -25,9 +25,9 @@ enum Measure {
     return switch (this) {
       case SHORT_P50 -> heat.millis(SHORT, 50);
       case SHORT_P99 -> heat.millis(SHORT, 99);
-      case SHORT_RATE -> heat.mix.hasArrivals() ? Double.NaN : heat.perSecond(SHORT);
+      case SHORT_RATE -> heat.mix.hasArrivals() ? Double.NaN : heat.shortPerSecond();
       case MEDIUM_P50 -> heat.millis(MEDIUM, 50);
-      case LONG_RATE -> heat.perSecond(LONG);
+      case LONG_RATE -> heat.longPerSecond();
       case LONG_MAX -> heat.millis(LONG, 100);
     };
   }

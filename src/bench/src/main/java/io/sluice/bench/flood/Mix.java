@@ -37,7 +37,8 @@ enum Mix {
   List<Contestant> contestants() {
     return switch (this) {
       case MAIN -> List.of(Contestant.values());
-      case ONLY_SHORT, ONLY_LONG, WAITING -> List.of(SMALL_POOL, BIG_POOL, AUTOPILOT);
+      case ONLY_SHORT, ONLY_LONG -> List.of(SMALL_POOL, AUTOPILOT);
+      case WAITING -> List.of(SMALL_POOL, BIG_POOL, AUTOPILOT);
       default -> List.of(BIG_POOL, AUTOPILOT);
     };
   }
