@@ -32,6 +32,7 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
   private volatile @Nullable LazyPool lazy;
   private volatile @Nullable SQLException lastFailure;
 
+  // io.sluice.spring.Pools calls this by reflection.
   private SluiceDataSource(DataSource pool, @Nullable ConfigSource source) {
     DataSource given = pool instanceof PoolProxy proxy ? proxy.sluice() : requireNonNull(pool);
     this.pool = given instanceof SluiceDataSource wrapped ? wrapped.pool : given;
@@ -51,16 +52,6 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
   /** Wraps a pool, with the settings in a file. A bad file fails the first connection. */
   public static SluiceDataSource wrap(DataSource pool, Path settings) {
     return new SluiceDataSource(pool, ConfigSource.of(settings));
-  }
-
-  /**
-   * For Sluice's own integrations.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc does take it on a method.
-  public static SluiceDataSource wrap(DataSource pool, ConfigSource settings) {
-    return new SluiceDataSource(pool, settings);
   }
 
   @Override

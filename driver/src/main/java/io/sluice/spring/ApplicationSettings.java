@@ -1,28 +1,38 @@
 package io.sluice.spring;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.sluice.internal.config.Band;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.Key;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
+import org.springframework.core.convert.support.DefaultConversionService;
+import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Reads Spring's {@code sluice.*} properties, in any of its spellings, as keys of the table. */
 final class ApplicationSettings {
@@ -50,34 +60,81 @@ final class ApplicationSettings {
     }
   }
 
+  /** The values of one property source, by their keys. */
+  private record Layer(boolean variables, Map<String, String> values) {}
+
   private ApplicationSettings() {}
 
   static ConfigSource read(Environment environment) {
-    Binder binder = Binder.get(environment);
-    // By their letters alone, since that is all that a variable can say of pg_default.
-    Map<String, String> keys = new HashMap<>();
-    Map<String, String> values = new HashMap<>();
+    List<Layer> layers = new ArrayList<>();
+    Set<String> spelled = new HashSet<>();
     for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
-      if (source.filter(PREFIX::isAncestorOf) instanceof IterableConfigurationPropertySource own) {
-        // Kubernetes sets SLUICE_PORT and the like for any service that is called sluice.
-        boolean strict = new UnboundElementsSourceFilter().apply(source);
-        for (ConfigurationPropertyName name : own) {
+      Layer layer = layer(source, environment);
+      layers.add(layer);
+      if (!layer.variables) {
+        spelled.addAll(layer.values.keySet());
+      }
+    }
+    Map<String, List<String>> byLetters =
+        spelled.stream().collect(groupingBy(ApplicationSettings::letters));
+    Map<String, String> settings = new HashMap<>();
+    for (Layer layer : layers) {
+      layer.values.forEach(
+          (key, value) -> {
+            // Only a variable's key can be missing: its letters are all it can say of pg_default.
+            List<String> meant =
+                spelled.contains(key)
+                    ? List.of(key)
+                    : byLetters.getOrDefault(letters(key), List.of(key));
+            meant.forEach(each -> settings.putIfAbsent(each, asMeant(each, value)));
+          });
+    }
+    return ConfigSource.ofApplication(environment.getProperty("sluice." + CONFIG), settings);
+  }
+
+  private static Layer layer(ConfigurationPropertySource source, Environment environment) {
+    Layer layer =
+        new Layer(
+            source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource,
+            new TreeMap<>());
+    // Kubernetes sets SLUICE_PORT and the like for any service that is called sluice.
+    boolean strict = new UnboundElementsSourceFilter().apply(source);
+    BiConsumer<ConfigurationPropertyName, @Nullable Object> add =
+        (name, raw) -> {
           boolean listed = name.isNumericIndex(name.getNumberOfElements() - 1);
-          ConfigurationPropertyName whole = listed ? name.getParent() : name;
-          String written = written(whole);
+          String written = written(listed ? name.getParent() : name);
           String key = known(written);
           if (key != null || (strict && !written.equals(CONFIG))) {
-            String letters = written.replaceAll(SEPARATOR, "");
-            keys.put(letters, key == null ? written : key);
-            values.putIfAbsent(letters, value(binder, whole, listed));
+            String text = DefaultConversionService.getSharedInstance().convert(raw, String.class);
+            layer.values.merge(
+                key == null ? written : key,
+                text == null ? "" : environment.resolvePlaceholders(text),
+                (first, next) -> listed ? first + "," + next : first);
           }
+        };
+    if (layer.variables
+        && source.filter(PREFIX::isAncestorOf) instanceof IterableConfigurationPropertySource own) {
+      for (ConfigurationPropertyName name : own) {
+        ConfigurationProperty property = own.getConfigurationProperty(name);
+        if (property != null) {
+          add.accept(name, property.getValue());
+        }
+      }
+    } else if (source instanceof IterableConfigurationPropertySource
+        && source.getUnderlyingSource() instanceof EnumerablePropertySource<?> properties) {
+      // Not through Spring's names, to which the roles ann_lee and annlee are the same.
+      for (String property : new TreeSet<>(Arrays.asList(properties.getPropertyNames()))) {
+        ConfigurationPropertyName name = ConfigurationPropertyName.adapt(property, '.');
+        if (PREFIX.isAncestorOf(name)) {
+          add.accept(name, properties.getProperty(property));
         }
       }
     }
-    Map<String, String> settings = new HashMap<>();
-    keys.forEach(
-        (letters, key) -> settings.put(key, asMeant(key, values.getOrDefault(letters, ""))));
-    return ConfigSource.ofApplication(environment.getProperty("sluice." + CONFIG), settings);
+    return layer;
+  }
+
+  private static String letters(String key) {
+    return key.replaceAll(SEPARATOR, "");
   }
 
   private static String written(ConfigurationPropertyName name) {
@@ -97,12 +154,6 @@ final class ApplicationSettings {
       }
     }
     return null;
-  }
-
-  private static String value(Binder binder, ConfigurationPropertyName name, boolean listed) {
-    return listed
-        ? String.join(",", binder.bind(name, Bindable.setOf(String.class)).orElseGet(Set::of))
-        : binder.bind(name, Bindable.of(String.class)).orElseGet(String::new);
   }
 
   /** YAML reads a bare {@code off} as false. */

@@ -20,14 +20,11 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.TYPE})
 public @interface InWorkload {
-  /** The value of a {@link #priority} that is left out. */
-  int NO_PRIORITY = Integer.MIN_VALUE;
-
   /** The queue, whatever the roles and rules say. */
   String queue() default "";
 
   /** The priority, 0 to 39, of statements that carry no hint. */
-  int priority() default NO_PRIORITY;
+  int priority() default WorkloadAdvisor.NO_PRIORITY;
 
   /** A label, for a rule's {@code tag} condition and for operators. */
   String tag() default "";

@@ -14,6 +14,7 @@ import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.scope.ScopedObject;
+import org.springframework.beans.BeanUtils;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.beans.InvalidPropertyException;
@@ -84,7 +85,7 @@ final class Pools implements BeanPostProcessor, Ordered, DisposableBean {
     SluiceDataSource sluice =
         settings.isNone() || url.toLowerCase(Locale.ROOT).contains("sluice.config=")
             ? SluiceDataSource.wrap(pool)
-            : SluiceDataSource.wrap(pool, settings);
+            : withSettings(pool);
     Log.get()
         .info("Sluice is above the pool '{}': a statement that waits holds no connection", name);
     Object proxy = Proxies.subclass(pool, call -> redirect(call, sluice), PoolProxy.class);
@@ -94,6 +95,18 @@ final class Pools implements BeanPostProcessor, Ordered, DisposableBean {
   @Override
   public void destroy() {
     uninstall.run();
+  }
+
+  /** By reflection, so that the public API need not name an internal type. */
+  private SluiceDataSource withSettings(DataSource pool) {
+    try {
+      return BeanUtils.instantiateClass(
+          SluiceDataSource.class.getDeclaredConstructor(DataSource.class, ConfigSource.class),
+          pool,
+          settings);
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static @Nullable Object redirect(MethodInvocation call, SluiceDataSource sluice)

@@ -2,16 +2,17 @@ package io.sluice.spring;
 
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.sluice.SluiceDataSource;
+import io.sluice.internal.engine.Log;
 import io.sluice.micrometer.SluiceMetrics;
+import java.lang.reflect.Field;
+import java.lang.reflect.InaccessibleObjectException;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -21,10 +22,9 @@ import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.Ordered;
-import org.springframework.core.annotation.Order;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
-import org.springframework.core.task.support.CompositeTaskDecorator;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /** The meters, the Actuator endpoint, and the workload of tasks on Spring Boot's executors. */
 @AutoConfiguration(
@@ -35,31 +35,39 @@ import org.springframework.core.task.support.CompositeTaskDecorator;
 public final class SluiceAutoConfiguration {
   SluiceAutoConfiguration() {}
 
-  @Bean
-  @Order(Ordered.HIGHEST_PRECEDENCE)
-  ThreadPoolTaskExecutorCustomizer sluiceThreadPoolCustomizer(ObjectProvider<TaskDecorator> beans) {
-    return executor -> executor.setTaskDecorator(withWorkload(beans));
-  }
-
-  @Bean
-  @Order(Ordered.HIGHEST_PRECEDENCE)
-  SimpleAsyncTaskExecutorCustomizer sluiceSimpleAsyncCustomizer(
-      ObjectProvider<TaskDecorator> beans) {
-    return executor -> executor.setTaskDecorator(withWorkload(beans));
-  }
-
   /**
-   * Sluice's decorator round those that Boot would have set. It is no bean, because Boot 3 uses a
-   * decorator only if it is the one bean, and would drop the application's.
+   * No decorator bean, because Boot 3 uses one only if it is the only one, and would drop the
+   * application's. The customizers have no order, and so run after the application's.
    */
-  private static TaskDecorator withWorkload(ObjectProvider<TaskDecorator> beans) {
-    Stream<TaskDecorator> boots =
-        SpringBootVersion.getVersion().startsWith("3.")
-            ? Stream.ofNullable(beans.getIfUnique())
-            : beans.orderedStream();
-    List<TaskDecorator> all = new ArrayList<>(boots.toList());
-    all.add(new WorkloadTaskDecorator());
-    return new CompositeTaskDecorator(all);
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(ThreadPoolTaskExecutorCustomizer.class)
+  static class Executors {
+    @Bean
+    ThreadPoolTaskExecutorCustomizer sluiceThreadPoolCustomizer() {
+      return executor ->
+          addWorkload(executor, ThreadPoolTaskExecutor.class, executor::setTaskDecorator);
+    }
+
+    @Bean
+    SimpleAsyncTaskExecutorCustomizer sluiceSimpleAsyncCustomizer() {
+      return executor ->
+          addWorkload(executor, SimpleAsyncTaskExecutor.class, executor::setTaskDecorator);
+    }
+
+    /** An executor has no getter for its decorator. One that cannot be read is never replaced. */
+    private static <T> void addWorkload(T executor, Class<T> type, Consumer<TaskDecorator> setter) {
+      TaskDecorator own;
+      try {
+        Field field = type.getDeclaredField("taskDecorator");
+        field.setAccessible(true);
+        own = (TaskDecorator) field.get(executor);
+      } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+        Log.get().debug("Tasks on this executor will not inherit a workload", e);
+        return;
+      }
+      TaskDecorator workload = new WorkloadTaskDecorator();
+      setter.accept(own == null ? workload : task -> workload.decorate(own.decorate(task)));
+    }
   }
 
   @Configuration(proxyBeanMethods = false)
@@ -102,8 +110,9 @@ public final class SluiceAutoConfiguration {
     }
   }
 
+  /** Without {@link Access}, which came in Boot 3.4, the endpoint would not be read-only. */
   @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+  @ConditionalOnClass({ConditionalOnAvailableEndpoint.class, Access.class})
   static class Actuator {
     @Bean
     @ConditionalOnAvailableEndpoint

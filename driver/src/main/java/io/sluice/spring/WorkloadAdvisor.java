@@ -16,6 +16,9 @@ import org.springframework.util.ReflectionUtils;
 /** Applies {@link InWorkload}. */
 @SuppressWarnings("serial")
 final class WorkloadAdvisor extends StaticMethodMatcherPointcutAdvisor {
+  /** The value of a priority that is left out. */
+  static final int NO_PRIORITY = Integer.MIN_VALUE;
+
   private final Map<MethodClassKey, InWorkload> found = new ConcurrentHashMap<>();
 
   WorkloadAdvisor() {
@@ -44,7 +47,7 @@ final class WorkloadAdvisor extends StaticMethodMatcherPointcutAdvisor {
     if (!wanted.queue().isEmpty()) {
       workload = workload.withQueue(wanted.queue());
     }
-    if (wanted.priority() != InWorkload.NO_PRIORITY) {
+    if (wanted.priority() != NO_PRIORITY) {
       workload = workload.withPriority(wanted.priority());
     }
     return wanted.tag().isEmpty() ? workload : workload.withTag(wanted.tag());

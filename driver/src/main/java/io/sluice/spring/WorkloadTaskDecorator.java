@@ -13,6 +13,14 @@ public final class WorkloadTaskDecorator implements TaskDecorator {
 
   @Override
   public Runnable decorate(Runnable task) {
-    return Workload.current().wrap(task);
+    Workload workload = Workload.current();
+    // An executor's queue and rejection handler may look at the task, so wrap it only for a reason.
+    boolean saysNothing =
+        workload.isManaged()
+            && workload.queue() == null
+            && workload.priority() == null
+            && workload.tenant() == null
+            && workload.tag() == null;
+    return saysNothing ? task : workload.wrap(task);
   }
 }

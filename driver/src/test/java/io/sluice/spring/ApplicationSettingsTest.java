@@ -8,6 +8,7 @@ import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.SettingsStore;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -56,6 +57,37 @@ class ApplicationSettingsTest {
                   Map.of("sluice.queue.pg_default.max_queued", 1)))
           .isEqualTo(values("queue.pg_default.max_queued", "2"));
     }
+  }
+
+  @Test
+  void namesThatDifferOnlyInSeparatorsStayApart() {
+    Map<String, Object> yaml =
+        Map.of(
+            "sluice.role[ann.lee].queue", "a",
+            "sluice.role[annlee].queue", "b",
+            "sluice.role.ann_lee.queue", "c",
+            "sluice.role.ann-lee.queue", "d");
+    Map<String, String> expected =
+        new HashMap<>(
+            Map.of(
+                "role.ann.lee.queue", "a",
+                "role.annlee.queue", "b",
+                "role.ann_lee.queue", "c",
+                "role.ann-lee.queue", "d"));
+    assertThat(read(Map.of(), yaml)).isEqualTo(ConfigSource.ofApplication(null, expected));
+
+    expected.put("role.annlee.queue", "e");
+    assertThat(read(Map.of("SLUICE_ROLE_ANNLEE_QUEUE", "e"), yaml))
+        .isEqualTo(ConfigSource.ofApplication(null, expected));
+  }
+
+  @Test
+  void aListOfVariablesReplacesTheWholeList() {
+    assertThat(
+            read(
+                Map.of("SLUICE_SUPERUSERS_0", "c"),
+                Map.of("sluice.superusers[0]", "a", "sluice.superusers[1]", "b")))
+        .isEqualTo(values("superusers", "c"));
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.example.pools.TwoPools;
 import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.SluiceDataSource;
+import io.sluice.api.Workload;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import java.util.concurrent.Callable;
@@ -38,6 +39,8 @@ class PoolsTest {
       assertThat(
               context.getBean("unrelated", DataSource.class).isWrapperFor(SluiceDataSource.class))
           .isFalse();
+      assertThat(context.getBean(TwoPools.OwnFlyway.class).migrations)
+          .containsExactly(Workload.unmanaged());
 
       JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
       Callable<Integer> lookup = () -> jdbc.queryForObject("select price from item", Integer.class);

@@ -3,8 +3,13 @@ package com.example.pools;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.SluiceDataSource;
+import io.sluice.api.Workload;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.output.MigrateResult;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.context.annotation.Bean;
@@ -66,5 +71,25 @@ public class TwoPools {
     routing.setDefaultTargetDataSource(primary());
     routing.afterPropertiesSet();
     return new LazyConnectionDataSourceProxy(routing);
+  }
+
+  @Bean(initMethod = "migrate")
+  OwnFlyway ownFlyway() {
+    return new OwnFlyway();
+  }
+
+  /** Notes the workload of each migration. */
+  public static class OwnFlyway extends Flyway {
+    public final List<Workload> migrations = new ArrayList<>();
+
+    OwnFlyway() {
+      super(Flyway.configure());
+    }
+
+    @Override
+    public MigrateResult migrate() {
+      migrations.add(Workload.current());
+      return null;
+    }
   }
 }
