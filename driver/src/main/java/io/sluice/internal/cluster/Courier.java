@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.SharedChanges;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * so news arrives in order, and the more there is of it the less each piece costs.
  *
  * <p>Any failure ends the session, and closes the ledger unless a new one begins at once. A session
- * opens it only when as many JVMs have joined as there were, or have had the time to: until then
- * Redis may lack their slots.
+ * opens it only when as many JVMs have been heard from as there were, or have had the time to join:
+ * until then Redis may lack their slots.
  */
 final class Courier implements Runnable {
   /** A heartbeat out of turn, after storing {@code changes} if there are any. */
@@ -211,10 +213,15 @@ final class Courier implements Runnable {
   private final class Session {
     final AtomicReference<@Nullable String> failure = new AtomicReference<>();
     private final Redis redis;
-    private final String number = Long.toString(++sessions);
+    private final long number = ++sessions;
+    private final List<String> identity =
+        List.of(jvm, Long.toString(number), Long.toString(timing.lease().toNanos() / 1000));
     private final long began = System.nanoTime();
     private volatile long renewed = began;
     private volatile boolean beatWanted;
+
+    /** When the lease that it joined with ends, by Redis's clock. Later renewals end later. */
+    private String firstLease = "";
 
     Session(Redis redis) {
       this.redis = redis;
@@ -225,7 +232,9 @@ final class Courier implements Runnable {
       connected = true;
       firstContact.complete(0L);
       while (!stopped) {
-        long untilBeat = renewed + timing.beat().toNanos() - System.nanoTime();
+        // The others may share again already, so it must not keep to its share for a whole beat.
+        long pace = timing.beat().toNanos() / (wasOpen ? 1 : 10);
+        long untilBeat = renewed + pace - System.nanoTime();
         Errand errand = errands.peek();
         if (errand != null) {
           long version = errand.changes == null ? 0 : store(errand.changes);
@@ -265,7 +274,8 @@ final class Courier implements Runnable {
         redis.listen(
             message -> {
               if (!message.isEmpty() && isCurrent()) {
-                ledger.answer(Long.parseLong(message), 0, 0);
+                String[] grant = message.split("/", 2);
+                ledger.answer(Long.parseLong(grant[0]), Long.parseLong(grant[1]), 0, 0);
               }
             },
             () -> {
@@ -285,9 +295,10 @@ final class Courier implements Runnable {
       return failure.get() == null;
     }
 
-    private List<?> call(String mode, List<String> news) {
-      String lease = Long.toString(timing.lease().toNanos() / 1000);
-      List<String> header = List.of(jvm, number, lease, mode, Long.toString(changes.version()));
+    private List<?> call(String mode, List<String> news, String... more) {
+      List<String> header = new ArrayList<>(identity);
+      header.add(mode);
+      Collections.addAll(header, more);
       List<?> reply = isCurrent() ? redis.admit(header, news) : null;
       if (reply == null || !isCurrent()) {
         throw new IllegalStateException("it no longer knows this JVM's slots");
@@ -295,7 +306,7 @@ final class Courier implements Runnable {
       List<?> answers = (List<?>) reply.get(0);
       for (int i = 0; i < answers.size(); i += 3) {
         int lacking = ((Long) answers.get(i + 1)).intValue();
-        ledger.answer((Long) answers.get(i), lacking, (Long) answers.get(i + 2));
+        ledger.answer(number, (Long) answers.get(i), lacking, (Long) answers.get(i + 2));
       }
       return reply;
     }
@@ -303,8 +314,10 @@ final class Courier implements Runnable {
     private void beat(String mode) {
       beatWanted = false;
       long sent = System.nanoTime();
-      List<?> reply = call(mode, mode.equals("join") ? ledger.restate() : ledger.drain());
+      List<String> news = mode.equals("join") ? ledger.restate(number) : ledger.drain();
+      List<?> reply = call(mode, news, Long.toString(changes.version()), firstLease);
       renewed = sent;
+      firstLease = Redis.text(reply.get(5));
       long version = Long.parseLong(Redis.text(reply.get(3)));
       if (version > changes.version()) {
         changes = new SharedChanges(version, Redis.text(reply.get(4)));
@@ -312,7 +325,9 @@ final class Courier implements Runnable {
         redis.store(version, changes.version(), changes.text());
       }
       int jvms = ((Long) reply.get(1)).intValue();
-      if (!wasOpen && !hasRegrouped(jvms)) {
+      // After an outage, an older lease says nothing of what its JVM has started meanwhile.
+      int present = ledger.isOpen() ? jvms : ((Long) reply.get(6)).intValue();
+      if (!wasOpen && !hasRegrouped(present)) {
         degrade("waiting for the other JVMs to join again");
         host.heard();
         return;

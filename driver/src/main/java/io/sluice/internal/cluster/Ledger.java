@@ -24,6 +24,7 @@ final class Ledger {
   private final Set<Entry> unsent = new LinkedHashSet<>();
   private volatile boolean open;
   private long lastId;
+  private long session;
 
   boolean isOpen() {
     return open;
@@ -111,10 +112,11 @@ final class Ledger {
   }
 
   /** Takes all that is held as news, for a new session. Those that wait ask again afterwards. */
-  List<String> restate() {
+  List<String> restate(long newSession) {
     List<String> news = new ArrayList<>();
     lock.lock();
     try {
+      session = newSession;
       unsent.clear();
       for (Entry entry : entries.values()) {
         if (entry.state == State.HELD) {
@@ -163,14 +165,18 @@ final class Ledger {
     entry.sent = true;
   }
 
-  /** {@code lacking} counts the charges from 1; 0 is a grant, and -1 a grant past a limit. */
-  void answer(long id, int lacking, long used) {
+  /**
+   * Ignores an answer to an earlier session: joining gives away whatever was not restated as held.
+   *
+   * @param lacking counts the charges from 1; 0 is a grant, and -1 a grant past a limit
+   */
+  void answer(long toSession, long id, int lacking, long used) {
     Entry entry;
     lock.lock();
     try {
       entry = entries.get(id);
       // A grant comes by another connection, and may overtake the answer that it must wait.
-      if (entry == null || entry.state == State.HELD) {
+      if (toSession != session || entry == null || entry.state == State.HELD) {
         return;
       }
       entry.lackingIndex = Math.max(0, lacking - 1);

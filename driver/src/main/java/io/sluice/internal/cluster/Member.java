@@ -43,9 +43,11 @@ public final class Member {
     host.startThread("sluice-cluster", courier);
   }
 
-  /** Whether the client library is on the class path. */
+  /**
+   * Whether the client library is on the class path, in version 6 or later, which added this class.
+   */
   public static boolean hasClient() {
-    return Member.class.getResource("/redis/clients/jedis/Connection.class") != null;
+    return Member.class.getResource("/redis/clients/jedis/SslOptions.class") != null;
   }
 
   /** Whether Redis decides. If not, each JVM keeps to its share. */

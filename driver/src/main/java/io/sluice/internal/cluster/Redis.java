@@ -18,14 +18,17 @@ import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.RedisProtocol;
 import redis.clients.jedis.SslOptions;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisMovedDataException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 import redis.clients.jedis.util.JedisURIHelper;
 
 /**
  * One session with Redis: a connection for scripts and one for messages. It is the only class that
- * names the client library. Whatever fails throws an unchecked exception, and ends the session.
+ * names the client library, and only what Jedis 6 has of it, since frameworks pick the version.
+ * Whatever fails throws an unchecked exception, and ends the session.
  */
 final class Redis implements AutoCloseable {
   /** Changes with the layout of the keys, so that versions which differ in it never meet. */
@@ -79,14 +82,14 @@ final class Redis implements AutoCloseable {
   private static JedisClientConfig config(URI uri, int timeoutMillis) {
     DefaultJedisClientConfig.Builder config =
         DefaultJedisClientConfig.builder()
-            .serverDefaultProtocol()
+            .protocol(RedisProtocol.RESP2)
             .timeoutMillis(timeoutMillis)
             .user(JedisURIHelper.getUser(uri))
             .password(JedisURIHelper.getPassword(uri))
             .database(JedisURIHelper.getDBIndex(uri));
     // These options check the server's name as well as its certificate.
     return JedisURIHelper.isRedisSSLScheme(uri)
-        ? config.sslOptions(SslOptions.defaults()).build()
+        ? config.sslOptions(SslOptions.builder().build()).build()
         : config.build();
   }
 
@@ -134,9 +137,9 @@ final class Redis implements AutoCloseable {
   private static void close(@Nullable Connection connection) {
     try {
       if (connection != null) {
-        connection.forceDisconnect();
+        connection.disconnect();
       }
-    } catch (IOException ignored) {
+    } catch (JedisConnectionException ignored) {
       // It is of no more use either way.
     }
   }

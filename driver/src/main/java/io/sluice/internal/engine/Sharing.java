@@ -44,7 +44,7 @@ public final class Sharing implements Member.Host, SettingsStore.Cluster {
       throw new ConfigException(
           List.of(
               source
-                  + ": cluster.redis: needs the Redis client on the class path; add the dependency"
+                  + ": cluster.redis: needs Jedis 6 or later on the class path; add the dependency"
                   + " redis.clients:jedis:8.0.2"));
     }
     this.engine = engine;

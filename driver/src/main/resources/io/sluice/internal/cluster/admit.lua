@@ -9,12 +9,24 @@
 --
 -- Times are microseconds of this server's clock. JVMs send only durations.
 local jvms, claims, counts, lanes, waiting, settings = unpack(KEYS)
-local channels, me, session, lease, mode = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4]), ARGV[5]
+local channels, me, session, lease, mode = unpack(ARGV, 1, 5)
+-- A join or a beat has two more: the version of the JVM's settings, and its session's first lease.
+local renews = mode == 'join' or mode == 'beat'
+local position = renews and 7 or 5
 local LANE, CLASS, TIME = 40, 3, 16
-local keep = string.format('%.0f', lease * 6 / 1000)
-local clock = redis.call('TIME')
-local now = clock[1] * 1e6 + clock[2]
 local answers = {}
+
+-- Taking a free slot needs no clock.
+local instant
+local function now()
+  if not instant then
+    local clock = redis.call('TIME')
+    instant = clock[1] * 1e6 + clock[2]
+  end
+  return instant
+end
+
+local function keep(key) redis.call('PEXPIRE', key, math.floor(lease * 6 / 1000)) end
 
 local function digits(time) return string.format('%016.0f', time) end
 
@@ -30,8 +42,8 @@ local function add(field, amount)
 end
 
 local function stamp(limit)
-  known['e' .. limit] = now
-  redis.call('HSET', counts, 'e' .. limit, digits(now))
+  known['e' .. limit] = now()
+  redis.call('HSET', counts, 'e' .. limit, digits(now()))
 end
 
 local function load(id)
@@ -64,13 +76,14 @@ local function enqueue(claim)
     add('w' .. charge.limit, 1)
     if charge.needed then needs[#needs + 1] = charge.limit end
   end
+  claim.since = now() - claim.waited
   claim.lane = redis.sha1hex(cmsgpack.pack(needs))
   claim.place = claim.lane .. claim.class .. digits(claim.since) .. claim.id
   redis.call('HSET', claims, claim.id, cmsgpack.pack(claim))
   redis.call('HSETNX', lanes, claim.lane, 0)
   redis.call('ZADD', waiting, 0, claim.place)
-  redis.call('PEXPIRE', lanes, keep)
-  redis.call('PEXPIRE', waiting, keep)
+  keep(lanes)
+  keep(waiting)
 end
 
 local function first(lane)
@@ -105,15 +118,17 @@ local function remove(claim, ended)
 end
 
 -- A JVM that no longer listens gets nothing. If it lives, it finds itself unknown and joins again.
+-- A grant names its session, since the JVM may be about to begin another, which undoes the grant.
 local function grant(claim)
   local jvm, number = string.match(claim.id, '(.*)/(.*)')
   dequeue(claim)
   take(claim)
   if jvm == me then
     answer(claim.id, claim.passed and -1 or 0, 0)
-  elseif redis.call('PUBLISH', channels .. jvm, number) == 0 then
+  elseif redis.call('PUBLISH', channels .. jvm,
+      redis.call('HGET', claims, jvm) .. '/' .. number) == 0 then
     remove(claim)
-    redis.call('HSET', claims, jvm, '')
+    redis.call('HSET', claims, jvm, '0')
   end
 end
 
@@ -146,7 +161,7 @@ local function grantAll()
     end
     if not chosen then return reserved end
     grant(chosen)
-    local turn = chosen.tenant == '' and 0 or now
+    local turn = chosen.tenant == '' and 0 or now()
     local follower = head(chosen.lane, turn)
     if follower then
       redis.call('HSET', lanes, chosen.lane, digits(turn))
@@ -157,7 +172,7 @@ end
 
 local function rescue(claim, patience, reserved)
   local charge = claim.charges[lacking(claim, reserved) or 1]
-  local stalled = now - math.max(count('e' .. charge.limit), claim.since)
+  local stalled = now() - math.max(count('e' .. charge.limit), claim.since)
   if stalled >= patience * 2 ^ math.min(count('r' .. charge.limit), 16) then
     stamp(charge.limit)
     add('r' .. charge.limit, 1)
@@ -176,7 +191,6 @@ local function forget(jvm)
   redis.call('PUBLISH', channels .. 'all', '')
 end
 
-local position = 6
 local function argument()
   position = position + 1
   return ARGV[position]
@@ -185,7 +199,7 @@ end
 local function readClaim(id)
   local claim = {id = id, charges = {}}
   claim.class = argument()
-  claim.since = now - argument()
+  claim.waited = argument()
   claim.tenant = argument()
   for index = 1, tonumber(argument()) do
     local charge = {}
@@ -213,16 +227,17 @@ end
 
 if mode == 'leave' then
   forget(me)
-elseif mode ~= 'work' then
-  redis.call('ZADD', jvms, digits(now + lease), me)
-  for _, lapsed in ipairs(redis.call('ZRANGEBYSCORE', jvms, 0, digits(now))) do forget(lapsed) end
+elseif renews then
+  redis.call('ZADD', jvms, digits(now() + lease), me)
+  for _, lapsed in ipairs(redis.call('ZRANGEBYSCORE', jvms, 0, digits(now()))) do forget(lapsed) end
   -- The empty field keeps the hash, and with it its expiry, while nothing is counted.
   redis.call('HSET', counts, '', 0)
-  for i = 1, 5 do redis.call('PEXPIRE', KEYS[i], keep) end
+  for i = 1, 5 do keep(KEYS[i]) end
   redis.call('PUBLISH', channels .. me, '')
 end
 
 local asked, stalled = {}, {}
+local contended = redis.call('EXISTS', lanes) == 1
 while position < #ARGV do
   local verb = argument()
   local id = me .. '/' .. argument()
@@ -236,17 +251,18 @@ while position < #ARGV do
     if old then remove(old) end
     if verb == 'hold' then
       take(claim)
-    elseif redis.call('EXISTS', lanes) == 0 and not lacking(claim, {}) then
+    elseif not contended and not lacking(claim, {}) then
       take(claim)
       answer(id, 0, 0)
     else
       enqueue(claim)
+      contended = true
       asked[#asked + 1] = id
     end
   end
 end
 
-local reserved = grantAll()
+local reserved = contended and grantAll() or {}
 for id, patience in pairs(stalled) do
   local claim = load(id)
   if claim and claim.place then rescue(claim, patience, reserved) end
@@ -259,7 +275,9 @@ for _, id in ipairs(asked) do
   end
 end
 
-if mode == 'work' or mode == 'leave' then return {answers} end
+if not renews then return {answers} end
 local version = redis.call('HGET', settings, 'version') or '0'
 local newer = tonumber(version) > tonumber(ARGV[6]) and redis.call('HGET', settings, 'text') or ''
-return {answers, redis.call('ZCARD', jvms), redis.call('HGETALL', counts), version, newer}
+local firstLease = mode == 'join' and digits(now() + lease) or ARGV[7]
+return {answers, redis.call('ZCARD', jvms), redis.call('HGETALL', counts), version, newer,
+  firstLease, redis.call('ZCOUNT', jvms, firstLease, '+inf')}

@@ -122,16 +122,46 @@ class ConnectingTest {
     }
   }
 
-  @Test
-  void withoutTheClientLibraryTheErrorNamesTheDependency() throws Exception {
-    String path =
+  /**
+   * The options of a JVM that has these of the jars which the build fetches, and no other Jedis.
+   */
+  private static List<String> withJedis(String... versions) {
+    Stream<String> others =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(entry -> !entry.contains("jedis"))
-            .collect(Collectors.joining(File.pathSeparator));
-    Node node = fleet.node(Fleet.PATIENT, List.of("-cp", path), ONE);
-    node.exit();
+            .filter(entry -> !entry.contains("jedis"));
+    List<String> jars = Stream.of(versions).map("target/jedis/jedis-%s.jar"::formatted).toList();
+    assertThat(jars).allMatch(jar -> Files.exists(Path.of(jar)));
+    return List.of(
+        "-cp",
+        Stream.concat(jars.stream(), others).collect(Collectors.joining(File.pathSeparator)));
+  }
 
-    assertThat(node.output()).startsWith("08001").contains("redis.clients:jedis");
+  @Test
+  void withoutTheClientLibraryOrWithAnOldOneTheErrorNamesTheDependency() throws Exception {
+    for (List<String> options : List.of(withJedis(), withJedis("5.2.0"))) {
+      Node node = fleet.node(Fleet.PATIENT, options, ONE);
+      node.exit();
+
+      assertThat(node.output()).startsWith("08001").contains("Jedis 6", "redis.clients:jedis");
+    }
+  }
+
+  @Test
+  void theOldestSupportedClientSharesLimitsAndReconnects() throws Exception {
+    fleet.redis.start();
+    Node old = fleet.node(Fleet.PATIENT, withJedis("6.0.0"), ONE);
+    Pod pod = fleet.pod(ONE);
+    Rig.Gate gate = fleet.gate();
+    pod.submit(gate.sql);
+    old.submit("select 7 from pg_class");
+    awaitShown(pod, "cluster_waiting", 1);
+    gate.open();
+    old.awaitOutput("result 7");
+
+    fleet.redis.kill();
+    old.awaitOutput("degraded");
+    fleet.redis.start();
+    Task.until("both joined", () -> fleet.redis.cli("zcard", "{sluice}:sluice1:jvms").equals("2"));
   }
 
   @Test

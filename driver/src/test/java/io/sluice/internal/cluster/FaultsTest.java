@@ -8,6 +8,7 @@ import io.sluice.micrometer.SluiceMetrics;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -106,6 +107,72 @@ class FaultsTest {
     assertThat(pod.show("cluster_running")).isEqualTo("4");
     its.open();
     fleet.awaitRunning(mine, 4);
+  }
+
+  @Test
+  void aLeaseFromBeforeAnOutageDoesNotCountAsAJvmThatIsBack() throws Exception {
+    fleet.redis.start();
+    Node late = fleet.node(Fleet.PATIENT, List.of(), limit(2));
+    Pod pod = fleet.pod(limit(2));
+    Rig.Gate its = fleet.gate();
+    Rig.Gate mine = fleet.gate();
+    late.awaitOutput("clock");
+    awaitShown(pod, "jvms", 2);
+    fleet.redis.cli("save");
+    fleet.redis.kill();
+    awaitShown(pod, "scope", "degraded");
+    late.submit(its.sql);
+    fleet.awaitRunning(its, 1);
+    late.signal("STOP");
+    pod.submit(mine.sql);
+    pod.submit(mine.sql);
+
+    fleet.redis.start();
+    for (int renewal = 0; renewal < 2; renewal++) {
+      String before = leases();
+      Task.until("a lease was renewed", () -> !leases().equals(before));
+    }
+
+    assertThat(fleet.redis.cli("zcard", "{sluice}:sluice1:jvms")).isEqualTo("2");
+    assertThat(pod.show("scope")).isEqualTo("degraded");
+    late.signal("CONT");
+    awaitShown(pod, "cluster_waiting", 1);
+    assertThat(pod.show("cluster_running")).isEqualTo("2");
+    fleet.awaitRunning(mine, 1);
+  }
+
+  private String leases() throws Exception {
+    return fleet.redis.cli("zrange", "{sluice}:sluice1:jvms", "0", "-1", "withscores");
+  }
+
+  @Test
+  void clocksThatAreHoursOffChangeNeitherLeasesNorTheOrder() throws Exception {
+    fleet.redis.start();
+    Node ahead = fleet.skewed("+5h", limit(1));
+    Node behind = fleet.skewed("-5h", limit(1));
+    Pod pod = fleet.pod(limit(1));
+    assertThat(ahead.clock()).isAfter(Instant.now().plus(Duration.ofHours(4)));
+    assertThat(behind.clock()).isBefore(Instant.now().minus(Duration.ofHours(4)));
+    List<Rig.Gate> gates = List.of(fleet.gate(), fleet.gate(), fleet.gate(), fleet.gate());
+    behind.submit(gates.get(0).sql);
+    fleet.awaitRunning(gates.get(0), 1);
+    ahead.submit(gates.get(1).sql);
+    awaitShown(pod, "cluster_waiting", 1);
+    pod.submit(gates.get(2).sql);
+    behind.submit(gates.get(3).sql);
+    awaitShown(pod, "cluster_waiting", 3);
+
+    assertThat(pod.show("jvms")).isEqualTo("3");
+    for (Rig.Gate turn : gates) {
+      fleet.awaitRunning(turn, 1);
+      for (Rig.Gate later : gates.subList(gates.indexOf(turn) + 1, gates.size())) {
+        assertThat(fleet.running(later)).isZero();
+      }
+      turn.open();
+    }
+    // Killed, faketime would leave its shared memory behind.
+    ahead.exit();
+    behind.exit();
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.sluice.internal.cluster;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.sluice.servers.Server;
 import io.sluice.servers.TestRedis;
 import io.sluice.testing.Rig;
@@ -64,7 +66,18 @@ final class Fleet implements AutoCloseable {
 
   /** A member in a JVM of its own. */
   Node node(Timing timing, List<String> options, String... lines) throws IOException, SQLException {
-    return keep(new Node(rig.database.sluiceUrl(settings(lines)), timing, options));
+    return keep(new Node(List.of(), rig.database.sluiceUrl(settings(lines)), timing, options));
+  }
+
+  /** A member in a JVM whose wall clock is off by an offset such as +5h. */
+  Node skewed(String offset, String... lines) throws IOException, SQLException {
+    Process lookUp = new ProcessBuilder("sh", "-c", "command -v faketime").start();
+    assumeTrue(lookUp.onExit().join().exitValue() == 0, "faketime is not installed");
+    // The monotonic clock, by which a JVM times its waits, is left alone.
+    String launcher =
+        "env FAKETIME_FORCE_MONOTONIC_FIX=0 faketime -m --exclude-monotonic -f " + offset;
+    String url = rig.database.sluiceUrl(settings(lines));
+    return keep(new Node(List.of(launcher.split(" ")), url, PATIENT, List.of()));
   }
 
   private <T extends AutoCloseable> T keep(T member) {

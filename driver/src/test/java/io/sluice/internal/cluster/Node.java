@@ -15,6 +15,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,8 +25,8 @@ final class Node implements AutoCloseable {
   private final Process process;
   private final PrintStream input;
 
-  Node(String url, Timing timing, List<String> options) throws IOException {
-    List<String> command = new ArrayList<>();
+  Node(List<String> launcher, String url, Timing timing, List<String> options) throws IOException {
+    List<String> command = new ArrayList<>(launcher);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
@@ -47,6 +48,12 @@ final class Node implements AutoCloseable {
 
   void awaitOutput(String text) {
     Task.until("the other JVM printed " + text, () -> output().contains(text));
+  }
+
+  /** What its wall clock read when it had connected. */
+  Instant clock() throws IOException {
+    awaitOutput("clock ");
+    return Instant.parse(output().replaceFirst("(?s).*clock (\\S+).*", "$1"));
   }
 
   void signal(String name) throws IOException {
@@ -73,6 +80,7 @@ final class Node implements AutoCloseable {
     Timing.current =
         new Timing(Duration.parse(args[1]), Duration.parse(args[2]), Duration.parse(args[3]));
     try (Connection ignored = DriverManager.getConnection(args[0])) {
+      System.out.println("clock " + Instant.now());
       BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       lines.lines().forEach(sql -> new Thread(() -> run(args[0], sql)).start());
     } catch (SQLException e) {

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -240,6 +241,29 @@ class SharedLimitsTest {
                         limit.name().equals("autopilot's workers for slow statements")
                             && limit.used() == 0
                             && limit.usedEverywhere() == 1));
+  }
+
+  @Test
+  void anUnreadStreamGivesItsSlotToAnotherJvmAndIsCountedAgainWhenRead() throws Exception {
+    Pod reader = fleet.pod(shared(1));
+    Pod other = fleet.pod(shared(1));
+    Rig.Gate gate = fleet.gate();
+    try (Connection connection = reader.connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      statement.setFetchSize(1);
+      ResultSet rows = statement.executeQuery("select oid from pg_class");
+      other.submit(gate.sql);
+      assertThat(other.waitingFor()).containsExactly("active_statements");
+
+      reader.engine.tick(System.nanoTime());
+      reader.engine.tick(System.nanoTime() + TimeUnit.SECONDS.toNanos(31));
+
+      fleet.awaitRunning(gate, 1);
+      assertThat(rows.next()).isTrue();
+      awaitShown(other, "cluster_running", 2);
+    }
+    awaitShown(other, "cluster_running", 1);
   }
 
   @Test
