@@ -16,7 +16,8 @@ class GuaranteesPageTest {
   void everyTestThatThePageNamesExists() throws IOException {
     List<String> tests = new ArrayList<>();
     try (Stream<Path> files = Files.walk(Path.of("src", "test", "java"))) {
-      for (Path file : files.filter(each -> each.toString().matches(".*(Test|IT)\\.java")).toList()) {
+      for (Path file :
+          files.filter(each -> each.toString().matches(".*(Test|IT)\\.java")).toList()) {
         String type = file.getFileName().toString().replace(".java", "");
         tests.add(type);
         find("void (\\w+)\\(", file).forEach(method -> tests.add(type + "." + method));

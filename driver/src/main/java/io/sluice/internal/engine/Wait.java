@@ -172,16 +172,19 @@ final class Wait implements Runnable {
   }
 
   /**
-   * Under autopilot, a short statement lets other threads run before it joins the line. Once a line
-   * of such statements has formed, each one parks and is woken, which can cost as much as it does
-   * to run; this lets the line drain. Nobody who is in the line is passed.
+   * A quick statement that needs a pooled connection, or any short one under autopilot, lets other
+   * threads run before it joins the line. Once a line of such statements has formed, each one parks
+   * and is woken, which can cost as much as it does to run; this lets the line drain. Nobody who is
+   * in the line is passed.
    */
   @SuppressWarnings("ThreadPriorityCheck") // Nothing but speed depends on the yield.
   private @Nullable Ticket stepAside() {
-    if (placement.pace() != Pace.SHORT
-        || !placement.tariff().router().settings().autopilot()
-        || holdings.mayBlock()
-        || scope() != null) {
+    boolean quick =
+        placement.tariff().router().settings().autopilot()
+            ? placement.pace() == Pace.SHORT
+            : execution.session.link.borrowed() == null
+                && execution.sql.shape().history(execution.batch).isAlwaysInstant();
+    if (!quick || holdings.mayBlock() || scope() != null) {
       return null;
     }
     Ticket granted = null;
