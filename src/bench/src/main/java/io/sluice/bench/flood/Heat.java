@@ -87,7 +87,7 @@ final class Heat {
   }
 
   double shortPerSecond() {
-    return shorts.getTotalCount() * 1e9 / measured;
+    return shorts.getTotalCount() == 0 ? Double.NaN : shorts.getTotalCount() * 1e9 / measured;
   }
 
   /** Counts the whole run, up to the end of its last query, so no unfinished work is left out. */
