@@ -49,6 +49,6 @@ public final class Admin {
   /** The row of {@code EXPLAIN QUEUE} with no database, and so with no cost and no history. */
   public static Table explain(
       Settings settings, Lexicon lexicon, String sql, Requester who, Workload workload) {
-    return Explanation.offline(settings, lexicon, sql, who, workload).table(Double.NaN);
+    return Explanation.offline(settings, lexicon, sql, who, workload);
   }
 }

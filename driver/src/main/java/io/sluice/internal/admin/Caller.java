@@ -41,13 +41,13 @@ record Caller(Engine engine, @Nullable Client client) {
     if (client != null && (session().inTransaction() || !client.autoCommit())) {
       throw Failure.IN_TRANSACTION.because(statement + " cannot run inside a transaction block");
     }
-    requireSuperuser("alter resource queues");
+    requireSuperuser(statement.startsWith("SET") ? "change settings" : "alter resource queues");
   }
 
   Answer change(String statement, Engine.Change change) throws SQLException {
     requireRightToChange(statement);
     try {
-      return new Answer(null, 0, engine.change(change).warning());
+      return Answer.done(engine.change(change).warning());
     } catch (ConfigException e) {
       throw Failure.BAD_VALUE.because(
           statement + " changed nothing. " + String.join("\n", e.problems()));

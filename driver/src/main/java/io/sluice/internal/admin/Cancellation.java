@@ -32,7 +32,7 @@ final class Cancellation {
       caller.requireSuperuser("cancel statements");
       return cancel(caller.engine(), Long.parseLong(id))
           ? new Answer(null, 1, null)
-          : new Answer(null, 0, "No statement with the id " + id + " waits or runs");
+          : Answer.done("No statement with the id " + id + " waits or runs");
     };
   }
 

@@ -43,6 +43,21 @@ enum ConnectionValue {
     }
   }
 
+  /**
+   * Says why the connection's value does nothing, if so. It is no error, since a script for Doris
+   * sets 0 to leave the degree to the database, and that is what happens.
+   */
+  @Nullable String warning(Requester who, Settings settings) {
+    return this == PARALLEL_PIPELINE_TASK_NUM
+            && Settings.needsCpus(who.parallelism())
+            && settings.workers() == null
+        ? key()
+            + " = "
+            + show(who, settings)
+            + " sets no degree until Sluice's database.cpus is set"
+        : null;
+  }
+
   /** The connection's value, or else the global one; empty if there is neither. */
   String show(Requester who, Settings settings) {
     long value = in(who);

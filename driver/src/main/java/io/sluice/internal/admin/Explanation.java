@@ -83,7 +83,7 @@ final class Explanation {
     Client client = caller.client();
     if (client == null) {
       Requester nobody = new Requester("", null, null, UNSET, UNSET, UNSET);
-      return Admin.explain(caller.settings(), lexicon, text.sql(), nobody, Workload.current());
+      return offline(caller.settings(), lexicon, text.sql(), nobody, Workload.current());
     }
     Session session = client.session();
     Explanation it =
@@ -96,19 +96,20 @@ final class Explanation {
     return it.table(asks ? client.estimate(text, it.sql, it.route) : Double.NaN);
   }
 
-  static Explanation offline(
+  static Table offline(
       Settings settings, Lexicon lexicon, String sql, Requester who, Workload workload) {
     WorkerLimits workers = new WorkerLimits(new Scheduler(System::nanoTime));
     workers.apply(settings);
     return new Explanation(
-        new Tariff(new Router(settings, null), workers, null),
-        new SqlCache<Profile>(lexicon, shape -> new Profile(shape, lexicon)).plain(sql),
-        who,
-        workload);
+            new Tariff(new Router(settings, null), workers, null),
+            new SqlCache<Profile>(lexicon, shape -> new Profile(shape, lexicon)).plain(sql),
+            who,
+            workload)
+        .table(Double.NaN);
   }
 
   /** The cost is NaN if there is no estimate. */
-  Table table(double cost) {
+  private Table table(double cost) {
     String bypass = whyNotQueued();
     if (bypass != null) {
       return tableOf(row(null, null, null, null, null, null, withObjection(bypass)));
@@ -151,6 +152,10 @@ final class Explanation {
       reasons.add("under min_cost, so it skips the queue's limits");
     } else if (queue().asksCost() && Double.isNaN(needs.cost())) {
       reasons.add("no estimate of its cost");
+    }
+    int degree = sql.hints().parallelism() != UNSET ? sql.hints().parallelism() : who.parallelism();
+    if (Settings.needsCpus(degree) && tariff.router().settings().workers() == null) {
+      reasons.add("no degree, since 0 and auto need database.cpus");
     }
     if (tariff.isLarge(sql.shape(), false)) {
       reasons.add("large, by its recent runs");

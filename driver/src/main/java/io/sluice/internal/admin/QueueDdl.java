@@ -139,8 +139,10 @@ final class QueueDdl {
   }
 
   private @Nullable String userOf(Settings settings, Caller caller) {
-    if (name.equals(Settings.PG_DEFAULT) || name.equals(settings.defaultQueue())) {
-      return "it is the default";
+    if (name.equals(Settings.PG_DEFAULT)) {
+      return "it is built in";
+    } else if (name.equals(settings.defaultQueue())) {
+      return "it is the default_queue";
     }
     for (Map.Entry<String, String> role : settings.roles().entrySet()) {
       if (role.getValue().equals(name)) {

@@ -67,7 +67,7 @@ final class Variables {
     }
     return caller -> {
       value.set(caller.session(), text);
-      return Answer.DONE;
+      return Answer.done(value.warning(caller.session().requester(), caller.settings()));
     };
   }
 

@@ -289,7 +289,7 @@ final class Resolver {
 
   private int parallelism() {
     int degree = intOrUnset(Setting.PARALLEL_PIPELINE_TASK_NUM, "");
-    if ((degree == 0 || degree == Values.AUTO) && !hasAny("", Setting.DATABASE_CPUS)) {
+    if (Settings.needsCpus(degree) && !hasAny("", Setting.DATABASE_CPUS)) {
       given.problem(Setting.PARALLEL_PIPELINE_TASK_NUM.pattern(), "0 and auto need database.cpus");
     }
     return degree;

@@ -73,6 +73,11 @@ public record Settings(
     }
   }
 
+  /** Whether a degree of parallelism is worked out from {@code database.cpus}. */
+  public static boolean needsCpus(int parallelism) {
+    return parallelism == 0 || parallelism == Values.AUTO;
+  }
+
   /** The text that {@link #all} has for a key in any letter case, if there is such a key. */
   public Optional<String> show(String key) {
     return Optional.ofNullable(all.get(Text.normal(key)));

@@ -82,7 +82,10 @@ class ChangeTest {
       console.fails("CREATE RESOURCE QUEUE none WITH (MAX_COST=1)", "42939", "reserved");
       console.fails("CREATE RESOURCE QUEUE q WITH (MAX_COST=0)", "22023", "a number above 0");
       console.fails("ALTER RESOURCE QUEUE q WITH (MAX_COST=1)", "42704", "does not exist");
-      console.fails("DROP RESOURCE QUEUE pg_default", "2BP01", "the default");
+      console.fails("DROP RESOURCE QUEUE pg_default", "2BP01", "it is built in");
+      console.does("SET GLOBAL sluice.default_queue = adhoc");
+      console.fails("DROP RESOURCE QUEUE adhoc", "2BP01", "it is the default_queue");
+      console.does("SET GLOBAL sluice.default_queue = DEFAULT");
       console.fails("DROP RESOURCE QUEUE reporting", "2BP01", "rule \"r\"");
 
       console.does("DROP RESOURCE QUEUE adhoc;", "DROP RESOURCE QUEUE IF EXISTS adhoc");
@@ -122,12 +125,14 @@ class ChangeTest {
             "DROP RESOURCE QUEUE executive",
             "ALTER ROLE analyst RESOURCE QUEUE executive",
             "CREATE ROLE other RESOURCE QUEUE executive",
-            "ALTER ROLE analyst WITH RDS_SUPERUSER",
-            "SET GLOBAL sluice.superusers = analyst",
-            "SET ADB_CONFIG XIHE_ENV_QUERY_PRIORITY_QUEUE_ENABLE=true"
+            "ALTER ROLE analyst WITH RDS_SUPERUSER"
           }) {
         assertRefused(analyst, change, "must be superuser to alter resource queues");
       }
+      String ofSettings = "must be superuser to change settings";
+      assertRefused(analyst, "SET GLOBAL sluice.superusers = analyst", ofSettings);
+      assertRefused(
+          analyst, "SET ADB_CONFIG XIHE_ENV_QUERY_PRIORITY_QUEUE_ENABLE=true", ofSettings);
       assertRefused(analyst, "CANCEL STATEMENT 1", "must be superuser to cancel");
       assertRefused(analyst, "ALTER SYSTEM FLUSH PLAN CACHE", "must be superuser to flush");
 

@@ -13,6 +13,7 @@ import java.sql.Statement;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** SET, RESET and SHOW for one connection. */
 class ConnectionValueTest {
@@ -103,6 +104,29 @@ class ConnectionValueTest {
       }
       console.does("RESET ALL");
       console.gives("SHOW query_priority; SHOW statement_mem", "", "125MB");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"0", "auto"})
+  void aDegreeThatLacksTheCpusSaysSo(String degree) throws Exception {
+    String set = "SET parallel_pipeline_task_num = " + degree;
+    String hinted =
+        "EXPLAIN QUEUE select /*+ SET_VAR(parallel_pipeline_task_num=%s) */ * from t"
+            .formatted(degree);
+    try (Console console = Setup.QUICKEST.open();
+        Statement statement = console.connection.createStatement()) {
+      assertThat(console.run(hinted).get(0)).contains("need database.cpus");
+      statement.execute(set);
+      assertThat((Throwable) statement.getWarnings())
+          .hasMessageContaining(degree + " sets no degree until Sluice's database.cpus");
+      statement.execute("SET query_priority = 0");
+      assertThat((Throwable) statement.getWarnings()).isNull();
+
+      console.does("SET GLOBAL sluice.database.cpus = 8");
+      statement.execute(set);
+      assertThat((Throwable) statement.getWarnings()).isNull();
+      assertThat(console.run(hinted).get(0)).contains("|4|").doesNotContain("database.cpus");
     }
   }
 
