@@ -2,8 +2,8 @@ package io.sluice.internal.config;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +68,7 @@ final class Overlay {
   }
 
   /** The file form, in which {@link Properties} escapes whatever a name or a value holds. */
-  byte[] bytes() throws IOException {
+  byte[] bytes() {
     Properties properties = new Properties();
     properties.setProperty(FORMAT, VERSION);
     for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
@@ -80,9 +80,13 @@ final class Overlay {
       properties.setProperty(DROPPED + queue, "");
     }
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    properties.store(
-        out,
-        " Changes made through Sluice. They override the settings file; delete this file to undo them.");
+    try {
+      properties.store(
+          out,
+          " Changes made through Sluice. They override the settings file; delete this file to undo them.");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     return out.toByteArray();
   }
 
@@ -92,7 +96,7 @@ final class Overlay {
 
   /** These changes followed by later ones. */
   Overlay then(Overlay later) {
-    Overlay both = new Overlay(Collections.emptyMap(), dropped);
+    Overlay both = new Overlay(Map.of(), dropped);
     for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
       if (!later.drops(edit.getKey())) {
         both.edits.put(edit.getKey(), edit.getValue());
@@ -105,7 +109,7 @@ final class Overlay {
 
   /** Without the removals that hide nothing in the file, and would only shadow a later edit. */
   Overlay trimmedTo(SettingsFile file) {
-    Overlay trimmed = new Overlay(Collections.emptyMap(), Set.of());
+    Overlay trimmed = new Overlay(Map.of(), Set.of());
     for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
       if (edit.getValue() != null || file.values().containsKey(edit.getKey())) {
         trimmed.edits.put(edit.getKey(), edit.getValue());
@@ -134,7 +138,7 @@ final class Overlay {
         queues.add(queueOf(key));
       }
     }
-    Overlay fitted = new Overlay(Collections.emptyMap(), dropped);
+    Overlay fitted = new Overlay(Map.of(), dropped);
     for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
       String queue = queueNamedBy(edit.getKey(), edit.getValue());
       if (queue == null || queues.contains(queue) || defines(queue)) {

@@ -9,9 +9,4 @@ import org.jspecify.annotations.Nullable;
  * @param warning null if the change is on disk; else a sentence that says why it holds only until
  *     the JVM exits
  */
-public record Saved(Settings settings, @Nullable String warning) {
-  /** Whether the change outlives this JVM. */
-  public boolean persistent() {
-    return warning == null;
-  }
-}
+public record Saved(Settings settings, @Nullable String warning) {}

@@ -1,7 +1,7 @@
 package io.sluice.internal.config;
 
+import io.sluice.internal.config.Poller.Reading;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,10 +31,11 @@ public final class SettingsStore {
     long store(SharedChanges base, String text);
   }
 
-  private static final String IN_MEMORY = "a change made by SQL";
+  static final String IN_MEMORY = "a change made by SQL";
 
   private final ConfigSource source;
   private final Check check;
+  private final Poller poller;
   private final @Nullable Path overlayPath;
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -46,16 +47,6 @@ public final class SettingsStore {
   /** The text of {@link #unsaved}, in a cluster. */
   private SharedChanges shared = SharedChanges.NONE;
 
-  /** What the last poll found. */
-  private Reading seen;
-
-  /** Whether {@link #seen} has been applied or refused. */
-  private boolean judged = true;
-
-  /** The last refusal, until a reading is accepted. */
-  private @Nullable Refused refused;
-
-  private volatile boolean refusing;
   private volatile Settings current;
 
   /** Reads the source and its overlay. */
@@ -68,13 +59,11 @@ public final class SettingsStore {
     this.source = source;
     this.check = check;
     overlayPath = source.overlay();
-    seen =
-        new Reading(
-            source.read(),
-            overlayPath == null ? Content.empty(IN_MEMORY) : Content.read(overlayPath));
-    file = source.parse(seen.file);
-    saved = Overlay.parse(seen.overlay);
-    current = saved.fittedTo(file).applyTo(file, seen.overlay.file());
+    poller = new Poller(source);
+    Reading first = poller.seen();
+    file = source.parse(first.file());
+    saved = Overlay.parse(first.overlay());
+    current = saved.fittedTo(file).applyTo(file, first.overlay().file());
   }
 
   /** Sends later changes to a cluster. Call before another thread uses the store. */
@@ -110,8 +99,8 @@ public final class SettingsStore {
   }
 
   /**
-   * Reads the file and the overlay again, and applies what two polls in a row have found, so that a
-   * file in the middle of being written is passed over. It never waits for a change in progress.
+   * Reads the file and the overlay again, and applies any edit. It never waits for a change in
+   * progress.
    *
    * @return whether {@link #current} changed, if only in its warnings
    * @throws ConfigException once for each bad edit, which changes nothing
@@ -121,18 +110,7 @@ public final class SettingsStore {
       return false;
     }
     try {
-      Reading now = new Reading(source.read(), Content.read(overlayPath));
-      if (!now.file.sameAs(seen.file) || !now.overlay.sameAs(seen.overlay)) {
-        seen = now;
-        judged = false;
-        refusing = false;
-        return false;
-      }
-      if (judged) {
-        return false;
-      }
-      judged = true;
-      return judge(now);
+      return poller.poll(this::reload);
     } finally {
       lock.unlock();
     }
@@ -163,39 +141,21 @@ public final class SettingsStore {
 
   /** Whether what the last poll found has been refused. */
   public boolean isRefusing() {
-    return refusing;
-  }
-
-  /** A change rewrites the overlay, which does not make a bad file a new edit. */
-  private boolean judge(Reading reading) throws ConfigException {
-    Refused before = refused;
-    try {
-      refused = null;
-      return reload(reading);
-    } catch (ConfigException e) {
-      refused = new Refused(reading.file, e.problems());
-      if (before != null
-          && before.file.sameAs(reading.file)
-          && before.problems.equals(e.problems())) {
-        return false;
-      }
-      throw e;
-    } finally {
-      refusing = refused != null;
-    }
+    return poller.isRefusing();
   }
 
   private boolean reload(Reading reading) throws ConfigException {
     // A shell's > empties the file for as long as the command that fills it runs.
-    if (reading.file.isEmpty() && !file.values().equals(source.values())) {
+    if (reading.file().isEmpty() && !file.values().equals(source.values())) {
       throw new ConfigException(
-          reading.file.file(),
+          reading.file().file(),
           "has become empty; to go back to the defaults, leave a comment in it");
     }
-    SettingsFile newFile = source.parse(reading.file);
-    Overlay newSaved = Overlay.parse(reading.overlay);
+    SettingsFile newFile = source.parse(reading.file());
+    String overlayName = unsaved.isEmpty() ? reading.overlay().file() : IN_MEMORY;
+    Overlay newSaved = Overlay.parse(reading.overlay());
     Settings settings =
-        checked(newSaved.then(unsaved).fittedTo(newFile).applyTo(newFile, overlayName(unsaved)));
+        checked(newSaved.then(unsaved).fittedTo(newFile).applyTo(newFile, overlayName));
     file = newFile;
     saved = newSaved;
     if (settings.equals(current)) {
@@ -214,7 +174,7 @@ public final class SettingsStore {
         return hold(
             change,
             source.hasFile()
-                ? seen.file.file() + " is not a file in a folder"
+                ? poller.seen().file().file() + " is not a file in a folder"
                 : "there is no settings file");
       }
       try (OverlayWriter writer = OverlayWriter.open(overlayPath)) {
@@ -223,15 +183,12 @@ public final class SettingsStore {
         Overlay next = written.then(unsaved).fittedTo(file).then(change).trimmedTo(file);
         Settings settings = checked(next.applyTo(file, overlayPath.toString()));
         byte[] bytes = next.bytes();
-        if (bytes.length > Content.MOST_BYTES) {
-          throw new ConfigException(
-              overlayPath.toString(), "with this change it " + Content.TOO_LARGE);
-        }
+        checkSize(overlayPath.toString(), bytes);
         writer.write(bytes);
         saved = next;
         unsaved = Overlay.EMPTY;
         current = settings;
-        judged = false;
+        poller.judgeAgain();
         return new Saved(settings, null);
       } catch (IOException e) {
         return hold(change, overlayPath + " cannot be written (" + e + ")");
@@ -244,20 +201,19 @@ public final class SettingsStore {
   private Saved share(Overlay change, Cluster with) throws ConfigException {
     Settings settings = withUnsaved(change);
     Overlay next = unsaved.then(change);
-    String text;
-    try {
-      text = new String(next.bytes(), StandardCharsets.UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    if (text.length() > Content.MOST_BYTES) {
-      throw new ConfigException(
-          "the cluster's overlay", "with this change it " + Content.TOO_LARGE);
-    }
+    byte[] bytes = next.bytes();
+    checkSize("the cluster's overlay", bytes);
+    String text = new String(bytes, StandardCharsets.UTF_8);
     shared = new SharedChanges(with.store(shared, text), text);
     unsaved = next;
     current = settings;
     return new Saved(settings, null);
+  }
+
+  private static void checkSize(String overlay, byte[] bytes) throws ConfigException {
+    if (bytes.length > Content.MOST_BYTES) {
+      throw new ConfigException(overlay, "with this change it " + Content.TOO_LARGE);
+    }
   }
 
   private Settings withUnsaved(Overlay change) throws ConfigException {
@@ -277,12 +233,4 @@ public final class SettingsStore {
     unsaved = unsaved.then(change);
     return new Saved(current, "The change holds only until this JVM exits, because " + reason);
   }
-
-  private String overlayName(Overlay pending) {
-    return pending.isEmpty() ? seen.overlay.file() : IN_MEMORY;
-  }
-
-  private record Refused(Content file, List<String> problems) {}
-
-  private record Reading(Content file, Content overlay) {}
 }

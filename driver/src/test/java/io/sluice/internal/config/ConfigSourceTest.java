@@ -114,7 +114,6 @@ class ConfigSourceTest {
           .hasToString(ConfigSource.find(null).toString());
       Saved saved = new SettingsStore(ConfigSource.find(null)).change(Map.of("pool_size", "3"));
 
-      assertThat(saved.persistent()).isFalse();
       assertThat(saved.warning()).contains("app.jar");
       assertThat(saved.settings().mode()).isEqualTo(Mode.OBSERVE);
     }

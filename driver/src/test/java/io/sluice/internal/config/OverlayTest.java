@@ -41,7 +41,7 @@ class OverlayTest {
     Saved saved = store.change(Map.of("QUEUE.Etl.active_statements", "5"));
     store.change(singletonMap("queue.etl.priority", null));
 
-    assertThat(saved.persistent()).isTrue();
+    assertThat(saved.warning()).isNull();
     assertThat(store.current().all())
         .containsEntry("queue.etl.active_statements", "5")
         .containsEntry("queue.etl.priority", "medium");
@@ -216,7 +216,7 @@ class OverlayTest {
     assertThat(restart().current().mode()).isEqualTo(Mode.ENFORCE);
 
     Files.delete(obstacle);
-    assertThat(store.change(Map.of("bands", "on")).persistent()).isTrue();
+    assertThat(store.change(Map.of("bands", "on")).warning()).isNull();
     assertThat(restart().current().mode()).isEqualTo(Mode.OFF);
   }
 
@@ -253,7 +253,7 @@ class OverlayTest {
         other.destroyForcibly().waitFor();
       }
       assertThat(restart().current().queues()).containsKey(prefix + 0);
-      assertThat(store.change(Map.of("mode", "off")).persistent()).isTrue();
+      assertThat(store.change(Map.of("mode", "off")).warning()).isNull();
     }
   }
 }
