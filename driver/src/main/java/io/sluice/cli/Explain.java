@@ -68,9 +68,9 @@ final class Explain implements Callable<Integer> {
   }
 
   private Lexicon lexicon(Settings settings) {
-    String ofFile = Objects.requireNonNullElse(settings.dialect(), "generic");
+    DialectName ofFile = Objects.requireNonNullElse(settings.dialect(), DialectName.GENERIC);
     try {
-      return Dialects.named(dialect == null ? ofFile : dialect).lexicon();
+      return Dialects.named(dialect == null ? ofFile : DialectName.of(dialect)).lexicon();
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), "--dialect: " + e.getMessage());
     }

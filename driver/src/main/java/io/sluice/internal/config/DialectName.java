@@ -1,7 +1,5 @@
 package io.sluice.internal.config;
 
-import java.util.Locale;
-
 /** The values of the {@code dialect} setting. */
 public enum DialectName {
   POSTGRESQL,
@@ -19,6 +17,6 @@ public enum DialectName {
    * @throws IllegalArgumentException if it is none of these
    */
   public static DialectName of(String name) {
-    return valueOf(Type.DIALECT.parse(name).toString().toUpperCase(Locale.ROOT));
+    return (DialectName) Type.DIALECT.parse(name);
   }
 }

@@ -66,7 +66,7 @@ final class Resolver {
             (long) get(Setting.DEADLOCK_TIMEOUT),
             (long) Objects.requireNonNullElse(find(Setting.POOL_SIZE, ""), Settings.NONE),
             get(Setting.POOL_RELEASE).equals("transaction"),
-            (String) find(Setting.DIALECT, ""),
+            (DialectName) find(Setting.DIALECT, ""),
             superusers(),
             (boolean) get(Setting.ADMIN_SQL),
             cluster(queues.keySet()),

@@ -41,7 +41,7 @@ public record Settings(
     long deadlockTimeout,
     long poolSize,
     boolean releaseBetweenTransactions,
-    @Nullable String dialect,
+    @Nullable DialectName dialect,
     Set<String> superusers,
     boolean adminSql,
     @Nullable ClusterSettings cluster,

@@ -73,7 +73,7 @@ public enum Type {
       case SHARE -> constant(word, Share.values());
       case KIND -> constant(word, Kind.values());
       case RELEASE -> oneOf(word, List.of("close", "transaction"));
-      case DIALECT -> Text.lower(constant(word, DialectName.values()).name());
+      case DIALECT -> constant(word, DialectName.values());
       case SCOPE -> oneOf(word, List.of("local", "cluster"));
       case REDIS -> redis(text);
       case WORD -> plainWord(word);
@@ -102,7 +102,7 @@ public enum Type {
     }
     return switch (this) {
       case SWITCH -> value.equals(true) ? "on" : "off";
-      case MODE, SHARE, KIND -> Text.lower(value.toString());
+      case MODE, SHARE, KIND, DIALECT -> Text.lower(value.toString());
       case COST, COST_LIMIT ->
           BigDecimal.valueOf((Double) value).stripTrailingZeros().toPlainString();
       case DURATION, TIME_LIMIT -> Durations.text((Long) value);

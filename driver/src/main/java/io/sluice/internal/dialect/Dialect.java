@@ -13,9 +13,6 @@ import java.util.OptionalDouble;
  * not know. Every JDBC object given to a dialect is the driver's, or a pool's proxy of it.
  */
 public interface Dialect {
-  /** The value of the {@code dialect} setting that picks this one. */
-  String name();
-
   Lexicon lexicon();
 
   /** Whether the database is still working on {@code rows} now that {@code execute} returned. */
@@ -51,8 +48,7 @@ public interface Dialect {
    * Gives the database a memory budget and a degree of parallelism for the next statement on {@code
    * real}. Either may be {@code Values.UNSET}.
    */
-  default Handover handOver(
-      Connection real, boolean inTransaction, long memoryBytes, int parallelism)
+  default Handover handOver(Connection real, long memoryBytes, int parallelism)
       throws SQLException {
     return Handover.NONE;
   }

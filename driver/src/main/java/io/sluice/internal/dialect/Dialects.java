@@ -11,30 +11,21 @@ public final class Dialects {
   private Dialects() {}
 
   /** A new dialect for the database behind {@code real}: the one set, else the one it reports. */
-  public static Dialect of(@Nullable String setting, Connection real) throws SQLException {
-    return create(setting != null ? DialectName.of(setting) : detect(real.getMetaData()));
+  public static Dialect of(@Nullable DialectName setting, Connection real) throws SQLException {
+    return named(setting != null ? setting : detect(real.getMetaData()));
   }
 
-  /**
-   * A new dialect by its name, in any letter case.
-   *
-   * @throws IllegalArgumentException if there is none of that name
-   */
-  public static Dialect named(String name) {
-    return create(DialectName.of(name));
-  }
-
-  private static Dialect create(DialectName name) {
+  public static Dialect named(DialectName name) {
     return switch (name) {
       case POSTGRESQL -> new PostgresDialect();
-      case MARIADB -> new MariaDbDialect();
-      case MYSQL -> new MySqlDialect();
+      case MARIADB -> new MySqlFamilyDialect(new MariaDbAsker());
+      case MYSQL -> new MySqlFamilyDialect(new MySqlAsker());
       case H2 -> new H2Dialect();
       case GENERIC -> new GenericDialect();
     };
   }
 
-  private static DialectName detect(DatabaseMetaData database) throws SQLException {
+  static DialectName detect(DatabaseMetaData database) throws SQLException {
     return switch (String.valueOf(database.getDatabaseProductName())) {
       case "PostgreSQL" -> DialectName.POSTGRESQL;
       case "H2" -> DialectName.H2;

@@ -5,11 +5,6 @@ import io.sluice.internal.sql.Lexicon;
 /** A database that Sluice does not know. */
 final class GenericDialect implements Dialect {
   @Override
-  public String name() {
-    return "generic";
-  }
-
-  @Override
   public Lexicon lexicon() {
     return Lexicon.GENERIC;
   }

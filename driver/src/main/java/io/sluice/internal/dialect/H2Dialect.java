@@ -15,11 +15,6 @@ final class H2Dialect implements Dialect {
       new DriverCall("org.h2.jdbc.JdbcResultSet", "getResult()", "isLazy()");
 
   @Override
-  public String name() {
-    return "h2";
-  }
-
-  @Override
   public Lexicon lexicon() {
     return Lexicon.H2;
   }

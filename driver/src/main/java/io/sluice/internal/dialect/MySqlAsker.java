@@ -1,191 +1,29 @@
 package io.sluice.internal.dialect;
 
-import static java.sql.Connection.TRANSACTION_READ_COMMITTED;
-
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.OptionalDouble;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Asks MariaDB or MySQL for a cost.
- *
- * <p>An EXPLAIN can run stored functions, read rows and use up a {@code SET TRANSACTION}, so it
- * goes to a side connection. If there is none, or it has no answer, the caller's own connection is
- * asked where none of that can happen: a full pool must not turn every lookup into a statement that
- * is charged all of {@code max_cost}.
- */
-abstract class MySqlAsker {
-  private static final String ROLLBACK = "ROLLBACK AND NO CHAIN NO RELEASE";
-  private static final int SERVER_STATUS_IN_TRANS = 1;
+/** MySQL. A cost is the optimizer's {@code Last_query_cost}. */
+final class MySqlAsker extends MySqlFamilyAsker {
+  /** The optimizer's default {@code row_evaluate_cost}. */
+  private static final double COST_PER_ROW = 0.1;
 
-  private final DriverCall mariaDbStatus =
-      new DriverCall("org.mariadb.jdbc.Connection", "getContext()", "getServerStatus()");
-  private final DriverCall mySqlInTransaction =
-      new DriverCall(
-          "com.mysql.cj.MysqlConnection",
-          "getSession()",
-          "getServerSession()",
-          "inTransactionOnServer()");
-  private final DriverCall mySqlSessionId =
-      new DriverCall("com.mysql.cj.MysqlConnection", "getId()");
-
-  /** Explains the statement, for at most a second. */
-  abstract double cost(Connection connection, Script statement) throws SQLException;
-
-  /** Asks for the cost of a query on a pool's connection, and lets no stored function write. */
-  OptionalDouble askReadOnly(Connection side, MySqlText text) throws SQLException {
-    return askBetween(begin(text), ROLLBACK, side, text);
-  }
-
-  /** Makes each statement a read-only transaction, so that a query needs none around it. */
-  static void dedicate(Connection side) throws SQLException {
-    side.setAutoCommit(true);
-    Script.of("SET SESSION TRANSACTION READ ONLY").run(side);
-  }
-
-  final OptionalDouble estimate(Question question) throws SQLException {
-    MySqlText text = new MySqlText(question);
-    if (text.namesSessionState()) {
-      return OptionalDouble.empty();
+  @Override
+  double cost(Connection connection, Script statement) throws SQLException {
+    double rows =
+        MySqlPlan.rowsExamined(
+            connection,
+            statement.after("EXPLAIN FORMAT=TRADITIONAL"),
+            explain -> explain.setQueryTimeout(1));
+    if (rows <= 1) {
+      // What the server reports for a lookup; SHOW STATUS is slower than the lookup itself.
+      return 1;
     }
-    OptionalDouble cost = Side.ask(question, side -> askInCallersDatabase(question, text, side));
-    Connection own = question.own();
-    return cost.isPresent() || own == null || text.callsUnknownFunction()
-        ? cost
-        : askOwn(question, text, DriverCall.unpooled(own));
-  }
-
-  private OptionalDouble askInCallersDatabase(Question question, MySqlText text, Connection side)
-      throws SQLException {
-    String home = database(side);
-    String wanted;
-    try {
-      wanted = callersDatabase(question, side);
-      if (wanted.isEmpty() || wanted.equals(home)) {
-        wanted = home;
-      } else if (home.isEmpty() && !question.isSideDedicated()) {
-        return OptionalDouble.empty(); // No statement leads back to having no database.
-      } else {
-        use(side, wanted);
-      }
-    } catch (SQLException closedOrDropped) {
-      return OptionalDouble.empty();
-    }
-    OptionalDouble cost = askSide(question, text, side);
-    if (!wanted.equals(home) && !question.isSideDedicated()) {
-      use(side, home);
-    }
-    return cost;
-  }
-
-  private OptionalDouble askSide(Question question, MySqlText text, Connection side)
-      throws SQLException {
-    if (!text.onlyReads()) {
-      return askBetween(begin(text), ROLLBACK, side, text);
-    } else if (!question.isSideDedicated()) {
-      return askReadOnly(side, text);
-    }
-    try {
-      return OptionalDouble.of(cost(side, text.statement));
-    } catch (SQLException | RuntimeException refused) {
-      return OptionalDouble.empty();
-    }
-  }
-
-  private OptionalDouble askOwn(Question question, MySqlText text, Connection own)
-      throws SQLException {
-    Boolean open = inTransactionOnServer(own);
-    if (open == null) {
-      return OptionalDouble.empty();
-    }
-    if (open && own.getAutoCommit()) {
-      // An error brings no status, and leaves the driver with an old one or a guess.
-      Script.of("DO 0").run(own);
-      open = Boolean.TRUE.equals(inTransactionOnServer(own));
-    }
-    if (!open && (own.getAutoCommit() || !question.inTransaction())) {
-      // A new transaction would use up a SET TRANSACTION, and end a LOCK TABLES.
-      return question.ranCommands()
-          ? OptionalDouble.empty()
-          : askBetween(begin(text), ROLLBACK, own, text);
-    }
-    // Neither a row's lock nor the snapshot is given up at a savepoint.
-    boolean leavesNothing =
-        text.onlyReads()
-            ? question.hasRead() || own.getTransactionIsolation() <= TRANSACTION_READ_COMMITTED
-            : text.changesOneTable();
-    return leavesNothing
-        ? askBetween("SAVEPOINT sluice_question", "ROLLBACK TO sluice_question", own, text)
-        : OptionalDouble.empty();
-  }
-
-  /** A read-only transaction stops a stored function's writes, but also the EXPLAIN of a write. */
-  private static String begin(MySqlText text) {
-    return text.onlyReads() ? "START TRANSACTION READ ONLY" : "START TRANSACTION READ WRITE";
-  }
-
-  /** Throws only if what was opened could not be undone. */
-  private OptionalDouble askBetween(String open, String undo, Connection connection, MySqlText text)
-      throws SQLException {
-    try {
-      Script.of(open).run(connection);
-    } catch (SQLException e) {
-      if (connection.isClosed()) {
-        throw e;
-      }
-      return OptionalDouble.empty();
-    }
-    double cost;
-    try {
-      cost = cost(connection, text.statement);
-    } catch (SQLException | RuntimeException refused) {
-      try {
-        Script.of(undo).run(connection);
-      } catch (SQLException lost) {
-        throw refused; // A deadlock, say, which took the whole transaction with it.
-      }
-      return OptionalDouble.empty();
-    }
-    Script.of(undo).run(connection);
-    return OptionalDouble.of(cost);
-  }
-
-  /** As the server last reported it, or null if the driver is another one. */
-  private @Nullable Boolean inTransactionOnServer(Connection connection) throws SQLException {
-    if (mariaDbStatus.on(connection) instanceof Integer status) {
-      return (status & SERVER_STATUS_IN_TRANS) != 0;
-    }
-    return mySqlInTransaction.on(connection) instanceof Boolean open ? open : null;
-  }
-
-  /** Empty for none, and for a lazy connection that has chosen none. */
-  private String callersDatabase(Question question, Connection side) throws SQLException {
-    Connection own = question.own();
-    if (own == null) {
-      String told = side.getSchema() != null ? question.schema() : question.catalog();
-      return told != null ? told : "";
-    }
-    if (question.ranCommands() && mySqlSessionId.on(own) instanceof Long id) {
-      // MySQL's driver does not notice a USE statement, so the server has the last word.
-      for (String seen :
-          Script.of("SELECT db FROM information_schema.processlist WHERE id = " + id).run(side)) {
-        return seen;
-      }
-    }
-    return database(own);
-  }
-
-  /** Either driver can be told to call a database a schema, and then has no real catalog. */
-  private static String database(Connection connection) throws SQLException {
-    String schema = connection.getSchema();
-    String name = schema != null ? schema : connection.getCatalog();
-    return name != null ? name : "";
-  }
-
-  /** Through the driver, so that it knows. It ignores the call that is not in its terms. */
-  private static void use(Connection connection, String database) throws SQLException {
-    connection.setCatalog(database);
-    connection.setSchema(database);
+    double cost =
+        Script.of("SHOW SESSION STATUS LIKE 'Last_query_cost'")
+            .run(connection, show -> {}, row -> row.getDouble(2))
+            .get(0);
+    // It is 0 for an UPDATE or a DELETE of one table.
+    return cost > 0 ? cost : Math.max(1, rows * COST_PER_ROW);
   }
 }

@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * <p>Any statement overwrites the session's {@code ROW_COUNT()}, and most overwrite its warnings.
  * So nothing may follow a statement, and there is no hand-over and no lock probe.
  */
-abstract class MySqlFamilyDialect implements Dialect {
+final class MySqlFamilyDialect implements Dialect {
   private final DriverCall mariaDbLoaded =
       new DriverCall("org.mariadb.jdbc.client.result.Result", "loaded()");
   private final DriverCall mariaDbCancel =
@@ -25,19 +25,19 @@ abstract class MySqlFamilyDialect implements Dialect {
       new DriverCall("com.mysql.cj.protocol.Resultset", "getRows()", "isDynamic()");
   private final DriverCall mySqlExecuting =
       new DriverCall("com.mysql.cj.Query", "getStatementExecuting()");
-  private final MySqlAsker asker;
+  private final MySqlFamilyAsker asker;
 
-  MySqlFamilyDialect(MySqlAsker asker) {
+  MySqlFamilyDialect(MySqlFamilyAsker asker) {
     this.asker = asker;
   }
 
   @Override
-  public final Lexicon lexicon() {
+  public Lexicon lexicon() {
     return Lexicon.MYSQL;
   }
 
   @Override
-  public final boolean streams(Statement statement, ResultSet rows, boolean autoCommit)
+  public boolean streams(Statement statement, ResultSet rows, boolean autoCommit)
       throws SQLException {
     if (statement.getFetchSize() == 0) {
       return false;
@@ -49,7 +49,7 @@ abstract class MySqlFamilyDialect implements Dialect {
   }
 
   @Override
-  public final void cancelStream(Connection connection, Statement statement) throws SQLException {
+  public void cancelStream(Connection connection, Statement statement) throws SQLException {
     if (mariaDbCancel.on(connection) != UNAVAILABLE) {
       return;
     }
@@ -71,24 +71,24 @@ abstract class MySqlFamilyDialect implements Dialect {
    * The query overwrites {@code ROW_COUNT()}, so it belongs before the application's first.
    */
   @Override
-  public final String authenticatedUser(Connection real) throws SQLException {
+  public String authenticatedUser(Connection real) throws SQLException {
     String account = Script.of("SELECT CURRENT_USER() LIMIT 1").run(real).get(0);
     int host = account.lastIndexOf('@');
     return host < 0 ? account : account.substring(0, host);
   }
 
   @Override
-  public final boolean canEstimate() {
+  public boolean canEstimate() {
     return true;
   }
 
   @Override
-  public final void dedicate(Connection side) throws SQLException {
-    MySqlAsker.dedicate(side);
+  public void dedicate(Connection side) throws SQLException {
+    MySqlFamilyAsker.dedicate(side);
   }
 
   @Override
-  public final OptionalDouble estimate(Question question) throws SQLException {
+  public OptionalDouble estimate(Question question) throws SQLException {
     return asker.estimate(question);
   }
 }

@@ -24,11 +24,6 @@ final class PostgresDialect implements Dialect {
   private final Pgjdbc driver = new Pgjdbc();
 
   @Override
-  public String name() {
-    return "postgresql";
-  }
-
-  @Override
   public Lexicon lexicon() {
     return Lexicon.POSTGRESQL;
   }
@@ -89,9 +84,7 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public Handover handOver(
-      Connection real, boolean inTransaction, long memoryBytes, int parallelism)
-      throws SQLException {
+  public Handover handOver(Connection real, long memoryBytes, int parallelism) throws SQLException {
     return PostgresHandover.begin(driver, real, memoryBytes, parallelism);
   }
 

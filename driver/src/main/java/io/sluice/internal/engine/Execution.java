@@ -184,10 +184,7 @@ public final class Execution {
             session
                 .dialect()
                 .handOver(
-                    requireNonNull(session.link.borrowed()),
-                    session.transaction.hasSnapshot(),
-                    needs.memory(),
-                    needs.parallelism());
+                    requireNonNull(session.link.borrowed()), needs.memory(), needs.parallelism());
       }
       startedAt = timed || wait != null ? System.nanoTime() : 0;
     }

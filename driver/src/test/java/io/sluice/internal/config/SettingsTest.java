@@ -132,7 +132,7 @@ class SettingsTest {
                 MILLISECONDS.toNanos(200),
                 12,
                 true,
-                "mariadb",
+                DialectName.MARIADB,
                 Set.of("ann", "bob@x.org"),
                 false,
                 null,

@@ -4,6 +4,7 @@ import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.internal.config.DialectName;
 import io.sluice.internal.dialect.Session.Asked;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
@@ -25,16 +26,16 @@ class DialectsTest {
         Connection connection = database.asNewUser("analyst").connect()) {
       Dialect dialect = Dialects.of(null, connection);
 
-      assertThat(dialect.name()).isEqualToIgnoringCase(server.name());
+      assertThat(Dialects.detect(connection.getMetaData()).name()).isEqualTo(server.name());
       assertThat(dialect.canEstimate()).isTrue();
       assertThat(dialect.authenticatedUser(connection)).isEqualToIgnoringCase("analyst");
-      assertThat(Dialects.of(" Generic", connection).canEstimate()).isFalse();
+      assertThat(Dialects.of(DialectName.of(" Generic"), connection).canEstimate()).isFalse();
     }
   }
 
   @Test
   void anUnknownNameIsRefusedWithTheKnownOnes() {
-    assertThatThrownBy(() -> Dialects.named("oracle"))
+    assertThatThrownBy(() -> DialectName.of("oracle"))
         .hasMessage("expected postgresql, mysql, mariadb, h2 or generic");
   }
 

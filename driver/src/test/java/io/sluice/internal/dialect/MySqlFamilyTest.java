@@ -37,7 +37,7 @@ class MySqlFamilyTest {
   private static void askEverything(Session s) throws SQLException {
     s.cost("select * from item");
     assertThat(s.dialect.blocksAnyone(s.own, false)).isEqualTo(Blocking.UNKNOWN);
-    s.dialect.handOver(s.own, false, 1 << 20, 2).finish(true);
+    s.dialect.handOver(s.own, 1 << 20, 2).finish(true);
   }
 
   @ParameterizedTest
@@ -138,7 +138,7 @@ class MySqlFamilyTest {
         Dialect dialect = Dialects.of(null, own);
         String sql = "select * from item where n > ?";
 
-        assertThat(dialect.name()).isEqualTo(s.dialect.name());
+        assertThat(Dialects.detect(own.getMetaData()).name()).isEqualTo(server.name());
         assertThat(dialect.estimate(new Asked(sql, new Object[] {1}, false, own, side)))
             .hasValue(s.cost(sql, 1));
         statement.setFetchSize(10);

@@ -26,7 +26,7 @@ class PostgresHandoverTest {
 
   private static String during(Session s, long memory, int parallelism, String sql)
       throws SQLException {
-    Handover handover = s.dialect.handOver(s.own, s.inTransaction, memory, parallelism);
+    Handover handover = s.dialect.handOver(s.own, memory, parallelism);
     boolean succeeded = false;
     try {
       String value = s.value(sql);
@@ -87,7 +87,7 @@ class PostgresHandoverTest {
       throws SQLException {
     try (Session s = new Session(POSTGRESQL)) {
       s.own.setAutoCommit(autoCommit);
-      Handover handover = s.dialect.handOver(s.own, false, MEMORY, UNSET);
+      Handover handover = s.dialect.handOver(s.own, MEMORY, UNSET);
       String pid = s.value("delete from item where id = 1 returning pg_backend_pid()");
       s.database.execute("select pg_terminate_backend(" + pid + ", 60000)");
 
@@ -104,7 +104,7 @@ class PostgresHandoverTest {
     try (Session s = new Session(POSTGRESQL)) {
       assertThat(during(s, 1024, 5000, KNOBS)).isEqualTo("64kB 1024");
       assertThat(during(s, 1L << 50, 1, KNOBS)).isEqualTo("2147483647kB 0");
-      assertThat(s.dialect.handOver(s.own, false, UNSET, UNSET)).isSameAs(Handover.NONE);
+      assertThat(s.dialect.handOver(s.own, UNSET, UNSET)).isSameAs(Handover.NONE);
     }
   }
 
@@ -114,7 +114,7 @@ class PostgresHandoverTest {
       s.own.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
       s.own.setAutoCommit(false);
 
-      Handover handover = s.dialect.handOver(s.own, false, MEMORY, 4);
+      Handover handover = s.dialect.handOver(s.own, MEMORY, 4);
       s.database.execute("delete from item where id = 1");
 
       assertThat(s.value("select count(*) from item")).isEqualTo("1999");
@@ -126,7 +126,7 @@ class PostgresHandoverTest {
   void underAutoCommitAllRowsAreFetchedAndACommitsErrorIsTheStatements() throws SQLException {
     try (Session s = new Session(POSTGRESQL, "&defaultRowFetchSize=10");
         Statement statement = s.own.createStatement()) {
-      Handover handover = s.dialect.handOver(s.own, false, MEMORY, 4);
+      Handover handover = s.dialect.handOver(s.own, MEMORY, 4);
       ResultSet rows = statement.executeQuery("select * from item");
       handover.finish(true);
       int count = 0;
@@ -148,7 +148,7 @@ class PostgresHandoverTest {
       query.executeQuery().close();
       s.database.execute("alter table item add extra int");
 
-      Handover handover = s.dialect.handOver(s.own, false, MEMORY, UNSET);
+      Handover handover = s.dialect.handOver(s.own, MEMORY, UNSET);
 
       assertThat(query.executeQuery().getMetaData().getColumnCount()).isEqualTo(4);
       handover.finish(true);
@@ -159,11 +159,11 @@ class PostgresHandoverTest {
   void behindAPoolerOnlyATransactionIsGivenSettings() throws Exception {
     try (Session s = new Session(POSTGRESQL);
         Relay pooler = new Relay(s.database, true)) {
-      assertThat(s.dialect.handOver(pooler.connection, false, MEMORY, 4)).isSameAs(Handover.NONE);
+      assertThat(s.dialect.handOver(pooler.connection, MEMORY, 4)).isSameAs(Handover.NONE);
       assertThat(Session.value(pooler.connection, KNOBS)).isEqualTo("4MB 2");
 
       pooler.connection.setAutoCommit(false);
-      s.dialect.handOver(pooler.connection, false, MEMORY, 4);
+      s.dialect.handOver(pooler.connection, MEMORY, 4);
       assertThat(Session.value(pooler.connection, KNOBS)).isEqualTo("37MB 3");
     }
   }
@@ -185,10 +185,10 @@ class PostgresHandoverTest {
         assertThat(plan(query)).contains("Workers Launched: 1");
       }
 
-      Handover four = s.dialect.handOver(s.own, !autoCommit, UNSET, 4);
+      Handover four = s.dialect.handOver(s.own, UNSET, 4);
       assertThat(plan(query)).contains("Workers Launched: 3");
       four.finish(true);
-      Handover one = s.dialect.handOver(s.own, !autoCommit, UNSET, 1);
+      Handover one = s.dialect.handOver(s.own, UNSET, 1);
       assertThat(plan(query)).contains("Seq Scan").doesNotContain("Workers");
       one.finish(true);
 

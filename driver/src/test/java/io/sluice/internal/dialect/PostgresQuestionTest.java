@@ -51,7 +51,7 @@ class PostgresQuestionTest {
 
       assertThat(s.estimate("select * from item")).isEmpty();
       assertThat(s.dialect.blocksAnyone(s.own, true)).isEqualTo(Blocking.UNKNOWN);
-      assertThat(s.dialect.handOver(s.own, true, 1 << 20, 2)).isSameAs(Handover.NONE);
+      assertThat(s.dialect.handOver(s.own, 1 << 20, 2)).isSameAs(Handover.NONE);
 
       assertThatThrownBy(() -> s.execute("select 1"))
           .hasMessageContaining("transaction is aborted")
