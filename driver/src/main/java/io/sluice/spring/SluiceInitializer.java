@@ -17,15 +17,25 @@ final class SluiceInitializer
   @Override
   public void initialize(ConfigurableApplicationContext context) {
     if (context.getBeanFactory() instanceof BeanDefinitionRegistry registry) {
-      AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
       for (Class<?> type : List.of(Pools.class, Migrations.class, WorkloadAdvisor.class)) {
-        if (!registry.containsBeanDefinition(type.getName())) {
-          RootBeanDefinition definition = new RootBeanDefinition(type);
-          definition.setAutowireMode(RootBeanDefinition.AUTOWIRE_CONSTRUCTOR);
-          definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE);
-          registry.registerBeanDefinition(type.getName(), definition);
-        }
+        register(registry, type);
       }
+      // This runs once the application's configuration has been read.
+      context.addBeanFactoryPostProcessor(
+          beans -> {
+            if (!beans.containsBeanDefinition(AopConfigUtils.AUTO_PROXY_CREATOR_BEAN_NAME)) {
+              register(registry, WorkloadProxyCreator.class);
+            }
+          });
+    }
+  }
+
+  private static void register(BeanDefinitionRegistry registry, Class<?> type) {
+    if (!registry.containsBeanDefinition(type.getName())) {
+      RootBeanDefinition definition = new RootBeanDefinition(type);
+      definition.setAutowireMode(RootBeanDefinition.AUTOWIRE_CONSTRUCTOR);
+      definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE);
+      registry.registerBeanDefinition(type.getName(), definition);
     }
   }
 }
