@@ -26,7 +26,7 @@ import org.springframework.util.StringUtils;
  * in the build and is not in the jar.
  *
  * <p>The metadata format has no wildcard. Keys with a name in them are declared as a map, whose
- * value is a class made here with a property for each key.
+ * value is a class made here with a property for each key, in a package that is not exported.
  */
 public final class MetadataGenerator {
   private static final Pattern NAME = Pattern.compile("\\.[A-Z]+\\.");
@@ -107,7 +107,9 @@ public final class MetadataGenerator {
   /** A key with a band in it becomes a map again. */
   private TypeDescription keysClass(String name, List<String> keys) throws IOException {
     DynamicType.Builder<Object> type =
-        new ByteBuddy().subclass(Object.class).name("io.sluice.spring." + name + "Keys");
+        new ByteBuddy()
+            .subclass(Object.class)
+            .name(Setting.class.getPackageName() + "." + name + "Keys");
     Map<String, List<String>> inner = new LinkedHashMap<>();
     for (String key : keys) {
       String[] parts = NAME.split(key, 2);
