@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admin.Jmx;
 import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.Configurable;
 import io.sluice.internal.jdbc.DirectConnection;
 import io.sluice.internal.jdbc.LazyPool;
 import io.sluice.internal.jdbc.Options;
@@ -32,7 +33,6 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
   private volatile @Nullable LazyPool lazy;
   private volatile @Nullable SQLException lastFailure;
 
-  // io.sluice.spring.Pools calls this by reflection.
   private SluiceDataSource(DataSource pool, @Nullable ConfigSource source) {
     DataSource given = pool instanceof PoolProxy proxy ? proxy.sluice() : requireNonNull(pool);
     this.pool = given instanceof SluiceDataSource wrapped ? wrapped.pool : given;
@@ -119,6 +119,8 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
   public <T> T unwrap(Class<T> type) throws SQLException {
     if (type.isInstance(this)) {
       return type.cast(this);
+    } else if (type == Configurable.class) {
+      return type.cast((Configurable) settings -> new SluiceDataSource(pool, settings));
     }
     return type.isInstance(pool) ? type.cast(pool) : pool.unwrap(type);
   }

@@ -3,18 +3,22 @@ package io.sluice.spring;
 import io.sluice.SluiceDataSource;
 import io.sluice.SluiceDriver;
 import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.Configurable;
 import io.sluice.internal.engine.Engines;
 import io.sluice.internal.engine.Log;
 import io.sluice.internal.jdbc.PoolProxy;
+import java.lang.reflect.Modifier;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.scope.ScopedObject;
-import org.springframework.beans.BeanUtils;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.beans.InvalidPropertyException;
@@ -82,14 +86,12 @@ final class Pools implements BeanPostProcessor, Ordered, DisposableBean {
     if (url == null) {
       return bean;
     }
-    SluiceDataSource sluice =
-        settings.isNone() || url.toLowerCase(Locale.ROOT).contains("sluice.config=")
-            ? SluiceDataSource.wrap(pool)
-            : withSettings(pool);
+    DataSource sluice = wrap(pool, url);
     Log.get()
         .info("Sluice is above the pool '{}': a statement that waits holds no connection", name);
-    Object proxy = Proxies.subclass(pool, call -> redirect(call, sluice), PoolProxy.class);
-    return proxy == null ? sluice : proxy;
+    return Modifier.isFinal(AopUtils.getTargetClass(pool).getModifiers())
+        ? sluice
+        : proxy(pool, sluice);
   }
 
   @Override
@@ -97,19 +99,31 @@ final class Pools implements BeanPostProcessor, Ordered, DisposableBean {
     uninstall.run();
   }
 
-  /** By reflection, so that the public API need not name an internal type. */
-  private SluiceDataSource withSettings(DataSource pool) {
+  /**
+   * Names the settings, since those of a later context may be installed by the first connection.
+   */
+  private DataSource wrap(DataSource pool, String url) {
+    SluiceDataSource plain = SluiceDataSource.wrap(pool);
+    if (settings.isNone() || url.toLowerCase(Locale.ROOT).contains("sluice.config=")) {
+      return plain;
+    }
     try {
-      return BeanUtils.instantiateClass(
-          SluiceDataSource.class.getDeclaredConstructor(DataSource.class, ConfigSource.class),
-          pool,
-          settings);
-    } catch (NoSuchMethodException e) {
+      return plain.unwrap(Configurable.class).with(settings);
+    } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
   }
 
-  private static @Nullable Object redirect(MethodInvocation call, SluiceDataSource sluice)
+  /** It keeps the pool's class, so that the bean can still be injected as what it was. */
+  private static Object proxy(DataSource pool, DataSource sluice) {
+    ProxyFactory factory = new ProxyFactory(pool);
+    factory.setProxyTargetClass(true);
+    factory.addInterface(PoolProxy.class);
+    factory.addAdvice((MethodInterceptor) call -> redirect(call, sluice));
+    return factory.getProxy();
+  }
+
+  private static @Nullable Object redirect(MethodInvocation call, DataSource sluice)
       throws Throwable {
     Object[] arguments = call.getArguments();
     boolean forSluice = arguments.length == 1 && arguments[0] == SluiceDataSource.class;
