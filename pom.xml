@@ -19,6 +19,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- Failsafe 3.6 no longer heeds -DskipTests by itself. -->
+    <skipITs>${skipTests}</skipITs>
     <!-- The compiler stops at the first file with a warning. -Dwarnings=-g lists them all. -->
     <warnings>-Werror</warnings>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone>
