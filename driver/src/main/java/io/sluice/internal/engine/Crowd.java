@@ -1,6 +1,6 @@
 package io.sluice.internal.engine;
 
-import java.util.Set;
+import java.util.Collection;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * every wait pays for that; the rare eviction looks through the origin's sessions.
  */
 final class Crowd {
-  private final Set<Session> sessions;
+  private final Collection<Session> sessions;
   private final AtomicInteger size = new AtomicInteger();
 
-  Crowd(Set<Session> sessions) {
+  Crowd(Collection<Session> sessions) {
     this.sessions = sessions;
   }
 

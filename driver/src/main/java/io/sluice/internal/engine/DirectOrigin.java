@@ -4,6 +4,7 @@ import io.sluice.internal.config.Settings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Deque;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ final class DirectOrigin extends Origin {
   private volatile boolean warned;
 
   private DirectOrigin(Database database, String key) {
-    super(database, null);
+    super(database, null, ConcurrentHashMap.newKeySet());
     this.key = key;
   }
 

@@ -119,7 +119,7 @@ final class Holdings {
    * thread begins on it is either seen here or waits for the lock, so it never meets the question.
    */
   private static Blocking askOther(Session session) {
-    if (!session.cancelling.tryLock()) {
+    if (!session.cancelling().tryLock()) {
       return Blocking.UNKNOWN;
     }
     try {
@@ -132,7 +132,7 @@ final class Holdings {
       }
       return busy ? Blocking.UNKNOWN : ask(session);
     } finally {
-      session.cancelling.unlock();
+      session.cancelling().unlock();
     }
   }
 

@@ -3,8 +3,7 @@ package io.sluice.internal.engine;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.Tariff;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** Where a family of connections comes from: a pool below Sluice, or a URL. */
@@ -15,8 +14,8 @@ abstract sealed class Origin permits DirectOrigin, Pool {
   final Database database;
   final Engine engine;
   final @Nullable Limit poolLimit;
-  final Set<Session> sessions = ConcurrentHashMap.newKeySet();
-  final Crowd crowd = new Crowd(sessions);
+  final Collection<Session> sessions;
+  final Crowd crowd;
 
   /** Whether the engine ticks this origin. Written under the engine's lock. */
   volatile boolean active;
@@ -25,10 +24,12 @@ abstract sealed class Origin permits DirectOrigin, Pool {
   private volatile boolean used;
   private long lastUsed = System.nanoTime();
 
-  Origin(Database database, @Nullable Limit poolLimit) {
+  Origin(Database database, @Nullable Limit poolLimit, Collection<Session> sessions) {
     this.database = database;
     this.engine = database.engine;
     this.poolLimit = poolLimit;
+    this.sessions = sessions;
+    this.crowd = new Crowd(sessions);
     this.tariff = new Tariff(engine.router(), database.workers, poolLimit);
   }
 

@@ -41,7 +41,7 @@ public final class Pool extends Origin {
       Requester requester,
       boolean autoCommit,
       @Nullable SqlFunction<Connection, Session> inner) {
-    super(database, new Limit("pooled connections", Limit.Reach.PHYSICAL, Limit.NONE));
+    super(database, new Limit("pooled connections", Limit.Reach.PHYSICAL, Limit.NONE), new Seats());
     this.dataSource = dataSource;
     this.gauge = new PoolGauge(dataSource);
     this.limit = requireNonNull(poolLimit);

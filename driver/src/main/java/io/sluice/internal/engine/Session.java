@@ -1,5 +1,7 @@
 package io.sluice.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.Requester;
@@ -9,14 +11,13 @@ import io.sluice.internal.sql.Read;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
 import io.sluice.internal.sql.Trait;
-import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -38,25 +39,25 @@ public final class Session {
       (AtomicReferenceFieldUpdater)
           AtomicReferenceFieldUpdater.newUpdater(Session.class, List.class, "others");
 
+  private static final AtomicReferenceFieldUpdater<Session, @Nullable ReentrantLock> CANCELLING =
+      AtomicReferenceFieldUpdater.newUpdater(Session.class, ReentrantLock.class, "cancelling");
+
+  private static final AtomicIntegerFieldUpdater<Session> REGISTERED =
+      AtomicIntegerFieldUpdater.newUpdater(Session.class, "registered");
+
   final Origin origin;
   final Link link;
   final Transaction transaction;
-  final WeakReference<Session> weakly = new WeakReference<>(this);
+  final int seat = Seats.ofCurrentThread();
 
-  /**
-   * Held while a cancel is on its way. MySQL and MariaDB aim it at whatever the connection runs
-   * when it arrives, so the next statement waits for it.
-   */
-  final ReentrantLock cancelling = new ReentrantLock();
-
-  private final int hash = ThreadLocalRandom.current().nextInt();
   private volatile @Nullable Execution current;
   private volatile @Nullable List<Execution> others;
+  private volatile @Nullable ReentrantLock cancelling;
   private volatile boolean closed;
   private Requester initial;
   private Requester requester;
   private @Nullable Thread thread;
-  private volatile boolean registered;
+  private volatile int registered;
   private boolean passThrough;
 
   Session(Origin origin, Link link, Requester requester, boolean autoCommit) {
@@ -151,8 +152,8 @@ public final class Session {
 
   /** Starts a statement's way through. The caller must end it: see {@link Execution}. */
   public Execution execution(Read<Profile> sql, Work work, boolean batch) {
-    takeThread();
     register();
+    takeThread();
     Execution execution = new Execution(this, sql, work, batch);
     if (!CURRENT.compareAndSet(this, null, execution)) {
       changeOthers(execution, true);
@@ -207,14 +208,14 @@ public final class Session {
       }
     }
     if (!found && real != null) {
-      cancelling.lock();
+      cancelling().lock();
       try {
         // MariaDB would aim it at whichever statement the connection has gone on to.
         if (executions().isEmpty()) {
           real.cancel();
         }
       } finally {
-        cancelling.unlock();
+        cancelling().unlock();
       }
     }
   }
@@ -242,8 +243,11 @@ public final class Session {
 
   public void closed() {
     transactionEnded();
-    origin.sessions.remove(this);
-    registered = false; // A lazy connection whose loan was lost can borrow again.
+    if (registered != 0) {
+      origin.sessions.remove(this);
+      thread = null;
+      REGISTERED.lazySet(this, 0); // A lazy connection whose loan was lost can borrow again.
+    }
   }
 
   /** Has the statements of further threads look again at what they wait for. */
@@ -257,8 +261,7 @@ public final class Session {
   }
 
   void register() {
-    if (!registered) {
-      registered = true;
+    if (registered == 0 && REGISTERED.compareAndSet(this, 0, 1)) {
       origin.register(this);
       if (closed) {
         origin.sessions.remove(this);
@@ -270,7 +273,9 @@ public final class Session {
   void takeThread() {
     Thread now = Thread.currentThread();
     if (thread != now) {
-      ThreadSessions.add(this);
+      if (Seats.here() != this) {
+        ThreadSessions.add(this);
+      }
       thread = now;
     }
   }
@@ -333,11 +338,23 @@ public final class Session {
     }
   }
 
+  /**
+   * Held while a cancel is on its way. MySQL and MariaDB aim it at whatever the connection runs
+   * when it arrives, so the next statement waits for it. Most sessions never need one.
+   */
+  ReentrantLock cancelling() {
+    if (cancelling == null) {
+      CANCELLING.compareAndSet(this, null, new ReentrantLock());
+    }
+    return requireNonNull(cancelling);
+  }
+
   @SuppressWarnings("LockNotBeforeTry") // Nothing happens under the lock.
   void awaitCancel() {
-    if (cancelling.isLocked()) {
-      cancelling.lock();
-      cancelling.unlock();
+    ReentrantLock lock = cancelling;
+    if (lock != null && lock.isLocked()) {
+      lock.lock();
+      lock.unlock();
     }
   }
 
@@ -381,16 +398,5 @@ public final class Session {
       }
     }
     return next;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return this == other;
-  }
-
-  /** An identity hash takes longer to make than the rest of a lazy connection. */
-  @Override
-  public int hashCode() {
-    return hash;
   }
 }

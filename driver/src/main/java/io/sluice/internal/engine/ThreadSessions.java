@@ -13,7 +13,10 @@ final class ThreadSessions {
 
   private ThreadSessions() {}
 
-  /** Call before the session takes the current thread as its own. */
+  /**
+   * Call before the session takes the current thread as its own, unless it is in that thread's
+   * {@linkplain Seats seat}.
+   */
   static void add(Session session) {
     List<WeakReference<Session>> used = USED.get();
     if (used == null) {
@@ -26,7 +29,7 @@ final class ThreadSessions {
         used.remove(i);
       }
     }
-    used.add(session.weakly);
+    used.add(new WeakReference<>(session));
   }
 
   static List<Session> current() {
@@ -38,6 +41,10 @@ final class ThreadSessions {
       if (session != null && session.belongsToCurrentThread()) {
         sessions.add(session);
       }
+    }
+    Session seated = Seats.here();
+    if (seated != null && seated.belongsToCurrentThread() && !sessions.contains(seated)) {
+      sessions.add(seated);
     }
     return sessions;
   }

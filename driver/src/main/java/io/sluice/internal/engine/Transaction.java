@@ -90,20 +90,7 @@ final class Transaction {
   /** Notes a statement that reached the database, and tells whether it ended the transaction. */
   boolean ran(Shape shape, boolean succeeded) {
     ranCommands |= !shape.has(Trait.EXPLAINABLE);
-    if (succeeded && shape.has(Trait.SESSION_LOCK)) {
-      sessionLocks++;
-    } else if (shape.has(Trait.SESSION_LOCK) || shape.has(Trait.TRIES_SESSION_LOCK)) {
-      triedLocks++;
-    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK_ALL)) {
-      sessionLocks = 0;
-      triedLocks = 0;
-    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK)) {
-      if (triedLocks > 0 && sessionLocks == 0) {
-        triedLocks--;
-      } else if (sessionLocks > 0) {
-        sessionLocks--;
-      }
-    }
+    countSessionLocks(shape, succeeded);
     // A script may have failed before its COMMIT, or have begun the next transaction after it.
     if (shape.has(Trait.ENDS) && (!shape.has(Trait.MULTI) || (succeeded && autoCommit))) {
       end();
@@ -119,6 +106,23 @@ final class Transaction {
       didWork = didWork || (shape.has(Trait.MANAGED) ? !isLock(shape) : shape.has(Trait.DDL));
     }
     return false;
+  }
+
+  private void countSessionLocks(Shape shape, boolean succeeded) {
+    if (succeeded && shape.has(Trait.SESSION_LOCK)) {
+      sessionLocks++;
+    } else if (shape.has(Trait.SESSION_LOCK) || shape.has(Trait.TRIES_SESSION_LOCK)) {
+      triedLocks++;
+    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK_ALL)) {
+      sessionLocks = 0;
+      triedLocks = 0;
+    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK)) {
+      if (triedLocks > 0 && sessionLocks == 0) {
+        triedLocks--;
+      } else if (sessionLocks > 0) {
+        sessionLocks--;
+      }
+    }
   }
 
   private static boolean isLock(Shape shape) {

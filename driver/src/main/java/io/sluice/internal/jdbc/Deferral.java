@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a call on a statement can be put off until the driver has the statement. */
+/** Whether a {@link CallRecorder} can put a call off until the driver has the statement. */
 enum Deferral {
   /** Every driver takes it. */
   ALWAYS,
@@ -48,10 +48,7 @@ enum Deferral {
           "setPoolable",
           "setEscapeProcessing" ->
           ALWAYS;
-      case "addBatch" ->
-          arguments.length == 0 || (type == Statement.class && arguments[0] != null)
-              ? ALWAYS
-              : NEVER;
+      case "addBatch" -> type == Statement.class && arguments[0] != null ? ALWAYS : NEVER;
       case "registerOutParameter" -> first > 0 ? IF_SUPPORTED : NEVER;
       case "setFetchDirection" -> IF_SUPPORTED;
       case "setFetchSize" -> {
@@ -83,15 +80,9 @@ enum Deferral {
   private static boolean isStandard(Method setter, @Nullable Object[] arguments) {
     Object value = arguments[1];
     return switch (setter.getName()) {
-      case "setString",
-          "setLong",
-          "setInt",
-          "setShort",
+      case "setShort",
           "setByte",
-          "setBoolean",
-          "setDouble",
           "setFloat",
-          "setBigDecimal",
           "setBytes",
           "setDate",
           "setTime",

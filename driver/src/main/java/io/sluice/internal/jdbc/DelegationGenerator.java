@@ -49,6 +49,7 @@ public final class DelegationGenerator {
           "SluiceResultSet",
           "StreamingResultSet",
           "SluiceMetaData",
+          "DeferredStatement",
           "DeferredArray");
 
   private final File classes;

@@ -78,7 +78,7 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
   }
 
   final DeferredStatement defer(QueuedStatement owner, SqlFunction<Connection, Statement> opener) {
-    DeferredStatement made = new DeferredStatement(this, owner, opener, deferred);
+    DeferredStatement made = DeferredStatement.create(this, owner, opener, deferred);
     deferred = made;
     return made;
   }

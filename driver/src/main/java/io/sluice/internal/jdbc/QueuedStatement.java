@@ -85,7 +85,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     } else {
       connection.checkOpen();
       deferred = ((LazyConnection) connection).defer(this, opener);
-      delegateTo(deferred.proxy());
+      delegateTo(deferred);
     }
     return this;
   }
@@ -305,10 +305,20 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
 
   @Override
   public <T> T unwrap(Class<T> type) throws SQLException {
+    openToAskFor(type);
+    return super.unwrap(type);
+  }
+
+  @Override
+  public boolean isWrapperFor(Class<?> type) throws SQLException {
+    openToAskFor(type);
+    return super.isWrapperFor(type);
+  }
+
+  private void openToAskFor(@Nullable Class<?> type) throws SQLException {
     if (deferred != null && !(type != null && type.isInstance(this))) {
       deferred.open();
     }
-    return super.unwrap(type);
   }
 
   @Override
