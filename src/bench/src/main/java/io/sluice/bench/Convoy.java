@@ -11,6 +11,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Convoy {
   private record Total(long nanos, long handOvers) {}
 
+  /** A thread's first turns run in frames that were made before anything was compiled. */
+  private static final int WARM_TURNS = 5;
+
   private final CompletableFuture<Void> allQueued = new CompletableFuture<>();
 
   // Only the holder of the slot writes these.
@@ -28,7 +32,7 @@ final class Convoy {
   private @Nullable Thread previous;
   private long previousTime;
 
-  /** Takes sluice or semaphore, the number of waiters, platform or virtual, and an effort. */
+  /** Takes sluice, semaphore or timed, the number of waiters, platform or virtual, and an effort. */
   public static void main(String[] args) throws Exception {
     // Sluice would warn that the waiters may be holding a pool, and there is none.
     System.setProperty("org.slf4j.simpleLogger.log.io.sluice", "error");
@@ -42,12 +46,15 @@ final class Convoy {
             ? (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null)
             : task -> new Thread(task).start();
     Convoy convoy = new Convoy();
-    convoy.start(args[0].equals("sluice"), Integer.parseInt(args[1]) + 1, threads);
+    int clients = Integer.parseInt(args[1]) + 1;
+    convoy.start(args[0], clients, threads);
+    convoy.awaitHandOvers((long) WARM_TURNS * clients);
     convoy.measure(Effort.valueOf(args[3]));
     System.exit(0);
   }
 
-  private void start(boolean sluice, int clients, Executor threads) throws Exception {
+  private void start(String limiter, int clients, Executor threads) throws Exception {
+    boolean sluice = limiter.equals("sluice");
     NullDriver.register(this::executing);
     String url = sluice ? SettingsFile.sluiceUrl(NullDriver.URL) : NullDriver.URL;
     Properties properties = SettingsFile.of(SettingsFile.limitedQueue(1)).connectionProperties();
@@ -60,18 +67,20 @@ final class Convoy {
       threads.execute(
           () -> {
             started.countDown();
-            takeTurns(statement, semaphore);
+            takeTurns(statement, semaphore, limiter.equals("timed"));
           });
     }
     started.await();
     allQueued.complete(null);
   }
 
-  private static void takeTurns(PreparedStatement statement, @Nullable Semaphore semaphore) {
+  private static void takeTurns(PreparedStatement statement, @Nullable Semaphore semaphore, boolean timed) {
     try {
       while (true) {
-        if (semaphore != null) {
+        if (semaphore != null && !timed) {
           semaphore.acquire();
+        } else if (semaphore != null && !semaphore.tryAcquire(5, TimeUnit.MINUTES)) {
+          throw new IllegalStateException("A thread's turn never came");
         }
         statement.executeQuery().close();
         if (semaphore != null) {
@@ -93,6 +102,12 @@ final class Convoy {
     }
     previous = current;
     previousTime = now;
+  }
+
+  private void awaitHandOvers(long count) throws InterruptedException {
+    while (total.handOvers() < count) {
+      Thread.sleep(Effort.ITERATION_MILLIS);
+    }
   }
 
   private void measure(Effort effort) throws InterruptedException {

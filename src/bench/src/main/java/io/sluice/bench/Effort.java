@@ -4,10 +4,10 @@ package io.sluice.bench;
 public enum Effort {
   /** Enough to see a large change. */
   QUICK(1, 8, 5),
-  /** A whole suite in about three minutes. */
-  NORMAL(1, 18, 10),
+  /** A whole suite in about four minutes. */
+  NORMAL(1, 30, 10),
   /** Several JVMs for each figure, and every peer in every case that has a target. */
-  FULL(3, 30, 20);
+  FULL(3, 40, 20);
 
   static final int ITERATION_MILLIS = 100;
 
