@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Load and stalls only ever make a run longer, and a shape that is wrongly taken for long waits
  * behind every report. So a shape is believed quicker at once, but slower only when a run that
- * began after the evidence was in bears it out: runs that met the same stall count as one.
+ * began after the evidence was in bears it out: runs that met the same stall count as one. Load
+ * alone makes a lookup look medium, so a short shape must stay so for {@link #BURST_NANOS}.
  */
 final class Belief {
   /** The logarithms of how many times its baseline a run's time was, and the crowd that it met. */
@@ -20,6 +21,9 @@ final class Belief {
   /** How long a short shape stays in doubt after two of its runs were slow at the same time. */
   static final long DOUBT_NANOS = 2_000_000_000;
 
+  /** Longer than the bursts of load in which short statements take as long as medium ones. */
+  private static final long BURST_NANOS = 1_000_000_000;
+
   private static final int MEDIUM_STEP = History.step(MEDIUM_NANOS);
   private static final int LONG_STEP = History.step(LONG_NANOS);
   private static final int BASELINE_RUNS = 8;
@@ -27,9 +31,11 @@ final class Belief {
   private final History history;
   private volatile Pace pace = Pace.UNSURE;
 
+  /** The slower pace that its recent runs suggest, until a further one confirms it. */
+  private volatile @Nullable Pace suspected;
+
   // Guarded by the autopilot's lock.
   private Pace settled = Pace.UNSURE;
-  private boolean suspected;
   private long suspectedAt;
   private boolean doubted;
   private long doubtedAt;
@@ -49,6 +55,11 @@ final class Belief {
     return pace;
   }
 
+  /** Whether a run of this length could change anything. */
+  boolean learnsFrom(long took) {
+    return took >= MEDIUM_NANOS || pace != Pace.SHORT || suspected != null;
+  }
+
   /** Takes in a run that the history has recorded. */
   void ran(long started, long took) {
     Pace typical =
@@ -56,16 +67,18 @@ final class Belief {
             ? Pace.LONG
             : history.mostlyReached(MEDIUM_STEP) ? Pace.MEDIUM : Pace.SHORT;
     boolean confirms =
-        suspected
-            && started - suspectedAt >= 0
+        suspected != null
+            && started - suspectedAt
+                >= (settled == Pace.SHORT && typical == Pace.MEDIUM ? BURST_NANOS : 0)
             && took >= (typical == Pace.LONG ? LONG_NANOS : MEDIUM_NANOS);
     if (confirms || settled.isAtLeast(typical)) {
       baselineRuns = typical == settled ? baselineRuns : 0;
       settled = typical;
-      suspected = false;
-    } else if (!suspected) {
-      suspected = true;
-      suspectedAt = started + took;
+      suspected = null;
+    } else {
+      suspectedAt =
+          suspected != null && suspected.isAtLeast(typical) ? suspectedAt : started + took;
+      suspected = typical;
     }
     review(started + took);
   }
@@ -89,7 +102,7 @@ final class Belief {
     if (settled != Pace.SHORT) {
       pace = settled;
     } else {
-      pace = doubted ? Pace.MIXED : suspected ? Pace.UNSURE : Pace.SHORT;
+      pace = doubted ? Pace.MIXED : suspected == Pace.LONG ? Pace.UNSURE : Pace.SHORT;
     }
   }
 

@@ -94,7 +94,7 @@ public final class Tariff {
     profile.history(batch).record(took);
     if (autopilot != null) {
       Belief belief = profile.belief(batch);
-      if (took >= Belief.MEDIUM_NANOS || belief.pace() != Pace.SHORT) {
+      if (belief.learnsFrom(took)) {
         autopilot.ran(belief, pace, started, took);
       }
     }

@@ -164,6 +164,24 @@ class SimulatedFloodTest {
   }
 
   @Test
+  void aShortShapeStaysShortThroughABurstOfLoadButNotThroughALastingChange() {
+    database.flood(24, () -> computing("medium", 40));
+    database.run(10);
+    database.lookups(() -> new Query("lookup", 20, 0));
+    database.run(0.7);
+    assertThat(database.pace("lookup")).isEqualTo(Pace.SHORT);
+    database.lookups(() -> LOOKUP);
+    database.run(2);
+    assertThat(database.queued("lookup", 100)).isZero();
+
+    database.lookups(() -> new Query("lookup", 20, 0));
+    database.run(0.7);
+    assertThat(database.pace("lookup")).as("the first burst is forgotten").isEqualTo(Pace.SHORT);
+    database.run(1);
+    assertThat(database.pace("lookup")).isEqualTo(Pace.MEDIUM);
+  }
+
+  @Test
   void aPoolSmallerThanTheCpusIsKeptOpenForQuickerStatementsOnlyWhileTheyCome() {
     database = withLookups(16);
     database.flood(24, this::reportOfEitherSize);
