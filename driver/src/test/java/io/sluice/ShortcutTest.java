@@ -52,6 +52,27 @@ class ShortcutTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(Way.class)
+  void aKeptPlacementCountsEachRunAsItsOwnTenants(Way way) throws Exception {
+    try (Rig rig =
+        new Rig(
+            Server.H2,
+            way,
+            "queue.pg_default.tenant_active_statements=1",
+            "queue.pg_default.max_queued=0")) {
+      try (var scope = Workload.current().withTenant("busy").open()) {
+        assertThat(rig.query(QUERY)).isEqualTo("1");
+        rig.submit(rig.gate().sql);
+        assertThat(catchThrowable(() -> rig.query(QUERY))).isInstanceOf(Refusal.class);
+      }
+      assertThat(rig.query(QUERY)).isEqualTo("1");
+      try (var scope = Workload.current().withTenant("idle").open()) {
+        assertThat(rig.query(QUERY)).isEqualTo("1");
+      }
+    }
+  }
+
   @Test
   void anInstantShapeThatTurnsSlowIsNoticedEvenInARunThatWasNotTimed() throws Exception {
     try (Rig rig = new Rig(Server.H2, Way.URL, "bands=on");

@@ -20,6 +20,10 @@ public final class Demand {
   private @Nullable Demand physical;
   private @Nullable Demand lessPhysical;
   private @Nullable Demand ownQueue;
+  private @Nullable List<Limit> listed;
+
+  /** The kept demand that a tenant's was made from. What is derived from that serves this too. */
+  private @Nullable Demand source;
 
   private Demand(
       Group group,
@@ -73,13 +77,17 @@ public final class Demand {
   /** Makes the statement take turns as this tenant, and count against the group's tenant limit. */
   public Demand forTenant(@Nullable String name) {
     Demand result = new Demand(group, priority, name, limits, amounts, rooms);
-    result.physical = physical;
+    result.source = this;
     return result;
   }
 
   /** The same demand with only some of its charges. */
   public Demand only(Predicate<Limit> kept) {
-    Demand result = new Demand(group, priority, tenant, NO_LIMITS, new long[0], rooms);
+    return only(kept, tenant);
+  }
+
+  private Demand only(Predicate<Limit> kept, @Nullable String name) {
+    Demand result = new Demand(group, priority, name, NO_LIMITS, new long[0], rooms);
     for (int i = 0; i < limits.length; i++) {
       if (kept.test(limits[i])) {
         result = result.plus(limits[i], amounts[i]);
@@ -92,7 +100,10 @@ public final class Demand {
   public Demand physical() {
     Demand part = physical;
     if (part == null) {
-      part = only(limit -> limit.reach() == Limit.Reach.PHYSICAL).forTenant(null);
+      part =
+          source != null
+              ? source.physical()
+              : only(limit -> limit.reach() == Limit.Reach.PHYSICAL, null);
       physical = part;
     }
     return part;
@@ -101,7 +112,10 @@ public final class Demand {
   Demand lessPhysical() {
     Demand part = lessPhysical;
     if (part == null) {
-      part = only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
+      part =
+          source != null
+              ? source.lessPhysical().forTenant(tenant)
+              : only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
       lessPhysical = part;
     }
     return part;
@@ -111,7 +125,10 @@ public final class Demand {
   public Demand ownQueue() {
     Demand part = ownQueue;
     if (part == null) {
-      part = only(limit -> limit.reach() == Limit.Reach.QUEUE);
+      part =
+          source != null
+              ? source.ownQueue().forTenant(tenant)
+              : only(limit -> limit.reach() == Limit.Reach.QUEUE);
       ownQueue = part;
     }
     return part;
@@ -128,7 +145,12 @@ public final class Demand {
   }
 
   public List<Limit> limits() {
-    return List.of(limits);
+    List<Limit> list = listed;
+    if (list == null) {
+      list = source != null ? source.limits() : List.of(limits);
+      listed = list;
+    }
+    return list;
   }
 
   public int priority() {

@@ -42,9 +42,12 @@ final class Tenant {
   }
 
   void add(Waiter waiter, Lane lane) {
-    unseat();
-    lineIn(lane).waiters.add(waiter);
-    seat();
+    Line line = lineIn(lane);
+    line.waiters.add(waiter);
+    if (line.seated == null || waiter.compareTo(line.seated) < 0) {
+      unseat();
+      seat();
+    }
   }
 
   void remove(Waiter waiter, Lane lane) {

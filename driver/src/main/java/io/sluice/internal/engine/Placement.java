@@ -10,6 +10,7 @@ import io.sluice.internal.routing.Pace;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Tariff;
 import java.sql.SQLException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A queued statement's route and charges under one version of the settings. */
@@ -21,11 +22,16 @@ public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, 
     Pace pace = pace(execution, tariff);
     Demand demand =
         tariff.demand(execution.sql.shape(), route, needs, pace, session.link.borrowed() == null);
-    String tenant = execution.workload.tenant();
-    if (tenant != null && !needs.isUnderCost(route.queue().settings())) {
-      demand = demand.forTenant(tenant);
-    }
-    return new Placement(tariff, route, needs, demand, pace);
+    Placement placed = new Placement(tariff, route, needs, demand, pace);
+    return needs.isUnderCost(placed.queue())
+        ? placed
+        : placed.forTenant(execution.workload.tenant());
+  }
+
+  Placement forTenant(@Nullable String tenant) {
+    return Objects.equals(tenant, demand.tenant())
+        ? this
+        : new Placement(tariff, route, needs, demand.forTenant(tenant), pace);
   }
 
   private static Pace pace(Execution execution, Tariff tariff) {

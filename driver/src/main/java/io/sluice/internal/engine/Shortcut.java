@@ -33,7 +33,7 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
         && (known.who == session.requester() || known.who.equals(session.requester()))
         && (known.workload == execution.workload || routeAlike(known.workload, execution.workload))
         && (!known.paced || tariff.arrivesShort(execution.sql.shape()))) {
-      return known.placement;
+      return known.placement.forTenant(execution.workload.tenant());
     }
     return null;
   }
@@ -50,13 +50,16 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
         && !placed.queue().asksCost()
         && !execution.batch
         && !warns
-        && execution.workload.tenant() == null
         && !(profile.memo(borrows) instanceof Shortcut known && known.isCurrent(settings))) {
       Requester who = execution.session.requester();
       profile.memo(
           borrows,
           new Shortcut(
-              placed, who, execution.sql.hints(), execution.workload, settings.workers() != null));
+              placed.forTenant(null),
+              who,
+              execution.sql.hints(),
+              execution.workload,
+              settings.workers() != null));
     }
   }
 
@@ -67,7 +70,6 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
 
   private static boolean routeAlike(Workload a, Workload b) {
     return b.isManaged()
-        && b.tenant() == null
         && Objects.equals(a.queue(), b.queue())
         && Objects.equals(a.priority(), b.priority())
         && Objects.equals(a.tag(), b.tag());

@@ -71,7 +71,7 @@ final class Trial {
     if (cause == null && placed.needs().isOverCost(placed.queue())) {
       cause = Cause.COST;
     }
-    if (cause == null && Math.min(ahead, others) >= room()) {
+    if (cause == null && ahead >= 0 && Math.min(ahead, others) >= room()) {
       cause = Cause.FULL;
     }
     if (cause != null) {
