@@ -32,7 +32,9 @@ final class Convoy {
   private @Nullable Thread previous;
   private long previousTime;
 
-  /** Takes sluice, semaphore or timed, the number of waiters, platform or virtual, and an effort. */
+  /**
+   * Takes sluice, semaphore or timed, the number of waiters, platform or virtual, and an effort.
+   */
   public static void main(String[] args) throws Exception {
     // Sluice would warn that the waiters may be holding a pool, and there is none.
     System.setProperty("org.slf4j.simpleLogger.log.io.sluice", "error");
@@ -74,7 +76,8 @@ final class Convoy {
     allQueued.complete(null);
   }
 
-  private static void takeTurns(PreparedStatement statement, @Nullable Semaphore semaphore, boolean timed) {
+  private static void takeTurns(
+      PreparedStatement statement, @Nullable Semaphore semaphore, boolean timed) {
     try {
       while (true) {
         if (semaphore != null && !timed) {

@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.util.List;
 import org.openjdk.jmh.util.ListStatistics;
 
-/** The time from one statement to the next in a full queue, beside a fair Semaphore's. The target is set against one that waits for ever; Sluice's waiters have a timeout. */
+/**
+ * The time from one statement to the next in a full queue, beside a fair Semaphore's. The target is
+ * set against one that waits for ever; Sluice's waiters have a timeout.
+ */
 final class HandOver {
   private static final String ROW = "%-27s %20s %20s %20s  %s%n";
 
@@ -14,7 +17,8 @@ final class HandOver {
   private HandOver() {}
 
   static void run(Effort effort) throws IOException, InterruptedException {
-    System.out.printf("%n" + ROW, "handover: waiters", "Semaphore ns", "with a timeout", "Sluice ns", "target");
+    System.out.printf(
+        "%n" + ROW, "handover: waiters", "Semaphore ns", "with a timeout", "Sluice ns", "target");
     for (int waiters : new int[] {2, 100, 10_000}) {
       compare(waiters, "platform", effort);
     }

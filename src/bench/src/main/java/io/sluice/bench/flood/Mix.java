@@ -25,6 +25,7 @@ enum Mix {
   ONLY_LONG("long reports, and nothing else"),
   WAITING("reports that sleep for 300 ms, beside key lookups"),
   TPCH("21 TPC-H queries by turns (all shown as long), beside key lookups"),
+  TPCH_SERIAL("the same, on a database whose queries have no parallel workers"),
   MARIADB("the main mix on MariaDB");
 
   final String description;
@@ -48,8 +49,8 @@ enum Mix {
   }
 
   void create(TestDatabase database, Plan plan) throws SQLException, IOException {
-    if (this == TPCH) {
-      Tpch.create(database, plan.tpchScale());
+    if (this == TPCH || this == TPCH_SERIAL) {
+      Tpch.create(database, plan.tpchScale(), this == TPCH);
     } else {
       new Sales(plan.rows()).create(database);
     }
@@ -66,7 +67,7 @@ enum Mix {
       case ONLY_SHORT -> sales.lookup();
       case ONLY_LONG -> sales.longReport();
       case WAITING -> sales.sleepingReport();
-      case TPCH -> Tpch.QUERIES.get(turn % Tpch.QUERIES.size());
+      case TPCH, TPCH_SERIAL -> Tpch.QUERIES.get(turn % Tpch.QUERIES.size());
     };
   }
 
@@ -80,7 +81,7 @@ enum Mix {
       case SKEWED_LOOKUPS ->
           sales.range("a", ThreadLocalRandom.current().nextInt(100) == 0 ? LONG : SHORT);
       case FLIP -> sales.range(secondHalf ? "b" : "a", SHORT);
-      case TPCH -> Tpch.lookup(plan.tpchScale());
+      case TPCH, TPCH_SERIAL -> Tpch.lookup(plan.tpchScale());
       default -> sales.lookup();
     };
   }

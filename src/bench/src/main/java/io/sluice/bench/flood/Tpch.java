@@ -27,8 +27,15 @@ final class Tpch {
 
   private Tpch() {}
 
-  static void create(TestDatabase database, double scale) throws SQLException, IOException {
+  static void create(TestDatabase database, double scale, boolean parallel)
+      throws SQLException, IOException {
     try (Connection connection = database.connect()) {
+      if (!parallel) {
+        database.execute(
+            "alter database "
+                + connection.getCatalog()
+                + " set max_parallel_workers_per_gather = 0");
+      }
       for (TpchTable<?> table : TpchTable.getTables()) {
         String name = table.getTableName();
         database.execute(
