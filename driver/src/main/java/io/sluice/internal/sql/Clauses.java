@@ -129,7 +129,7 @@ final class Clauses {
   }
 
   private static boolean isName(String term) {
-    return term.length() > 1 || Lexer.isWordPart(term.charAt(0));
+    return term.length() > 1 || Chars.isWordPart(term.charAt(0));
   }
 
   private static boolean writes(Kind kind) {

@@ -39,11 +39,11 @@ final class HintParser {
     char[] chars = body.toCharArray();
     for (int i = 0; i < chars.length; i++) {
       char c = chars[i];
-      if (Lexer.isSpace(c) || Character.isSpaceChar(c) || c == ';') {
+      if (Chars.isSpace(c) || Character.isSpaceChar(c) || c == ';') {
         chars[i] = ' ';
       } else if (c == '`') {
         chars[i] = '"';
-      } else if ((c < 'a' || c > 'z') && !Lexer.isDigit(c) && ".=(),'\"".indexOf(c) < 0) {
+      } else if ((c < 'a' || c > 'z') && !Chars.isDigit(c) && ".=(),'\"".indexOf(c) < 0) {
         chars[i] = '_';
       }
     }

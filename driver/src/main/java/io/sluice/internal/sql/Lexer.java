@@ -1,5 +1,12 @@
 package io.sluice.internal.sql;
 
+import static io.sluice.internal.sql.Chars.isDigit;
+import static io.sluice.internal.sql.Chars.isSpace;
+import static io.sluice.internal.sql.Chars.isWordPart;
+import static io.sluice.internal.sql.Chars.skipDigits;
+import static io.sluice.internal.sql.Chars.skipSpace;
+import static io.sluice.internal.sql.Chars.skipWord;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,14 +21,6 @@ final class Lexer {
     OTHER_ESCAPES,
     /** Square brackets quote a name, and an executable comment is only a comment. */
     FENCED
-  }
-
-  private static final boolean[] WORD_PART = new boolean[128];
-
-  static {
-    for (char c = 0; c < WORD_PART.length; c++) {
-      WORD_PART[c] = Character.isLetterOrDigit(c) || c == '_' || c == '$';
-    }
   }
 
   private final String sql;
@@ -80,7 +79,7 @@ final class Lexer {
       return unclosed;
     }
     int semicolon = sql.indexOf(';', firstDoubt);
-    return semicolon >= 0 && skipSpace(semicolon + 1) < sql.length();
+    return semicolon >= 0 && skipSpace(sql, semicolon + 1) < sql.length();
   }
 
   /** Whether a quote or a comment runs to the end of the text. */
@@ -101,22 +100,32 @@ final class Lexer {
   /**
    * Reads the token at a place where an operand is expected.
    *
-   * @return its end, or -1 unless it is a literal beyond doubt
+   * @return its end, or {@link Ends#NONE} unless it is a literal beyond doubt
    */
   static int endOfLiteral(String sql, Lexicon lexicon, int start) {
-    int i = skipDigits(sql, start);
-    if (i > start && (i == sql.length() || (sql.charAt(i) < '.' && sql.charAt(i) != '$'))) {
-      return i; // An integer, the commonest case, needs no lexer to be allocated.
+    int end = Ends.ofPlainLiteral(sql, start);
+    if (end != Ends.NONE) {
+      return end; // The commonest need no lexer to be allocated.
     }
     Lexer lexer = new Lexer(sql, lexicon);
     lexer.start = start;
     Token token = lexer.token(sql.charAt(start), true);
-    return token == Token.LITERAL && !lexer.sawDoubt() ? lexer.end : -1;
+    return token == Token.LITERAL && !lexer.sawDoubt() ? lexer.end : Ends.NONE;
+  }
+
+  /** Whether some server may take the text after the token for part of a name or a comment. */
+  boolean fenced() {
+    return fence >= end;
+  }
+
+  /** Moves on from one comma to the end of a later one, over text that is beyond doubt. */
+  void skipTo(int afterComma) {
+    end = afterComma;
   }
 
   Token next() {
     while (true) {
-      start = skipSpace(end);
+      start = skipSpace(sql, end);
       if (start == sql.length()) {
         end = start;
         unclosed |= inExecutableComment;
@@ -184,27 +193,14 @@ final class Lexer {
     fence = found < 0 ? sql.length() : found;
   }
 
-  /** Oracle's {@code q'[it's]'}. */
-  private void delimited() {
-    char open = at(end + 1);
-    int pair = "[({<".indexOf(open);
-    int close =
-        sql.indexOf(String.valueOf(pair < 0 ? open : "])}>".charAt(pair)).concat("'"), end + 2);
-    if (close < 0) {
-      runsToEnd();
-    } else {
-      end = close + 2;
-    }
-  }
-
   private boolean followsName() {
     return start > 0 && (isWordPart(at(start - 1)) || at(start - 1) == '`');
   }
 
   private Token wordOrPrefixedString(char first) {
-    end = skipWord(start + 1);
+    end = skipWord(sql, start + 1);
     if (lexicon == Lexicon.GENERIC && at(end) == '\'' && (spells("q") || spells("nq"))) {
-      delimited();
+      close(Ends.ofDelimited(sql, end));
       return Token.LITERAL;
     }
     if (end == start + 1 && at(end) == '\'') {
@@ -222,25 +218,11 @@ final class Lexer {
   }
 
   private Token number(int from) {
-    int i = skipDigits(sql, from);
-    int radix = at(i) | 0x20;
-    if (i == from + 1 && at(from) == '0' && (radix == 'x' || radix == 'b' || radix == 'o')) {
-      end = skipWord(i);
-      return Token.LITERAL;
-    }
-    int digitsEnd = i;
-    if (at(i) == '.') {
-      i = skipDigits(sql, i + 1);
-    }
-    if ((at(i) | 0x20) == 'e') {
-      int exponent = at(i + 1) == '-' || at(i + 1) == '+' ? i + 2 : i + 1;
-      i = isDigit(at(exponent)) ? skipDigits(sql, exponent) : i;
-    }
-    if (i == digitsEnd && lexicon == Lexicon.MYSQL && isWordPart(at(i))) {
-      end = skipWord(i); // MySQL's names may start with a digit.
+    end = Ends.ofNumber(sql, from);
+    if (lexicon == Lexicon.MYSQL && isWordPart(at(end)) && end == skipDigits(sql, from)) {
+      end = skipWord(sql, end); // MySQL's names may start with a digit.
       return Token.WORD;
     }
-    end = i;
     return Token.LITERAL;
   }
 
@@ -266,7 +248,7 @@ final class Lexer {
         return;
       }
     }
-    runsToEnd();
+    close(Ends.NONE);
   }
 
   private boolean followsOddBackslashes(int position) {
@@ -278,22 +260,11 @@ final class Lexer {
   }
 
   private boolean dollarQuoted() {
-    int i = start + 1;
-    if (lexicon == Lexicon.POSTGRESQL && !isDigit(at(i))) {
-      while (at(i) != '$' && isWordPart(at(i))) {
-        i++;
-      }
-    }
-    if (at(i) != '$' || lexicon == Lexicon.MYSQL) {
+    int body = Ends.ofDollarTag(sql, start, lexicon == Lexicon.POSTGRESQL);
+    if (body == Ends.NONE || lexicon == Lexicon.MYSQL) {
       return false;
     }
-    String tag = sql.substring(start, i + 1);
-    int close = sql.indexOf(tag, i + 1);
-    if (close < 0) {
-      runsToEnd();
-    } else {
-      end = close + tag.length();
-    }
+    close(Ends.after(sql, sql.substring(start, body), body));
     return true;
   }
 
@@ -302,55 +273,37 @@ final class Lexer {
     char second = at(start + 1);
     boolean mysql = lexicon == Lexicon.MYSQL;
     if (c == '/' && second == '*') {
-      blockComment();
+      if (!mysql || !opensExecutableComment()) {
+        boolean nests = lexicon == Lexicon.POSTGRESQL || lexicon == Lexicon.H2;
+        close(Ends.ofBlockComment(sql, start, nests));
+      }
     } else if (c == '*' && second == '/' && inExecutableComment) {
       inExecutableComment = false;
       end = start + 2;
     } else if ((c == '-' && second == '-' && (!mysql || isSpace(at(start + 2))))
         || (c == '#' && mysql)
         || (c == '/' && second == '/' && lexicon == Lexicon.H2)) {
-      int i = start;
-      while (i < sql.length() && at(i) != '\n' && (mysql || at(i) != '\r')) {
-        i++;
-      }
-      end = i;
+      end = Ends.ofLineComment(sql, start, !mysql);
     } else {
       return false;
     }
     return true;
   }
 
-  private void blockComment() {
-    int i = start + 2;
-    if (lexicon == Lexicon.MYSQL
-        && reading != Reading.FENCED
-        && (at(i) == '!' || sql.startsWith("M!", i))) {
-      doubt(); // It is code or a comment, depending on the server's version.
-      inExecutableComment = true;
-      if (fence < start) {
-        raiseFence("*/");
-      }
-      int version = sql.indexOf('!', i) + 1;
-      int digits = skipDigits(sql, version) - version;
-      end = version + (digits < 5 ? 0 : Math.min(digits, 6));
-      return;
+  private boolean opensExecutableComment() {
+    int mark = at(start + 2) == 'M' ? start + 3 : start + 2;
+    if (at(mark) != '!' || reading == Reading.FENCED) {
+      return false;
     }
-    boolean nests = lexicon == Lexicon.POSTGRESQL || lexicon == Lexicon.H2;
-    int depth = 1;
-    for (int star = sql.indexOf('*', i); star >= 0; star = sql.indexOf('*', i)) {
-      boolean opens = nests && star > i && at(star - 1) == '/';
-      i = star + 1;
-      if (opens) {
-        depth++;
-      } else if (at(i) == '/') {
-        i++;
-        if (--depth == 0) {
-          end = i;
-          return;
-        }
-      }
+    doubt(); // It is code or a comment, depending on the server's version.
+    inExecutableComment = true;
+    if (fence < start) {
+      raiseFence("*/");
     }
-    runsToEnd();
+    int version = mark + 1;
+    int digits = skipDigits(sql, version) - version;
+    end = version + (digits < 5 ? 0 : Math.min(digits, 6));
+    return true;
   }
 
   private void doubt(Reading other) {
@@ -364,48 +317,12 @@ final class Lexer {
     }
   }
 
-  private void runsToEnd() {
-    unclosed = true;
-    end = sql.length();
-  }
-
-  private int skipSpace(int from) {
-    int i = from;
-    while (i < sql.length() && isSpace(sql.charAt(i))) {
-      i++;
-    }
-    return i;
-  }
-
-  private int skipWord(int from) {
-    int i = from;
-    while (i < sql.length() && isWordPart(sql.charAt(i))) {
-      i++;
-    }
-    return i;
-  }
-
-  private static int skipDigits(String sql, int from) {
-    int i = from;
-    while (i < sql.length() && isDigit(sql.charAt(i))) {
-      i++;
-    }
-    return i;
+  private void close(int found) {
+    unclosed |= found == Ends.NONE;
+    end = found == Ends.NONE ? sql.length() : found;
   }
 
   private char at(int i) {
-    return i < sql.length() ? sql.charAt(i) : '\0';
-  }
-
-  static boolean isSpace(char c) {
-    return c <= ' ' || c == 0x7f;
-  }
-
-  static boolean isDigit(char c) {
-    return c >= '0' && c <= '9';
-  }
-
-  static boolean isWordPart(char c) {
-    return c >= 128 || WORD_PART[c];
+    return Chars.at(sql, i);
   }
 }

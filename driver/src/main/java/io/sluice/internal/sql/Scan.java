@@ -42,6 +42,10 @@ final class Scan {
 
   final Key key;
   final Hints hints;
+
+  /** A text with the same kind and traits, which may be much shorter. */
+  final String outline;
+
   private int[] bounds = new int[8];
   private int boundCount;
 
@@ -55,6 +59,8 @@ final class Scan {
   private Scan(String sql, Lexicon lexicon, Reading reading) {
     Lexer lexer = new Lexer(sql, lexicon, reading);
     Passwords passwords = new Passwords();
+    // A text that can be a template must note each of its literals, so it skips none.
+    ValueLists lists = sql.length() > Templates.MAX_LENGTH ? new ValueLists(sql) : null;
     StringBuilder shape = new StringBuilder(Math.min(sql.length(), Templates.MAX_LENGTH));
     Hints found = Hints.NONE;
     // The text from copied to last is already as the shape has it, and is appended in one piece.
@@ -85,29 +91,38 @@ final class Scan {
         copied = last;
       } else if (token == Token.SYMBOL && sql.charAt(start) == '\\') {
         possible &= sql.startsWith("N", last); // MySQL's \N is NULL.
+      } else if (lists != null && sql.charAt(start) == ',' && !lexer.fenced()) {
+        last = lists.read(last, shape.append(sql, copied, last));
+        copied = last;
+        lexer.skipTo(last);
       }
-      if (token == Token.LITERAL && sql.length() <= Templates.MAX_LENGTH) {
+      if (token == Token.LITERAL && lists == null) {
         addLiteral(start, last);
       }
     }
     String text = shape.append(sql, copied, last).toString();
     possible &= !lexer.unclosed();
     hints = found;
+    outline = lists == null ? sql : lists.outline();
     if (lexer.sawDoubt()) {
       boundCount = 0;
     }
-    Reading rival = lexer.rival();
-    if (reading != Reading.USUAL || (certain < 0 && rival == null)) {
-      key = new Key(text, lexer.unsure(), null);
-      return;
-    }
-    String shown = (certain < 0 ? text : text.substring(0, certain)).concat("...");
-    Scan second = rival == null ? null : new Scan(sql, lexicon, rival);
-    String other = second != null && second.possible ? second.key.text : null;
+    boolean inDoubt = reading == Reading.USUAL && (certain >= 0 || lexer.rival() != null);
     key =
-        other != null && !possible
-            ? new Key(other, lexer.unsure(), new Doubt(shown, true, null))
-            : new Key(text, lexer.unsure(), new Doubt(shown, false, other));
+        inDoubt
+            ? keyInDoubt(sql, lexer, text, certain < 0 ? text.length() : certain)
+            : new Key(text, lexer.unsure(), null);
+  }
+
+  /** Scans the text in the rival reading too, and lets the one that can run give the shape. */
+  private Key keyInDoubt(String sql, Lexer lexer, String text, int certain) {
+    String shown = text.substring(0, certain).concat("...");
+    Reading rival = lexer.rival();
+    Scan second = rival == null ? null : new Scan(sql, lexer.lexicon(), rival);
+    String other = second != null && second.possible ? second.key.text : null;
+    return other != null && !possible
+        ? new Key(other, lexer.unsure(), new Doubt(shown, true, null))
+        : new Key(text, lexer.unsure(), new Doubt(shown, false, other));
   }
 
   /** The start and end of each literal that can change without changing this result. */

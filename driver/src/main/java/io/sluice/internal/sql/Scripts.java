@@ -36,7 +36,7 @@ public final class Scripts {
       char first = sql.charAt(start);
       if (token == Token.SYMBOL || lexer.unclosed()) {
         masked[start] = "=(),.?".indexOf(first) < 0 ? '%' : first;
-      } else if (token == Token.WORD || Lexer.isDigit(first) || first == '-' || first == '.') {
+      } else if (token == Token.WORD || Chars.isDigit(first) || first == '-' || first == '.') {
         for (int i = start; i < end; i++) {
           char c = sql.charAt(i);
           masked[i] = c >= 128 || c == '$' ? 'x' : c;

@@ -59,7 +59,8 @@ public final class Shape {
 
   /** Reads any text; none is an error. */
   public static Shape of(String sql, Lexicon lexicon) {
-    return new Shape(sql, lexicon, new Scan(sql, lexicon).key);
+    Scan scan = new Scan(sql, lexicon);
+    return new Shape(scan.outline, lexicon, scan.key);
   }
 
   /** The text with literals as {@code ?}, comments dropped and white space collapsed. */

@@ -3,8 +3,8 @@ package io.sluice.internal.sql;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
+import io.sluice.internal.sql.Known.Entry;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -17,16 +17,18 @@ import org.jspecify.annotations.Nullable;
  * Reads SQL, and keeps one value for each shape. Safe for many threads.
  *
  * <p>Only {@code shapes} owns values. The rest are shortcuts from a text to one of its entries, and
- * lapse when that entry is evicted, so a shape never has two values in use. One hit in {@value
- * #RENEW_ONE_IN} goes on to the owner, so that it keeps what is busy.
+ * lapse when that entry is evicted, so a shape that is kept never has two values in use. One hit in
+ * {@value #RENEW_ONE_IN} goes on to the owner, so that it keeps what is busy.
  */
 public final class SqlCache<T> {
-  /** The most characters in a text or a shape that is kept. A longer one is read each time. */
+  /**
+   * The most characters in a shape that is kept, so that a few bulk statements cannot push out what
+   * is known of the rest. A longer shape's value lasts only as long as its prepared text is kept.
+   */
   static final int MAX_LENGTH = 64 * 1024;
 
   private static final long BYTES_PER_CACHE = 16 << 20;
   private static final int BYTES_PER_ENTRY = 1024;
-  private static final int MAX_RECENT_LENGTH = 2048;
   private static final int RENEW_ONE_IN = 64;
 
   private final Lexicon lexicon;
@@ -41,16 +43,14 @@ public final class SqlCache<T> {
           .removalListener(SqlCache::lapse)
           .build();
 
-  private final Cache<String, Known<T>> texts =
-      Caffeine.newBuilder()
-          .executor(Runnable::run)
-          .maximumWeight(BYTES_PER_CACHE)
-          .weigher((String sql, Known<T> known) -> weigh(2 * sql.length()))
-          .build();
-
-  /** In front of {@code texts}, whose bookkeeping costs several times as much as this lookup. */
-  @SuppressWarnings("unchecked")
-  private final @Nullable Known<T>[] recentTexts = (Known<T>[]) new Known<?>[1024];
+  private final Texts<T> texts =
+      new Texts<>(
+          Caffeine.newBuilder()
+              .executor(Runnable::run)
+              .maximumWeight(BYTES_PER_CACHE)
+              .weigher(
+                  (String sql, Known<T> known) -> weigh(sql.length() + known.entry().key.length()))
+              .build());
 
   /**
    * Creates an empty cache.
@@ -65,22 +65,22 @@ public final class SqlCache<T> {
 
   /** Reads a prepared statement's text, which is likely to come again unchanged. */
   public Read<T> prepared(String sql) {
-    if (sql.length() > MAX_LENGTH) {
+    if (sql.length() > Texts.MAX_LENGTH) {
       return plain(sql);
     }
-    int slot = sql.hashCode() & (recentTexts.length - 1);
-    Known<T> known = recentTexts[slot];
-    if (known != null && known.sql.equals(sql) && !known.entry.evicted && !timeToRenew()) {
-      return known.read;
+    Known<T> known = texts.recent(sql);
+    if (known != null && !known.entry().evicted && !timeToRenew()) {
+      return known.read();
     }
-    return lookUpText(sql, slot);
+    // The String that was kept knows its hash, and a new one does not.
+    return lookUpText(known == null ? sql : known.sql());
   }
 
   /** Reads a plain statement's text, which is likely to come again with other literals. */
   public Read<T> plain(String sql) {
     Known<T> known = templates.get(sql);
-    if (known != null && isCurrent(known.entry, timeToRenew())) {
-      return known.read;
+    if (known != null && (timeToRenew() ? renew(known.entry()) : !known.entry().evicted)) {
+      return known.read();
     }
     return scanPlain(sql);
   }
@@ -108,9 +108,8 @@ public final class SqlCache<T> {
   /** Forgets every shape. */
   public void clear() {
     shapes.invalidateAll();
-    texts.invalidateAll();
+    texts.clear();
     templates.clear();
-    Arrays.fill(recentTexts, null);
   }
 
   /** A snapshot of the values of the shapes that are kept. */
@@ -122,28 +121,24 @@ public final class SqlCache<T> {
     return values;
   }
 
-  private Read<T> lookUpText(String sql, int slot) {
-    Known<T> known = texts.getIfPresent(sql);
-    boolean fitsRecent = sql.length() <= MAX_RECENT_LENGTH;
-    if (known == null || !isCurrent(known.entry, fitsRecent || timeToRenew())) {
+  private Read<T> lookUpText(String sql) {
+    Known<T> known = texts.renew(sql);
+    if (known == null || !renew(known.entry())) {
       known = know(sql, new Scan(sql, lexicon));
-      texts.put(sql, known);
+      texts.put(known);
     }
-    if (fitsRecent) {
-      recentTexts[slot] = known;
-    }
-    return known.read;
+    return known.read();
   }
 
   private Read<T> scanPlain(String sql) {
     Scan scan = new Scan(sql, lexicon);
     Known<T> known = know(sql, scan);
     templates.put(sql, scan.replaceableLiterals(), known);
-    return known.read;
+    return known.read();
   }
 
   private Entry<T> entry(String sql, Scan.Key key) {
-    boolean keep = key.length() <= MAX_LENGTH;
+    boolean keep = isKept(key);
     Entry<T> entry = keep ? shapes.getIfPresent(key) : null;
     if (entry == null) {
       Entry<T> made = new Entry<>(key, perShape.apply(new Shape(sql, lexicon, key)));
@@ -154,14 +149,19 @@ public final class SqlCache<T> {
   }
 
   private Known<T> know(String sql, Scan scan) {
-    Entry<T> entry = entry(sql, scan.key);
+    Entry<T> entry = entry(scan.outline, scan.key);
     Read<T> read = entry.unhinted;
     return new Known<>(
         sql, entry, scan.hints.isEmpty() ? read : new Read<>(read.shape(), scan.hints));
   }
 
-  private boolean isCurrent(Entry<T> entry, boolean askOwner) {
-    return askOwner ? shapes.getIfPresent(entry.key) == entry : !entry.evicted;
+  /** Tells the owner that the entry is in use, and says whether it may still be. */
+  private boolean renew(Entry<T> entry) {
+    return !isKept(entry.key) || shapes.getIfPresent(entry.key) == entry;
+  }
+
+  private static boolean isKept(Scan.Key key) {
+    return key.length() <= MAX_LENGTH;
   }
 
   private static boolean timeToRenew() {
@@ -177,17 +177,4 @@ public final class SqlCache<T> {
       entry.evicted = true;
     }
   }
-
-  private static final class Entry<T> {
-    final Scan.Key key;
-    final Read<T> unhinted;
-    volatile boolean evicted;
-
-    Entry(Scan.Key key, T value) {
-      this.key = key;
-      this.unhinted = new Read<>(value, Hints.NONE);
-    }
-  }
-
-  private record Known<T>(String sql, Entry<T> entry, Read<T> read) {}
 }

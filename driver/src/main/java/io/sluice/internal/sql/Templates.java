@@ -15,11 +15,15 @@ final class Templates<V> {
   static final int MAX_LENGTH = 16 * 1024;
 
   private static final int SHORT_LENGTH = 1024;
+
+  /** Before it was vectorised, {@code regionMatches} took twice as long as a plain loop. */
+  private static final boolean FAST_REGION_MATCHES = Runtime.version().feature() >= 21;
+
   private static final int[] WEIGHTS = new int[256];
 
   static {
     for (char c = 0; c < WEIGHTS.length; c++) {
-      WEIGHTS[c] = Lexer.isDigit(c) ? 0 : Integer.reverse(c * 0x9E3779B9) * 0x85EBCA6B;
+      WEIGHTS[c] = Chars.isDigit(c) ? 0 : Integer.reverse(c * 0x9E3779B9) * 0x85EBCA6B;
     }
   }
 
@@ -116,23 +120,35 @@ final class Templates<V> {
         int code = literals[i] - inSample;
         int start = inSql + code;
         if (start >= sql.length()
-            || !sql.regionMatches(inSql, sample, inSample, code)
+            || !sameCode(sql, inSql, inSample, code)
             || !startAlike(sql.charAt(start), sample.charAt(literals[i]))) {
           return false;
         }
         inSample = literals[i + 1];
         inSql = Lexer.endOfLiteral(sql, lexicon, start);
-        if (inSql < 0) {
+        if (inSql == Ends.NONE) {
           return false;
         }
       }
       int rest = sample.length() - inSample;
-      return sql.length() - inSql == rest && sql.regionMatches(inSql, sample, inSample, rest);
+      return sql.length() - inSql == rest && sameCode(sql, inSql, inSample, rest);
+    }
+
+    private boolean sameCode(String sql, int inSql, int inSample, int length) {
+      if (FAST_REGION_MATCHES) {
+        return sql.regionMatches(inSql, sample, inSample, length);
+      }
+      for (int i = 0; i < length; i++) {
+        if (sql.charAt(inSql + i) != sample.charAt(inSample + i)) {
+          return false;
+        }
+      }
+      return true;
     }
 
     /** Another kind of literal could merge with the token before it: {@code select'a'}. */
     private static boolean startAlike(char a, char b) {
-      return a == b || (Lexer.isDigit(a) && Lexer.isDigit(b));
+      return a == b || (Chars.isDigit(a) && Chars.isDigit(b));
     }
   }
 }

@@ -35,7 +35,7 @@ class HugeSqlTest {
   @ValueSource(
       strings = {
         "(", "'", "\\'", "\\", "$", "$a", "$a ", "/*", "/*!", "/*+*/", "-", ";a", "1e", "a.", "[",
-        "[']", "q'"
+        "[']", "q'", ",(", ",'"
       })
   void readsAnyLongRepetition(String piece) {
     String sql = "delete from t where " + piece.repeat(300_000);

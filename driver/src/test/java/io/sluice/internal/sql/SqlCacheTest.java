@@ -2,7 +2,10 @@ package io.sluice.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -71,6 +74,45 @@ class SqlCacheTest {
     String sql = "insert into t values (1)" + ",(1)".repeat(SqlCache.MAX_LENGTH);
     assertThat(cache.prepared(sql).shape().has(Trait.INSERT_VALUES)).isTrue();
     assertThat(cache.values()).isEmpty();
+  }
+
+  @Test
+  void aHugePreparedTextIsReadOnceUntilTheCacheIsCleared() {
+    AtomicInteger reads = new AtomicInteger();
+    SqlCache<Integer> counting = new SqlCache<>(Lexicon.H2, shape -> reads.incrementAndGet());
+    String rows = ", (?, ?, ?)".repeat(100_000);
+    for (int i = 0; i < 300; i++) {
+      assertThat(counting.prepared("insert into t values (?, ?, ?)" + rows).shape()).isEqualTo(1);
+    }
+    counting.clear();
+    assertThat(counting.prepared("insert into t values (?, ?, ?)" + rows).shape()).isEqualTo(2);
+  }
+
+  @Test
+  void longTextsThatDifferInOneCharacterAreNeverConfused() {
+    String columns = "a".repeat(300);
+    List<Read<Shape>> first = new ArrayList<>();
+    for (int round = 0; round < 5; round++) {
+      for (int i = 0; i < columns.length(); i++) {
+        String sql = "select " + columns.substring(0, i) + "b" + columns.substring(i + 1);
+        Read<Shape> read = cache.prepared(sql);
+        first.add(read);
+        assertThat(read.shape().text()).isEqualTo(sql);
+        assertThat(read).isSameAs(first.get(i));
+      }
+    }
+  }
+
+  @Test
+  void aFloodOfLongTextsIsBoundedByTheirWeight() {
+    List<WeakReference<String>> sent = new ArrayList<>();
+    for (int i = 0; i < 100; i++) {
+      String sql = "select '" + "x".repeat(500_000 + i) + "'";
+      cache.prepared(sql);
+      sent.add(new WeakReference<>(sql));
+    }
+    System.gc();
+    assertThat(sent.stream().filter(text -> text.get() != null).count()).isBetween(1L, 20L);
   }
 
   @ParameterizedTest

@@ -20,6 +20,7 @@ public class SqlFuzzTest {
         "select a, -1.5e3, 0x1f from t where b = 'x''y' and c = E'\\'' or d = $a$ $a$; commit",
         "with a as (delete from t) insert into \"u\" select `b` /*!50000 , 1 */ -- c\n# d",
         "create procedure p() begin if a then /* /* */ */ b; end if; end; {? = call p(.5)}",
+        "values (1, -2.5, 'it''s', null), (?, true, ('a, b'), 3),\n(4, 5, 6, False, 7), (select 8)",
         "select case when (a in (select max(t.b) from t join u on 1 = 2)) then 3 end from t");
   }
 
@@ -53,6 +54,9 @@ public class SqlFuzzTest {
         if (!fresh.isInDoubt()) {
           assertThat(fresh.has(Trait.MULTI)).isEqualTo(Scripts.split(text, lexicon).size() > 1);
         }
+      }
+      if (sql.indexOf(',') != sql.lastIndexOf(',')) { // It is slow, and only lists differ.
+        ValueListsTest.assertReadAlikeWhenLong(sql, lexicon);
       }
       Shape shape = cache.prepared(sql).shape();
       assertThat(shape.form()).isNotNull();
