@@ -7,7 +7,6 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -15,6 +14,7 @@ import java.util.stream.Stream;
 /** The flood benchmark. With no word it runs the main mix; {@code all} runs every mix. */
 public final class Flood {
   private static final String ALL = "all";
+  private static final int TURNS = 10;
 
   private Flood() {}
 
@@ -48,21 +48,39 @@ public final class Flood {
       throws SQLException, IOException, InterruptedException {
     out.printf("%n%s: %s%n", mix, mix.description);
     row(out, "", measure -> measure.heading, "errors");
-    List<Heat> heats = new ArrayList<>();
+    List<Heat> heats;
     try (TestDatabase database = mix.server().newDatabase()) {
       mix.create(database, plan);
-      for (Contestant contestant : contestants) {
-        Heat heat = Heat.run(mix, contestant, database, plan);
-        heats.add(heat);
-        row(out, contestant.toString(), measure -> measure.text(heat), "" + heat.errors().size());
-        heat.errors().stream().findFirst().ifPresent(out::println);
+      if (mix == Mix.ONLY_SHORT) {
+        // Here the client's own speed counts, and a few percent matter. So the JIT compiler gets a
+        // whole pass, and the contestants take turns, to meet the same changes in the machine.
+        inRounds(TURNS, mix, contestants, plan.turn(), database);
+        heats = inRounds(TURNS, mix, contestants, plan.turn(), database);
+      } else {
+        heats = inRounds(1, mix, contestants, plan, database);
       }
+    }
+    for (Heat heat : heats) {
+      row(out, heat.contestant.toString(), measure -> measure.text(heat), "" + heat.errors().size());
+      heat.errors().stream().findFirst().ifPresent(out::println);
     }
     Heat last = heats.get(heats.size() - 1);
     for (Heat pool : heats) {
       if (last.contestant.isSluice()
           && (pool.contestant == Contestant.SMALL_POOL || pool.contestant == Contestant.BIG_POOL)) {
         row(out, "  against " + pool.contestant, measure -> measure.compare(last, pool), "");
+      }
+    }
+    return heats;
+  }
+
+  private static List<Heat> inRounds(
+      int rounds, Mix mix, List<Contestant> contestants, Plan plan, TestDatabase database)
+      throws SQLException, IOException, InterruptedException {
+    List<Heat> heats = contestants.stream().map(each -> new Heat(mix, each, plan)).toList();
+    for (int i = 0; i < rounds; i++) {
+      for (Heat heat : heats) {
+        heat.run(database);
       }
     }
     return heats;

@@ -25,26 +25,21 @@ final class Heat {
   private final Histogram longs = new ConcurrentHistogram(LONGEST_MICROS, 3);
   private final LongAdder longsDone = new LongAdder();
   private final Queue<SQLException> errors = new ConcurrentLinkedQueue<>();
-  private final long unmeasured;
-  private final long measured;
+  private final Plan plan;
+  private final Duration unmeasured;
   private double seconds;
+  private double measuredSeconds;
 
-  private Heat(Mix mix, Contestant contestant, Duration unmeasured, Duration measured) {
+  Heat(Mix mix, Contestant contestant, Plan plan) {
     this.mix = mix;
     this.contestant = contestant;
-    this.unmeasured = unmeasured.toNanos();
-    this.measured = measured.toNanos();
+    this.plan = plan;
+    this.unmeasured = contestant.learns() ? plan.learning() : plan.warmUp();
   }
 
-  static Heat run(Mix mix, Contestant contestant, TestDatabase database, Plan plan)
-      throws SQLException, IOException, InterruptedException {
-    Duration unmeasured = contestant.learns() ? plan.learning() : plan.warmUp();
-    if (mix == Mix.ONLY_SHORT) {
-      // Here the client's own speed counts, and the JIT compiler gets little of the busy CPUs.
-      unmeasured = plan.learning().multipliedBy(3);
-    }
+  /** Adds one run, from a cold start, to the figures. */
+  void run(TestDatabase database) throws SQLException, IOException, InterruptedException {
     long halfway = unmeasured.plus(plan.measured().dividedBy(2)).toNanos();
-    Heat heat = new Heat(mix, contestant, unmeasured, plan.measured());
     try (Access access = new Access(database)) {
       Access.Runner runner = contestant.open(access, plan.cpus());
       int[] turns = IntStream.range(0, Plan.FLOOD_CLIENTS).toArray();
@@ -52,17 +47,17 @@ final class Heat {
       clients.withoutPause(
           Plan.FLOOD_CLIENTS,
           (client, due) ->
-              heat.time(runner, mix.flooding(plan, turns[client]++, due >= halfway), clients, due));
+              time(runner, mix.flooding(plan, turns[client]++, due >= halfway), clients, due));
       if (mix.hasArrivals()) {
         clients.atFixedRate(
             Plan.SHORT_CLIENTS,
             Plan.SHORT_PER_SECOND,
-            (client, due) -> heat.time(runner, mix.arriving(plan, due >= halfway), clients, due));
+            (client, due) -> time(runner, mix.arriving(plan, due >= halfway), clients, due));
       }
       clients.await(() -> {});
-      heat.seconds = clients.now() / 1e9;
+      seconds += clients.now() / 1e9;
+      measuredSeconds += plan.measured().toNanos() / 1e9;
     }
-    return heat;
   }
 
   private void time(Access.Runner runner, Query query, Clients clients, long due) {
@@ -75,7 +70,7 @@ final class Heat {
     if (query.size() == Size.LONG) {
       longsDone.increment();
     }
-    if (due >= unmeasured) {
+    if (due >= unmeasured.toNanos()) {
       micros(query.size()).recordValue((clients.now() - due) / 1000);
     }
   }
@@ -87,7 +82,7 @@ final class Heat {
   }
 
   double shortPerSecond() {
-    return shorts.getTotalCount() == 0 ? Double.NaN : shorts.getTotalCount() * 1e9 / measured;
+    return shorts.getTotalCount() == 0 ? Double.NaN : shorts.getTotalCount() / measuredSeconds;
   }
 
   /** Counts the whole run, up to the end of its last query, so no unfinished work is left out. */

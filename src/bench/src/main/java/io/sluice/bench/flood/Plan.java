@@ -15,6 +15,12 @@ record Plan(
   static final int SHORT_CLIENTS = 16;
   static final int SHORT_PER_SECOND = 200;
 
+  /** One of many short runs, for a mix that leaves autopilot little to learn. */
+  Plan turn() {
+    Duration start = warmUp.dividedBy(4);
+    return new Plan(cpus, rows, tpchScale, start, start, measured.dividedBy(5));
+  }
+
   static Plan measuring(int seconds) {
     return new Plan(
         Runtime.getRuntime().availableProcessors(),
