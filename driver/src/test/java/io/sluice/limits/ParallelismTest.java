@@ -8,6 +8,9 @@ import static io.sluice.limits.Items.used;
 import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.internal.engine.Session;
+import io.sluice.internal.jdbc.SluiceConnection;
+import io.sluice.internal.routing.History;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
@@ -65,6 +68,23 @@ class ParallelismTest {
         rig.submit(gate.sql);
       }
       assertThat(rig.query(aggregate)).isEqualTo("1");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void autoSendsNothingForAPointQueryWhileItIsAlwaysInstant(Way way) throws Exception {
+    String point = DEGREE + " where id = 5";
+    try (Rig rig = rig(POSTGRESQL, way, "database.cpus = 8", "parallel_pipeline_task_num = auto");
+        Connection connection = rig.connect()) {
+      Session session = connection.unwrap(SluiceConnection.class).session();
+      History history = session.shapes().plain(point).shape().history(false);
+      while (!history.isAlwaysInstant()) {
+        history.record(1);
+      }
+      assertThat(Rig.query(connection, point)).as("the server's own").isEqualTo("3");
+      history.record(History.SHORT_NANOS);
+      assertThat(Rig.query(connection, point)).isEqualTo("1");
     }
   }
 

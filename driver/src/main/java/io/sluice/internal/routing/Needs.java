@@ -1,5 +1,6 @@
 package io.sluice.internal.routing;
 
+import static io.sluice.internal.sql.Values.AUTO;
 import static io.sluice.internal.sql.Values.UNSET;
 
 import io.sluice.internal.config.QueueSettings;
@@ -41,7 +42,13 @@ public record Needs(double cost, long memory, int parallelism, long parallelServ
     Shape shape = sql.shape().shape();
     boolean tunable = !batch && shape.has(Trait.TUNABLE) && !shape.has(Trait.INSERT_VALUES);
     long target = settings.parallelServersTarget();
-    int degree = tunable ? (int) Math.min(workers.degree(requested, shape), target) : UNSET;
+    // Handing over would take several times as long as such a query, which starts no workers.
+    boolean needless =
+        requested == AUTO
+            && shape.form() == Shape.Form.POINT
+            && sql.shape().history(false).isAlwaysInstant();
+    int degree =
+        tunable && !needless ? (int) Math.min(workers.degree(requested, shape), target) : UNSET;
     long servers = Math.min(Math.max(degree, hints.parallelHint()), target);
     boolean counted = Math.max(degree, hints.parallelHint()) > 1 && target != Settings.NONE;
     return new Needs(cost, tunable ? route.memory() : UNSET, degree, counted ? servers : 0);

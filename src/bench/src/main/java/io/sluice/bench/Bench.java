@@ -34,6 +34,8 @@ public final class Bench {
               Soak::run,
               "cost",
               CostGate::run,
+              "tuning",
+              Tuning::run,
               "transfers",
               Transfers::run));
 

@@ -3,19 +3,16 @@ package io.sluice.bench;
 import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.SluiceDataSource;
 import io.sluice.api.Workload;
+import io.sluice.bench.Lookups.Lookup;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.openjdk.jmh.util.ListStatistics;
 
@@ -24,11 +21,6 @@ final class CostGate {
   private static final String ROW = "%-11s %-11s %18s %18s %9s%n";
   private static final String SETTINGS =
       "queue.counted.active_statements = 10\nqueue.costed.max_cost = 1e9\n";
-  private static final int ROWS = 10_000;
-
-  private interface Lookup {
-    void run(int id) throws SQLException;
-  }
 
   private CostGate() {}
 
@@ -42,34 +34,19 @@ final class CostGate {
       Path settings = SettingsFile.of(SETTINGS).path();
       try (TestDatabase database = Server.valueOf(name.toUpperCase(Locale.ROOT)).newDatabase();
           HikariDataSource pool = new HikariDataSource()) {
-        database.execute(
-            "create table item (id int primary key, n int)",
-            IntStream.range(0, ROWS)
-                .mapToObj(id -> "(" + id + "," + id + ")")
-                .collect(Collectors.joining(",", "insert into item values ", "")));
+        Lookups.createTable(database);
         try (Connection connection = DriverManager.getConnection(database.sluiceUrl(settings))) {
-          compare(name, "url", id -> lookUp(connection, id), request.effort());
+          compare(name, "url", id -> Lookups.lookUp(connection, id), request.effort());
         }
         pool.setJdbcUrl(database.url());
         SluiceDataSource source = SluiceDataSource.wrap(pool, settings);
         Lookup borrowing =
             id -> {
               try (Connection connection = source.getConnection()) {
-                lookUp(connection, id);
+                Lookups.lookUp(connection, id);
               }
             };
         compare(name, "datasource", borrowing, request.effort());
-      }
-    }
-  }
-
-  private static void lookUp(Connection connection, int id) throws SQLException {
-    try (PreparedStatement query = connection.prepareStatement("select n from item where id = ?")) {
-      query.setInt(1, id);
-      try (ResultSet row = query.executeQuery()) {
-        if (!row.next() || row.getInt(1) != id) {
-          throw new IllegalStateException("the lookup of " + id + " went wrong");
-        }
       }
     }
   }
@@ -91,17 +68,9 @@ final class CostGate {
     System.out.printf(ROW, database, route, Figure.of(without), Figure.of(with), added);
   }
 
-  /** The mean time of the lookups of one iteration. */
   private static double micros(String queue, Lookup lookup) throws SQLException {
     try (var ignored = Workload.current().withQueue(queue).open()) {
-      long start = System.nanoTime();
-      long elapsed;
-      int count = 0;
-      do {
-        lookup.run(count++ % ROWS);
-        elapsed = System.nanoTime() - start;
-      } while (elapsed < Effort.ITERATION_MILLIS * 1_000_000L);
-      return elapsed / 1e3 / count;
+      return Lookups.micros(lookup);
     }
   }
 }

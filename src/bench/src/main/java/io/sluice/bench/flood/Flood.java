@@ -61,7 +61,11 @@ public final class Flood {
       }
     }
     for (Heat heat : heats) {
-      row(out, heat.contestant.toString(), measure -> measure.text(heat), "" + heat.errors().size());
+      row(
+          out,
+          heat.contestant.toString(),
+          measure -> measure.text(heat),
+          "" + heat.errors().size());
       heat.errors().stream().findFirst().ifPresent(out::println);
     }
     Heat last = heats.get(heats.size() - 1);
