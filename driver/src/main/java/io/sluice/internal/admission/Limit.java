@@ -59,6 +59,11 @@ public final class Limit {
     this.whole = capacity;
   }
 
+  /** One that all queues share, with no capacity yet. */
+  public static Limit shared(String name) {
+    return new Limit(name, Reach.SHARED, NONE);
+  }
+
   public static Limit ofTenant(long capacity) {
     return new Limit("tenant_active_statements", Reach.QUEUE, capacity);
   }

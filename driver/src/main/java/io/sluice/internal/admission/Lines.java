@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  * tenants, and linear in the queues that have any.
  */
 final class Lines {
+  private static final int MAX_DOUBLINGS = 16;
+
   /** Those that a stall may be rescued by: lock holders first, then the oldest. */
-  final TreeSet<Waiter> rescuable = new TreeSet<>(new RescueOrder());
+  private final TreeSet<Waiter> rescuable = new TreeSet<>(new RescueOrder());
 
   private final Map<Lane.Key, Lane> lanes = new LinkedHashMap<>();
   private final LongSupplier clock;
@@ -107,6 +109,31 @@ final class Lines {
       floor = least;
     }
     return best;
+  }
+
+  /** See {@link Scheduler#rescue(Ticket, long)}. */
+  long rescue(@Nullable Ticket only, long patience) {
+    long now = clock.getAsLong();
+    long soonest = patience;
+    for (Waiter waiter : new ArrayList<>(rescuable)) {
+      Limit limit = only == null || only == waiter.ticket ? waiter.lacking() : null;
+      if (limit == null || limit.reach() == Limit.Reach.PHYSICAL) {
+        continue;
+      }
+      long stalled = now - Math.max(limit.stalledSince, waiter.since);
+      double left = Math.scalb((double) patience, Math.min(limit.rescued, MAX_DOUBLINGS)) - stalled;
+      if (left > 0) {
+        soonest = Math.min(soonest, (long) left);
+      } else {
+        limit.stalledSince = now;
+        remove(waiter);
+        waiter.rescuedFrom = limit;
+        limit.rescued++;
+        waiter.standing = Standing.PASSING;
+        add(waiter);
+      }
+    }
+    return soonest;
   }
 
   /** Whether the first limit that some waiter lacks is this one. */

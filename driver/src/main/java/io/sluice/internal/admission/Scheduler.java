@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * #withdraw} returns true. Releasing is idempotent and may come from any thread.
  */
 public final class Scheduler {
-  private static final int MAX_DOUBLINGS = 16;
-
   private final ReentrantLock lock = new ReentrantLock();
   private final Lines lines;
   private final LongSupplier clock;
@@ -140,7 +138,7 @@ public final class Scheduler {
         }
       }
       if (waiter != null) {
-        settleAccounts(waiter, now);
+        waiter.settleAccounts(now);
       }
     } finally {
       grantAndUnlock();
@@ -198,7 +196,7 @@ public final class Scheduler {
         waiter.demand = demand;
         waiter.standing = standing;
         waiter.tenant = tenant;
-        countInRooms(waiter, inRooms);
+        waiter.countInRooms(inRooms);
         lines.add(waiter);
       }
     } finally {
@@ -250,28 +248,7 @@ public final class Scheduler {
   public long rescue(@Nullable Ticket only, long patience) {
     lock.lock();
     try {
-      long now = clock.getAsLong();
-      long soonest = patience;
-      for (Waiter waiter : new ArrayList<>(lines.rescuable)) {
-        Limit limit = only == null || only == waiter.ticket ? waiter.lacking() : null;
-        if (limit == null || limit.reach() == Limit.Reach.PHYSICAL) {
-          continue;
-        }
-        long stalled = now - Math.max(limit.stalledSince, waiter.since);
-        double left =
-            Math.scalb((double) patience, Math.min(limit.rescued, MAX_DOUBLINGS)) - stalled;
-        if (left > 0) {
-          soonest = Math.min(soonest, (long) left);
-        } else {
-          limit.stalledSince = now;
-          lines.remove(waiter);
-          waiter.rescuedFrom = limit;
-          limit.rescued++;
-          waiter.standing = Standing.PASSING;
-          lines.add(waiter);
-        }
-      }
-      return soonest;
+      return lines.rescue(only, patience);
     } finally {
       grantAndUnlock();
     }
@@ -350,27 +327,8 @@ public final class Scheduler {
   }
 
   private void enterRooms(Waiter waiter) {
-    Limit lacking = waiter.lacking();
-    if (lacking == null || lacking.reach() == Limit.Reach.PHYSICAL) {
-      return;
-    }
-    for (Limit room : waiter.demand.rooms) {
-      if (room.used() >= room.capacity && !waiter.standing.ahead()) {
-        waiter.refusedBy = room;
-        waiter.refusedFor = lacking;
-        leave(waiter);
-        return;
-      }
-    }
-    countInRooms(waiter, true);
-  }
-
-  private static void countInRooms(Waiter waiter, boolean inRooms) {
-    if (waiter.inRooms != inRooms) {
-      waiter.inRooms = inRooms;
-      for (Limit room : waiter.demand.rooms) {
-        room.add(inRooms ? 1 : -1);
-      }
+    if (!waiter.enterRooms()) {
+      leave(waiter);
     }
   }
 
@@ -378,8 +336,8 @@ public final class Scheduler {
     if (!lines.remove(waiter)) {
       return false;
     }
-    countInRooms(waiter, false);
-    settleAccounts(waiter, clock.getAsLong());
+    waiter.countInRooms(false);
+    waiter.settleAccounts(clock.getAsLong());
     return true;
   }
 
@@ -404,29 +362,15 @@ public final class Scheduler {
   private @Nullable List<Waiter> grant() {
     List<Waiter> granted = null;
     for (Waiter next = lines.next(); next != null; next = lines.next()) {
-      if (take(next)) {
+      if (next.take()) {
         lines.remove(next);
-        countInRooms(next, false);
+        next.countInRooms(false);
         start(next);
         granted = granted == null ? new ArrayList<>(2) : granted;
         granted.add(next);
       }
     }
     return granted;
-  }
-
-  /** Fails only if a newcomer took the room without the lock since the waiter was chosen. */
-  private static boolean take(Waiter waiter) {
-    Demand demand = waiter.demand;
-    for (int i = 0; i < demand.limits.length; i++) {
-      if (!waiter.standing.needs(demand.limits[i])) {
-        demand.limits[i].add(demand.amounts[i]);
-      } else if (!demand.limits[i].tryTake(demand.amounts[i])) {
-        demand.refund(i);
-        return false;
-      }
-    }
-    return true;
   }
 
   private void start(Waiter waiter) {
@@ -441,22 +385,5 @@ public final class Scheduler {
       waiter.demand.group.addSpenders(1, clock.getAsLong());
     }
     waiter.ticket.hold(waiter.demand);
-  }
-
-  private static void settleAccounts(Waiter waiter, long now) {
-    Group group = waiter.demand.group;
-    if (waiter.spending) {
-      group.addSpenders(-1, now);
-    }
-    if (waiter.countedAsTenant) {
-      if (waiter.standing.needs(waiter.tenant.limit)) {
-        waiter.tenant.limit.stalledSince = now;
-      }
-      waiter.tenant.refund();
-    }
-    if (waiter.rescuedFrom != null) {
-      waiter.rescuedFrom.rescued--;
-    }
-    group.drop(waiter.tenant);
   }
 }

@@ -70,6 +70,62 @@ final class Waiter implements Comparable<Waiter> {
         && amount + other.needs.charge(limit) > limit.capacity() - limit.used();
   }
 
+  /** Counts it in its waiting rooms, unless it lacks only a connection. False if one is full. */
+  boolean enterRooms() {
+    Limit lacking = lacking();
+    if (lacking == null || lacking.reach() == Limit.Reach.PHYSICAL) {
+      return true;
+    }
+    for (Limit room : demand.rooms) {
+      if (room.used() >= room.capacity && !standing.ahead()) {
+        refusedBy = room;
+        refusedFor = lacking;
+        return false;
+      }
+    }
+    countInRooms(true);
+    return true;
+  }
+
+  void countInRooms(boolean counted) {
+    if (inRooms != counted) {
+      inRooms = counted;
+      for (Limit room : demand.rooms) {
+        room.add(counted ? 1 : -1);
+      }
+    }
+  }
+
+  /** Fails only if a newcomer took the room without the lock since this waiter was chosen. */
+  boolean take() {
+    for (int i = 0; i < demand.limits.length; i++) {
+      if (!standing.needs(demand.limits[i])) {
+        demand.limits[i].add(demand.amounts[i]);
+      } else if (!demand.limits[i].tryTake(demand.amounts[i])) {
+        demand.refund(i);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Called once, when it has stopped waiting and holding. */
+  void settleAccounts(long now) {
+    if (spending) {
+      demand.group.addSpenders(-1, now);
+    }
+    if (countedAsTenant) {
+      if (standing.needs(tenant.limit)) {
+        tenant.limit.stalledSince = now;
+      }
+      tenant.refund();
+    }
+    if (rescuedFrom != null) {
+      rescuedFrom.rescued--;
+    }
+    demand.group.drop(tenant);
+  }
+
   /** The order of waiters of any queues. */
   boolean outranks(Waiter other) {
     double mine = demand.group.spent;

@@ -29,18 +29,6 @@ final class Wait implements Runnable {
   private static final int YIELDS = 16;
   private static final long YIELD_NANOS = 10_000_000;
 
-  /**
-   * A lock holder first asks whether it blocks anyone after this long, and then at doubling
-   * intervals up to {@code deadlock_timeout}, because its victims wait for as long as it does.
-   */
-  private static final long FIRST_QUESTION_NANOS = 10_000_000;
-
-  /**
-   * A statement that is likely to be short gets the fallback this many doublings sooner. If it is
-   * slow after all, only that many more pass.
-   */
-  private static final int HEAD_START = 5;
-
   final AtomicBoolean inCrowd = new AtomicBoolean();
   final boolean holdsLocks;
   final int priority;
@@ -52,6 +40,10 @@ final class Wait implements Runnable {
   private final Origin origin;
   private final Scheduler scheduler;
   private final Holdings holdings;
+
+  /** Null if nobody can be waiting for what the statement holds. */
+  private final @Nullable Deadlock deadlock;
+
   private final boolean forCost;
   private Placement placement;
   private volatile @Nullable Claim claim;
@@ -61,10 +53,7 @@ final class Wait implements Runnable {
   /** Any lock that the thread blocks on can swallow an unpark, so a wake-up is also noted here. */
   private volatile boolean woken;
 
-  private Blocking blocking = Blocking.NO;
-
   // Times since the wait began.
-  private long nextQuestion;
   private long nextShareCheck;
   private long nextPoolCheck;
   private long lacksConnectionSince = NEVER;
@@ -83,6 +72,7 @@ final class Wait implements Runnable {
     this.origin = execution.session.origin;
     this.scheduler = origin.engine.scheduler;
     this.holdings = new Holdings(execution);
+    this.deadlock = holdings.mayBlock() && !forCost ? new Deadlock(origin.engine, holdings) : null;
     this.holdsLocks = holdings.includeLocks();
     this.priority = placement.route().priority();
   }
@@ -107,7 +97,6 @@ final class Wait implements Runnable {
         origin.crowd.join(this);
       }
       origin.relieveCrowd();
-      nextQuestion = holdsLocks ? Math.min(FIRST_QUESTION_NANOS, patience()) : patience();
       nextShareCheck = placement.queue().queueTimeout() / 2;
       while ((mine = claim().advance()) == null) {
         woken = false;
@@ -139,7 +128,7 @@ final class Wait implements Runnable {
 
   /** Asks for what the placement needs, of this JVM or of the cluster. */
   private Claim open() throws SQLException {
-    Standing standing = holdings.standing(blocking);
+    Standing standing = standing();
     scope = scope();
     Claim opened =
         scope == null
@@ -254,8 +243,12 @@ final class Wait implements Runnable {
     if (origin instanceof Pool pool && execution.session.link.borrowed() == null) {
       due = Math.min(due, checkPoolTimeout(pool, waited));
     }
-    if (holdings.mayBlock() && !forCost) {
-      due = Math.min(due, checkDeadlock(waited));
+    if (deadlock != null) {
+      long patience = placement.tariff().router().settings().deadlockTimeout();
+      if (deadlock.askIfDue(waited, patience)) {
+        amend();
+      }
+      due = Math.min(due, deadlock.fallBack(claim(), waited, patience));
     }
     return due - waited;
   }
@@ -330,41 +323,16 @@ final class Wait implements Runnable {
     return nextPoolCheck;
   }
 
-  /** Passes the limits if the statements that fill them are, or may be, waiting for this one. */
-  private long checkDeadlock(long waited) {
-    if (waited >= nextQuestion) {
-      nextQuestion = waited + Math.min(Math.max(waited, FIRST_QUESTION_NANOS), patience());
-      Blocking answer = holdings.askDatabase();
-      if (answer == Blocking.YES) {
-        origin.engine.lastRescue = System.nanoTime();
-      }
-      if (answer != blocking || holdsLocks) {
-        blocking = answer;
-        amend();
-      }
-    }
-    boolean rescuable = blocking == Blocking.UNKNOWN || holdings.includeSlots();
-    return rescuable ? Math.min(nextQuestion, fallBack(waited)) : nextQuestion;
-  }
-
-  /** Lets a waiter past a limit that has stalled, and returns when to try again. */
-  private long fallBack(long waited) {
-    if (blocking == Blocking.UNKNOWN && holdings.areLikelySoonFreed()) {
-      return waited + claim().rescue(patience() >> HEAD_START, true);
-    }
-    return waited < patience() ? patience() : waited + claim().rescue(patience(), false);
-  }
-
   private void amend() {
-    claim().amend(demand(), holdings.standing(blocking));
+    claim().amend(demand(), standing());
+  }
+
+  private Standing standing() {
+    return holdings.standing(deadlock == null ? Blocking.NO : deadlock.blocking());
   }
 
   private Demand demand() {
     return forCost ? placement.demand().physical() : placement.demand();
-  }
-
-  private long patience() {
-    return placement.tariff().router().settings().deadlockTimeout();
   }
 
   private SQLException refusal(

@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,7 +25,7 @@ final class DeferredState implements PooledLink.Setup {
 
   private final PoolFacts facts;
   private @Nullable Map<ConnectionProperty, Value> properties;
-  private @Nullable Map<String, @Nullable String> clientInfo;
+  private @Nullable DeferredClientInfo clientInfo;
   @Nullable NetworkTimeout networkTimeout;
 
   /**
@@ -138,9 +137,9 @@ final class DeferredState implements PooledLink.Setup {
     }
   }
 
-  Map<String, @Nullable String> clientInfo() {
+  DeferredClientInfo clientInfo() {
     if (clientInfo == null) {
-      clientInfo = new LinkedHashMap<>();
+      clientInfo = new DeferredClientInfo(facts);
     }
     return clientInfo;
   }
@@ -180,9 +179,7 @@ final class DeferredState implements PooledLink.Setup {
       borrowed.setNetworkTimeout(networkTimeout.executor, networkTimeout.millis);
     }
     if (clientInfo != null) {
-      for (Map.Entry<String, @Nullable String> entry : clientInfo.entrySet()) {
-        borrowed.setClientInfo(entry.getKey(), entry.getValue());
-      }
+      clientInfo.applyTo(borrowed);
     }
   }
 

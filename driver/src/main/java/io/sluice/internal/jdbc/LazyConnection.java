@@ -21,7 +21,6 @@ import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Queue;
@@ -246,34 +245,18 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
 
   @Override
   public @Nullable String getClientInfo(String name) throws SQLException {
-    if (ifBorrowed() == null && state.clientInfo().containsKey(name)) {
-      return state.clientInfo().get(name);
-    }
-    return link.<@Nullable String>peek(real -> real.getClientInfo(name));
+    checkOpen();
+    return state.clientInfo().get(name, link);
   }
 
   @Override
   final void sendClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
     try {
-      Connection real = ifBorrowed();
-      if (real != null) {
-        real.setClientInfo(name, value);
-      } else if (name == null || !facts.clientInfoNames.contains(name)) {
-        // Drivers refuse names that they do not know, and callers expect to hear of it here.
-        link.peek(other -> tryClientInfo(other, name, value));
-      }
-      state.clientInfo().put(name, value);
+      checkOpen();
+      state.clientInfo().set(name, value, link);
     } catch (SQLException e) {
-      throw clientInfoFailure(e);
+      throw DeferredClientInfo.failure(e);
     }
-  }
-
-  private boolean tryClientInfo(Connection real, String name, @Nullable String value)
-      throws SQLException {
-    String before = real.getClientInfo(name);
-    real.setClientInfo(name, value);
-    real.setClientInfo(name, before == null ? "" : before);
-    return facts.clientInfoNames.add(name);
   }
 
   @Override
@@ -281,14 +264,8 @@ public abstract class LazyConnection extends SluiceConnection implements Connect
     try {
       delegate().setClientInfo(properties);
     } catch (SQLException e) {
-      throw clientInfoFailure(e);
+      throw DeferredClientInfo.failure(e);
     }
-  }
-
-  private static SQLClientInfoException clientInfoFailure(SQLException e) {
-    return e instanceof SQLClientInfoException own
-        ? own
-        : new SQLClientInfoException(e.getMessage(), e.getSQLState(), Map.of(), e);
   }
 
   @Override

@@ -24,11 +24,11 @@ public final class Autopilot {
   /** How often the timer must call {@link #tick} and look at the running statements. */
   public static final long TICK_NANOS = 50_000_000;
 
-  private final Limit slow = limit("autopilot's workers for slow statements");
-  private final Limit mixed = limit("autopilot's mixed statements");
-  private final Limit medium = limit("autopilot's medium statements");
-  private final Limit longs = limit("autopilot's long statements");
-  private final Limit overrunning = limit("autopilot's overrunning statements");
+  private final Limit slow = Limit.shared("autopilot's workers for slow statements");
+  private final Limit mixed = Limit.shared("autopilot's mixed statements");
+  private final Limit medium = Limit.shared("autopilot's medium statements");
+  private final Limit longs = Limit.shared("autopilot's long statements");
+  private final Limit overrunning = Limit.shared("autopilot's overrunning statements");
   private final Scheduler scheduler;
   private final WorkerLimits workers;
 
@@ -208,9 +208,5 @@ public final class Autopilot {
 
   private Throttle throttle(Pace pace) {
     return pace == Pace.LONG ? longThrottle : mediumThrottle;
-  }
-
-  static Limit limit(String name) {
-    return new Limit(name, Limit.Reach.SHARED, Limit.NONE);
   }
 }

@@ -7,8 +7,8 @@ final class PoolShare {
   /** Connections that are kept for a pace are lent out when none of it has come for this long. */
   static final long LEND_AFTER_NANOS = 10_000_000_000L;
 
-  final Limit slow = Autopilot.limit("autopilot's connections for slow statements");
-  final Limit longs = Autopilot.limit("autopilot's connections for long statements");
+  final Limit slow = Limit.shared("autopilot's connections for slow statements");
+  final Limit longs = Limit.shared("autopilot's connections for long statements");
 
   private final Reserve forShort = new Reserve();
   private final Reserve forMedium = new Reserve();

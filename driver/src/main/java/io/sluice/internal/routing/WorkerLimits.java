@@ -14,10 +14,10 @@ import java.util.List;
 
 /** The limits that all queues share on one database. They outlive changes of the settings. */
 public final class WorkerLimits {
-  public final Limit active = limit("active workers");
-  public final Limit large = limit("large workers");
-  public final Limit all = limit("all workers");
-  public final Limit parallel = limit("parallel_servers_target");
+  public final Limit active = Limit.shared("active workers");
+  public final Limit large = Limit.shared("large workers");
+  public final Limit all = Limit.shared("all workers");
+  public final Limit parallel = Limit.shared("parallel_servers_target");
 
   final Autopilot autopilot;
 
@@ -125,9 +125,5 @@ public final class WorkerLimits {
       case JOIN_OR_AGGREGATE -> running < half ? workers.cpus() : half;
       case OTHER -> half;
     };
-  }
-
-  private static Limit limit(String name) {
-    return new Limit(name, Limit.Reach.SHARED, Limit.NONE);
   }
 }
