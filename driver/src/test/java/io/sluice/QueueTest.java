@@ -173,7 +173,11 @@ class QueueTest {
       long waitingAt = System.nanoTime();
       first.open();
       ahead.result();
-      Task.until("it ran", () -> rig.isRunning(1));
+      // A cancel that came sooner would be repeated, but by the clock of the tick below.
+      String held =
+          "select count(*) from pg_stat_activity"
+              + " where datname = current_database() and wait_event = 'advisory'";
+      Task.until("the database ran it", () -> rig.database.queryLong(held) == 1);
       // An hour after it began to wait, the driver's own hour is not over.
       rig.engine().tick(waitingAt + 3_600_000_000_000L);
       assertRefused(
