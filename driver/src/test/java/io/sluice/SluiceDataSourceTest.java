@@ -22,6 +22,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.sql.Statement;
 import java.sql.Timestamp;
 import java.sql.Types;
 import java.util.ArrayList;
@@ -62,6 +63,42 @@ class SluiceDataSourceTest {
       assertThat(rig.query(LOOKUP)).isNotNull();
       gate.open();
       assertThat(reports).allMatch(report -> report.result() == gate.number);
+    }
+  }
+
+  @Test
+  void connectionsThatOneThreadMadeAreEachSeenWhileOthersUseThem() throws Exception {
+    try (Rig rig = rig(Server.H2)) {
+      Rig.Gate gate = rig.gate();
+      List<Task<String>> reports = new ArrayList<>();
+      for (int i = 0; i < 5; i++) {
+        Connection connection = rig.connect();
+        reports.add(
+            Task.start(
+                () -> {
+                  try (connection) {
+                    return Rig.query(connection, gate.sql);
+                  }
+                }));
+      }
+      rig.awaitWaiting(4);
+      assertThat(rig.engine().executions()).hasSize(5);
+      try (Rig other = rig(Server.H2)) {
+        assertThat(other.engine().executions()).isEmpty();
+      }
+      gate.open();
+      assertThat(reports).allMatch(report -> report.result().equals("" + gate.number));
+    }
+  }
+
+  @Test
+  void aStatementThatTheDriverHasNotSeenWrapsNoOtherKindOfStatement() throws Exception {
+    try (Rig rig = rig(Server.H2);
+        Connection connection = rig.connect();
+        Statement statement = connection.createStatement()) {
+      assertThat(statement.isWrapperFor(Statement.class)).isTrue();
+      assertThat(borrowed(rig)).isZero();
+      assertThat(statement.isWrapperFor(PreparedStatement.class)).isFalse();
     }
   }
 

@@ -1,7 +1,5 @@
 package io.sluice.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.Requester;
@@ -13,35 +11,12 @@ import io.sluice.internal.sql.SqlCache;
 import io.sluice.internal.sql.Trait;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What Sluice knows of one connection.
- *
- * <p>One thread uses a connection at a time, but any may cancel or close it, and the timer looks at
- * its executions. The usual one execution is kept in {@link #current}; streams, and the statements
- * of further threads, are in {@link #others}, which is copied on each change and is null while
- * empty.
- */
-public final class Session {
-  private static final AtomicReferenceFieldUpdater<Session, @Nullable Execution> CURRENT =
-      AtomicReferenceFieldUpdater.newUpdater(Session.class, Execution.class, "current");
-
-  @SuppressWarnings({"rawtypes", "unchecked"}) // A class literal has no type arguments.
-  private static final AtomicReferenceFieldUpdater<Session, @Nullable List<Execution>> OTHERS =
-      (AtomicReferenceFieldUpdater)
-          AtomicReferenceFieldUpdater.newUpdater(Session.class, List.class, "others");
-
-  private static final AtomicReferenceFieldUpdater<Session, @Nullable ReentrantLock> CANCELLING =
-      AtomicReferenceFieldUpdater.newUpdater(Session.class, ReentrantLock.class, "cancelling");
-
+/** What Sluice knows of one connection. */
+public final class Session extends Executions {
   private static final AtomicIntegerFieldUpdater<Session> REGISTERED =
       AtomicIntegerFieldUpdater.newUpdater(Session.class, "registered");
 
@@ -50,9 +25,6 @@ public final class Session {
   final Transaction transaction;
   final int seat = Seats.ofCurrentThread();
 
-  private volatile @Nullable Execution current;
-  private volatile @Nullable List<Execution> others;
-  private volatile @Nullable ReentrantLock cancelling;
   private volatile boolean closed;
   private Requester initial;
   private Requester requester;
@@ -131,7 +103,7 @@ public final class Session {
 
   /** Whether the real connection carries no transaction, lock or statement. */
   public boolean isAtRest() {
-    return transaction.isIdle() && current == null && others == null;
+    return transaction.isIdle() && !hasAny();
   }
 
   /** What this connection's statements are charged now. */
@@ -155,9 +127,7 @@ public final class Session {
     register();
     takeThread();
     Execution execution = new Execution(this, sql, work, batch);
-    if (!CURRENT.compareAndSet(this, null, execution)) {
-      changeOthers(execution, true);
-    }
+    add(execution);
     return execution;
   }
 
@@ -187,58 +157,10 @@ public final class Session {
     endStreams(null);
   }
 
-  /** Frees the slots of a statement's streams, or with null of all of the connection's. */
-  public void endStreams(@Nullable Work work) {
-    if (others != null) {
-      for (Execution execution : others()) {
-        if (work == null || execution.work.is(work)) {
-          execution.endStream();
-        }
-      }
-    }
-  }
-
-  /** Stops what a statement is doing. {@code real} is null if the driver has not seen it yet. */
-  public void cancel(Work work, @Nullable Statement real) throws SQLException {
-    boolean found = false;
-    for (Execution execution : executions()) {
-      if (execution.work.is(work)) {
-        found = true;
-        execution.cancel();
-      }
-    }
-    if (!found && real != null) {
-      cancelling().lock();
-      try {
-        // MariaDB would aim it at whichever statement the connection has gone on to.
-        if (executions().isEmpty()) {
-          real.cancel();
-        }
-      } finally {
-        cancelling().unlock();
-      }
-    }
-  }
-
-  /** Called once {@link Work#wasClosed} is true, before the driver is told. */
-  public void closing(Work work) {
-    if (current != null || others != null) {
-      for (Execution execution : executions()) {
-        if (execution.work.is(work)) {
-          execution.wake();
-        }
-      }
-    }
-  }
-
   /** Ends all waits. Call {@link #closed} after the driver has been told. */
   public void closing() {
     closed = true;
-    if (current != null || others != null) {
-      for (Execution execution : executions()) {
-        execution.wake();
-      }
-    }
+    wakeAll();
   }
 
   public void closed() {
@@ -247,16 +169,6 @@ public final class Session {
       origin.sessions.remove(this);
       thread = null;
       REGISTERED.lazySet(this, 0); // A lazy connection whose loan was lost can borrow again.
-    }
-  }
-
-  /** Has the statements of further threads look again at what they wait for. */
-  void wakeOthers() {
-    Execution usual = current;
-    if (others != null || (usual != null && usual.thread != Thread.currentThread())) {
-      for (Execution execution : executions()) {
-        execution.wake();
-      }
     }
   }
 
@@ -282,80 +194,6 @@ public final class Session {
 
   boolean belongsToCurrentThread() {
     return thread == Thread.currentThread() && !closed;
-  }
-
-  /** Whether the driver is inside a statement of this connection. */
-  boolean isRunning() {
-    for (Execution execution : executions()) {
-      if (execution.phase() == Execution.Phase.RUNNING) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  List<Execution> executions() {
-    Execution usual = current; // Read first, or one that is becoming a stream could be missed.
-    List<Execution> all = new ArrayList<>(others());
-    if (usual != null && !all.contains(usual)) {
-      all.add(usual);
-    }
-    return all;
-  }
-
-  private List<Execution> others() {
-    List<Execution> now = others;
-    return now == null ? List.of() : now;
-  }
-
-  private void changeOthers(Execution execution, boolean add) {
-    List<Execution> before;
-    List<Execution> after;
-    do {
-      before = others;
-      after = before == null ? new ArrayList<>(1) : new ArrayList<>(before);
-      if (add) {
-        after.add(execution);
-      } else {
-        after.remove(execution);
-      }
-    } while (!OTHERS.compareAndSet(this, before, after.isEmpty() ? null : after));
-  }
-
-  /** Keeps an execution that outlives its {@code execute} call. */
-  void keep(Execution execution) {
-    if (current == execution) {
-      changeOthers(execution, true);
-      CURRENT.lazySet(this, null);
-    }
-  }
-
-  void forget(Execution execution) {
-    if (current == execution) {
-      CURRENT.lazySet(this, null);
-    } else {
-      changeOthers(execution, false);
-    }
-  }
-
-  /**
-   * Held while a cancel is on its way. MySQL and MariaDB aim it at whatever the connection runs
-   * when it arrives, so the next statement waits for it. Most sessions never need one.
-   */
-  ReentrantLock cancelling() {
-    if (cancelling == null) {
-      CANCELLING.compareAndSet(this, null, new ReentrantLock());
-    }
-    return requireNonNull(cancelling);
-  }
-
-  @SuppressWarnings("LockNotBeforeTry") // Nothing happens under the lock.
-  void awaitCancel() {
-    ReentrantLock lock = cancelling;
-    if (lock != null && lock.isLocked()) {
-      lock.lock();
-      lock.unlock();
-    }
   }
 
   /** Notes a statement that reached the database. */
@@ -384,19 +222,9 @@ public final class Session {
   }
 
   long tick(long now) {
-    if (current == null && link.isLost()) {
+    if (!hasCurrent() && link.isLost()) {
       closed();
     }
-    long next = Long.MAX_VALUE;
-    Execution usual = current;
-    if (usual != null) {
-      next = Rounds.visit(usual, now);
-    }
-    if (others != null) {
-      for (Execution execution : others()) {
-        next = Math.min(next, Rounds.visit(execution, now));
-      }
-    }
-    return next;
+    return visitAll(now);
   }
 }

@@ -1,0 +1,202 @@
+package io.sluice.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The statements of one connection that wait, run or stream. A superclass of {@link Session}, so
+ * that a request allocates no object for it.
+ *
+ * <p>One thread uses a connection at a time, but any may cancel or close it, and the timer looks at
+ * its executions. The usual one execution is kept in {@link #current}; streams, and the statements
+ * of further threads, are in {@link #others}, which is copied on each change and is null while
+ * empty.
+ */
+public abstract sealed class Executions permits Session {
+  private static final AtomicReferenceFieldUpdater<Executions, @Nullable Execution> CURRENT =
+      AtomicReferenceFieldUpdater.newUpdater(Executions.class, Execution.class, "current");
+
+  @SuppressWarnings({"rawtypes", "unchecked"}) // A class literal has no type arguments.
+  private static final AtomicReferenceFieldUpdater<Executions, @Nullable List<Execution>> OTHERS =
+      (AtomicReferenceFieldUpdater)
+          AtomicReferenceFieldUpdater.newUpdater(Executions.class, List.class, "others");
+
+  private static final AtomicReferenceFieldUpdater<Executions, @Nullable ReentrantLock> CANCELLING =
+      AtomicReferenceFieldUpdater.newUpdater(Executions.class, ReentrantLock.class, "cancelling");
+
+  private volatile @Nullable Execution current;
+  private volatile @Nullable List<Execution> others;
+  private volatile @Nullable ReentrantLock cancelling;
+
+  Executions() {}
+
+  void add(Execution execution) {
+    if (!CURRENT.compareAndSet(this, null, execution)) {
+      changeOthers(execution, true);
+    }
+  }
+
+  boolean hasCurrent() {
+    return current != null;
+  }
+
+  boolean hasAny() {
+    return current != null || others != null;
+  }
+
+  /** Frees the slots of a statement's streams, or with null of all of the connection's. */
+  public void endStreams(@Nullable Work work) {
+    if (others != null) {
+      for (Execution execution : others()) {
+        if (work == null || execution.work.is(work)) {
+          execution.endStream();
+        }
+      }
+    }
+  }
+
+  /** Stops what a statement is doing. {@code real} is null if the driver has not seen it yet. */
+  public void cancel(Work work, @Nullable Statement real) throws SQLException {
+    boolean found = false;
+    for (Execution execution : executions()) {
+      if (execution.work.is(work)) {
+        found = true;
+        execution.cancel();
+      }
+    }
+    if (!found && real != null) {
+      cancelling().lock();
+      try {
+        // MariaDB would aim it at whichever statement the connection has gone on to.
+        if (executions().isEmpty()) {
+          real.cancel();
+        }
+      } finally {
+        cancelling().unlock();
+      }
+    }
+  }
+
+  /** Called once {@link Work#wasClosed} is true, before the driver is told. */
+  public void closing(Work work) {
+    if (hasAny()) {
+      for (Execution execution : executions()) {
+        if (execution.work.is(work)) {
+          execution.wake();
+        }
+      }
+    }
+  }
+
+  /** Has the statements of further threads look again at what they wait for. */
+  void wakeOthers() {
+    Execution usual = current;
+    if (others != null || (usual != null && usual.thread != Thread.currentThread())) {
+      wakeAll();
+    }
+  }
+
+  /** Whether the driver is inside a statement of this connection. */
+  boolean isRunning() {
+    for (Execution execution : executions()) {
+      if (execution.phase() == Execution.Phase.RUNNING) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  List<Execution> executions() {
+    Execution usual = current; // Read first, or one that is becoming a stream could be missed.
+    List<Execution> all = new ArrayList<>(others());
+    if (usual != null && !all.contains(usual)) {
+      all.add(usual);
+    }
+    return all;
+  }
+
+  private List<Execution> others() {
+    List<Execution> now = others;
+    return now == null ? List.of() : now;
+  }
+
+  private void changeOthers(Execution execution, boolean add) {
+    List<Execution> before;
+    List<Execution> after;
+    do {
+      before = others;
+      after = before == null ? new ArrayList<>(1) : new ArrayList<>(before);
+      if (add) {
+        after.add(execution);
+      } else {
+        after.remove(execution);
+      }
+    } while (!OTHERS.compareAndSet(this, before, after.isEmpty() ? null : after));
+  }
+
+  /** Keeps an execution that outlives its {@code execute} call. */
+  void keep(Execution execution) {
+    if (current == execution) {
+      changeOthers(execution, true);
+      CURRENT.lazySet(this, null);
+    }
+  }
+
+  void forget(Execution execution) {
+    if (current == execution) {
+      CURRENT.lazySet(this, null);
+    } else {
+      changeOthers(execution, false);
+    }
+  }
+
+  /**
+   * Held while a cancel is on its way. MySQL and MariaDB aim it at whatever the connection runs
+   * when it arrives, so the next statement waits for it. Most sessions never need one.
+   */
+  ReentrantLock cancelling() {
+    if (cancelling == null) {
+      CANCELLING.compareAndSet(this, null, new ReentrantLock());
+    }
+    return requireNonNull(cancelling);
+  }
+
+  @SuppressWarnings("LockNotBeforeTry") // Nothing happens under the lock.
+  void awaitCancel() {
+    ReentrantLock lock = cancelling;
+    if (lock != null && lock.isLocked()) {
+      lock.lock();
+      lock.unlock();
+    }
+  }
+
+  void wakeAll() {
+    if (hasAny()) {
+      for (Execution execution : executions()) {
+        execution.wake();
+      }
+    }
+  }
+
+  /** Applies the time limits, and returns the time until the next one. */
+  long visitAll(long now) {
+    long next = Long.MAX_VALUE;
+    Execution usual = current;
+    if (usual != null) {
+      next = Rounds.visit(usual, now);
+    }
+    if (others != null) {
+      for (Execution execution : others()) {
+        next = Math.min(next, Rounds.visit(execution, now));
+      }
+    }
+    return next;
+  }
+}
