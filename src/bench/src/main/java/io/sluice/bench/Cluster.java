@@ -110,7 +110,10 @@ final class Cluster {
       way.call();
       spent += System.nanoTime() - start;
       count++;
-      LockSupport.parkNanos(pause);
+      // A way that waited for another thread may have left a permit, which ends a park at once.
+      for (long until = System.nanoTime() + pause; until - System.nanoTime() > 0; ) {
+        LockSupport.parkNanos(until - System.nanoTime());
+      }
     }
     return spent / 1e3 / count;
   }
