@@ -16,9 +16,9 @@ public record Census(int jvms, Map<String, Long> counts) {
     return counts.getOrDefault("w" + limit, 0L);
   }
 
-  /** Whether any statement has held the limit since an earlier census. */
-  public boolean wasUsedSince(Census earlier, String limit) {
+  /** Whether a holder of the limit has ended since an earlier census. */
+  public boolean wasFreedSince(Census earlier, String limit) {
     Long ended = counts.get("e" + limit);
-    return used(limit) > 0 || (ended != null && !ended.equals(earlier.counts.get("e" + limit)));
+    return ended != null && !ended.equals(earlier.counts.get("e" + limit));
   }
 }

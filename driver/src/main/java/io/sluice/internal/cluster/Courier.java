@@ -4,77 +4,53 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.SharedChanges;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread that talks to Redis. Each call carries all the {@link Ledger}'s news since the last,
- * so news arrives in order, and the more there is of it the less each piece costs.
- *
- * <p>Any failure ends the session, and closes the ledger unless a new one begins at once. A session
- * opens it only when as many JVMs have been heard from as there were, or have had the time to join:
- * until then Redis may lack their slots.
+ * The thread that keeps a {@link RedisSession} going, and begins another when one fails. A failure
+ * closes the ledger, unless the next session begins at once.
  */
 final class Courier implements Runnable {
   /** A heartbeat out of turn, after storing {@code changes} if there are any. */
   private record Errand(@Nullable SharedChanges changes, CompletableFuture<Long> result) {}
 
+  final Bell bell = new Bell();
   final CompletableFuture<Long> firstContact = new CompletableFuture<>();
-  volatile Census census;
   volatile SharedChanges changes;
-  volatile boolean connected;
 
   private final ClusterSettings settings;
   private final Timing timing;
   private final Ledger ledger;
+  private final Roll roll;
   private final Member.Host host;
-  private final Semaphore work = new Semaphore(0);
   private final Queue<Errand> errands = new ConcurrentLinkedQueue<>();
 
   /** The right to use the session. This thread has it, except while it rests. */
   private final ReentrantLock calling = new ReentrantLock();
 
-  private volatile @Nullable Session session;
+  private volatile @Nullable RedisSession session;
   private volatile boolean stopped;
-  private String jvm = "";
-  private long sessions;
-  private boolean degraded;
-
-  /** Whether the latest session has opened the ledger. */
-  private boolean wasOpen;
 
   Courier(
       ClusterSettings settings,
       Timing timing,
       Ledger ledger,
+      Roll roll,
       Member.Host host,
-      Census census,
       SharedChanges changes) {
     this.settings = settings;
     this.timing = timing;
     this.ledger = ledger;
+    this.roll = roll;
     this.host = host;
-    this.census = census;
     this.changes = changes;
-  }
-
-  void wake() {
-    if (work.availablePermits() == 0) {
-      work.release();
-    }
   }
 
   /**
@@ -82,17 +58,19 @@ final class Courier implements Runnable {
    * and back takes as long as a round trip. An interrupt would close a virtual thread's socket.
    */
   void sendNow() {
-    if (Thread.currentThread().isInterrupted() || !calling.tryLock()) {
-      wake();
+    if (Thread.currentThread().isInterrupted()
+        || calling.hasQueuedThreads()
+        || !calling.tryLock()) {
+      bell.ring();
       return;
     }
-    Session current = session;
+    RedisSession current = session;
     try {
       if (current != null) {
         current.sendNews();
       }
     } catch (RuntimeException e) {
-      requireNonNull(current).fail(describe(e));
+      requireNonNull(current).fail(e);
     } finally {
       calling.unlock();
     }
@@ -100,14 +78,16 @@ final class Courier implements Runnable {
 
   void stop() {
     stopped = true;
-    wake();
+    bell.ring();
   }
 
   /** Called by a statement that has waited too long for an answer. */
   void giveUp() {
-    Session current = session;
+    RedisSession current = session;
     if (current != null) {
-      current.fail("it did not answer within " + timing.timeout().toMillis() + " ms");
+      current.fail(
+          new IllegalStateException(
+              "it did not answer within " + timing.timeout().toMillis() + " ms"));
     }
     ledger.close();
   }
@@ -115,13 +95,12 @@ final class Courier implements Runnable {
   CompletableFuture<Long> errand(@Nullable SharedChanges toStore) {
     Errand errand = new Errand(toStore, new CompletableFuture<>());
     errands.add(errand);
-    wake();
+    bell.ring();
     return errand.result;
   }
 
   @Override
   public void run() {
-    jvm = UUID.randomUUID().toString();
     // The end of a program's last statement must reach Redis, or its slot stays taken for a lease.
     Thread flush = new Thread(null, this::flush, "sluice-cluster-exit", 0, false);
     try {
@@ -129,30 +108,35 @@ final class Courier implements Runnable {
     } catch (IllegalStateException exiting) {
       // Statements may still come, and are served.
     }
-    while (!stopped) {
-      long began = System.nanoTime();
-      String why = serve();
-      failErrands();
-      long next = began + timing.beat().toNanos();
-      if (why != null && !(wasOpen && ledger.isOpen() && next - System.nanoTime() < 0)) {
-        degrade(why);
+    String jvm = UUID.randomUUID().toString();
+    for (long number = 1; !stopped; number++) {
+      long next = System.nanoTime() + timing.beat().toNanos();
+      try {
+        serve(jvm, number);
+      } catch (RuntimeException | Error e) {
+        boolean reconnectsAtOnce =
+            !roll.isRegrouping() && ledger.isOpen() && next - System.nanoTime() < 0;
+        if (!reconnectsAtOnce) {
+          roll.lost(describe(e));
+        }
       }
       firstContact.complete(0L);
+      failErrands();
       while (!stopped && next - System.nanoTime() > 0) {
+        bell.rest(next - System.nanoTime());
         failErrands();
-        rest(next - System.nanoTime());
       }
     }
     ledger.close();
     try {
       Runtime.getRuntime().removeShutdownHook(flush);
     } catch (IllegalStateException exiting) {
-      // The hook finds no session.
+      // The hook finds the ledger closed.
     }
   }
 
   private void flush() {
-    if (connected) {
+    if (ledger.isOpen()) {
       errand(null)
           .completeOnTimeout(0L, timing.timeout().toNanos(), TimeUnit.NANOSECONDS)
           .exceptionally(failure -> 0L)
@@ -160,32 +144,64 @@ final class Courier implements Runnable {
     }
   }
 
-  /** Returns why the session failed, or null if it was stopped. */
-  private @Nullable String serve() {
-    wasOpen = false;
-    Session current = null;
+  /** Returns once it is stopped, and throws if the session fails before that. */
+  private void serve(String jvm, long number) {
+    roll.begin();
     calling.lock();
     try (Redis redis = new Redis(settings, timing, jvm)) {
-      current = new Session(redis);
+      RedisSession current = new RedisSession(redis, ledger, bell, timing, jvm, number);
       session = current;
       host.startThread("sluice-cluster-listener", current::listen);
-      current.run();
-      return null;
-    } catch (RuntimeException | Error e) {
-      return current == null || current.failure.get() == null ? describe(e) : current.failure.get();
+      RedisSession.Beat joined = current.join(changes);
+      changes = joined.changes();
+      roll.joined(joined.census());
+      beat(current); // Carries whatever started on this JVM's share while it joined.
+      firstContact.complete(0L);
+      while (!stopped) {
+        step(current);
+      }
+      current.leave();
     } finally {
-      connected = false;
       session = null;
       calling.unlock();
     }
   }
 
-  private void degrade(String why) {
-    ledger.close();
-    if (!degraded) {
-      degraded = true;
-      host.degraded(why);
+  private void step(RedisSession current) {
+    Errand errand = errands.peek();
+    if (errand != null) {
+      long version = errand.changes == null ? 0 : current.store(errand.changes);
+      beat(current);
+      errands.remove().result.complete(version);
+    } else if (untilBeat(current) <= 0) {
+      beat(current);
+    } else if (!current.sendNews()) {
+      rest(current);
     }
+  }
+
+  /** Leaves the session to the statements' threads until the bell rings or something is due. */
+  private void rest(RedisSession current) {
+    calling.unlock();
+    try {
+      long left;
+      do {
+        left = Math.min(untilBeat(current), ledger.untilNewsIsAsOldAs(Bell.DOZE_NANOS));
+      } while (left > 0 && !bell.rest(left));
+    } finally {
+      calling.lock();
+    }
+  }
+
+  /** While the JVMs regroup, a part of each limit may lie idle until the next heartbeat. */
+  private long untilBeat(RedisSession current) {
+    return current.untilBeat(timing.beat().toNanos() / (roll.isRegrouping() ? 10 : 1));
+  }
+
+  private void beat(RedisSession current) {
+    RedisSession.Beat beat = current.beat(changes);
+    changes = beat.changes();
+    roll.heard(beat.census(), beat.renewed());
   }
 
   private String describe(Throwable failure) {
@@ -198,167 +214,5 @@ final class Courier implements Runnable {
     for (Errand errand = errands.poll(); errand != null; errand = errands.poll()) {
       errand.result.cancel(false);
     }
-  }
-
-  private void rest(long nanos) {
-    try {
-      if (work.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
-        work.drainPermits();
-      }
-    } catch (InterruptedException ignored) {
-      // Only stop ends this thread.
-    }
-  }
-
-  private final class Session {
-    final AtomicReference<@Nullable String> failure = new AtomicReference<>();
-    private final Redis redis;
-    private final long number = ++sessions;
-    private final List<String> identity =
-        List.of(jvm, Long.toString(number), Long.toString(timing.lease().toNanos() / 1000));
-    private final long began = System.nanoTime();
-    private volatile long renewed = began;
-    private volatile boolean beatWanted;
-
-    /** When the lease that it joined with ends, by Redis's clock. Later renewals end later. */
-    private String firstLease = "";
-
-    Session(Redis redis) {
-      this.redis = redis;
-    }
-
-    void run() {
-      beat("join");
-      connected = true;
-      firstContact.complete(0L);
-      while (!stopped) {
-        // The others may share again already, so it must not keep to its share for a whole beat.
-        long pace = timing.beat().toNanos() / (wasOpen ? 1 : 10);
-        long untilBeat = renewed + pace - System.nanoTime();
-        Errand errand = errands.peek();
-        if (errand != null) {
-          long version = errand.changes == null ? 0 : store(errand.changes);
-          beat("beat");
-          errands.remove().result.complete(version);
-        } else if (untilBeat <= 0 || beatWanted || failure.get() != null) {
-          beat("beat");
-        } else if (!sendNews()) {
-          calling.unlock();
-          try {
-            rest(untilBeat);
-          } finally {
-            calling.lock();
-          }
-        }
-      }
-      call("leave", List.of());
-    }
-
-    /** Returns false if there is none. */
-    boolean sendNews() {
-      List<String> news = ledger.drain();
-      if (!news.isEmpty()) {
-        call("work", news);
-      }
-      return !news.isEmpty();
-    }
-
-    void fail(String why) {
-      if (failure.compareAndSet(null, why)) {
-        wake();
-      }
-    }
-
-    void listen() {
-      try {
-        redis.listen(
-            message -> {
-              if (!message.isEmpty() && isCurrent()) {
-                String[] grant = message.split("/", 2);
-                ledger.answer(Long.parseLong(grant[0]), Long.parseLong(grant[1]), 0, 0);
-              }
-            },
-            () -> {
-              beatWanted = true;
-              wake();
-            });
-      } catch (RuntimeException e) {
-        fail(describe(e));
-      }
-    }
-
-    /** A grant that lay unread through a long pause may have gone to another since. */
-    private boolean isCurrent() {
-      if (System.nanoTime() - renewed >= timing.lease().toNanos()) {
-        fail("this JVM stood still for longer than its lease");
-      }
-      return failure.get() == null;
-    }
-
-    private List<?> call(String mode, List<String> news, String... more) {
-      List<String> header = new ArrayList<>(identity);
-      header.add(mode);
-      Collections.addAll(header, more);
-      List<?> reply = isCurrent() ? redis.admit(header, news) : null;
-      if (reply == null || !isCurrent()) {
-        throw new IllegalStateException("it no longer knows this JVM's slots");
-      }
-      List<?> answers = (List<?>) reply.get(0);
-      for (int i = 0; i < answers.size(); i += 3) {
-        int lacking = ((Long) answers.get(i + 1)).intValue();
-        ledger.answer(number, (Long) answers.get(i), lacking, (Long) answers.get(i + 2));
-      }
-      return reply;
-    }
-
-    private void beat(String mode) {
-      beatWanted = false;
-      long sent = System.nanoTime();
-      List<String> news = mode.equals("join") ? ledger.restate(number) : ledger.drain();
-      List<?> reply = call(mode, news, Long.toString(changes.version()), firstLease);
-      renewed = sent;
-      firstLease = Redis.text(reply.get(5));
-      long version = Long.parseLong(Redis.text(reply.get(3)));
-      if (version > changes.version()) {
-        changes = new SharedChanges(version, Redis.text(reply.get(4)));
-      } else if (version < changes.version()) {
-        redis.store(version, changes.version(), changes.text());
-      }
-      int jvms = ((Long) reply.get(1)).intValue();
-      // After an outage, an older lease says nothing of what its JVM has started meanwhile.
-      int present = ledger.isOpen() ? jvms : ((Long) reply.get(6)).intValue();
-      if (!wasOpen && !hasRegrouped(present)) {
-        degrade("waiting for the other JVMs to join again");
-        host.heard();
-        return;
-      }
-      census = new Census(jvms, counts((List<?>) reply.get(2)));
-      if (!wasOpen || !ledger.isOpen()) {
-        wasOpen = true;
-        degraded = false;
-        ledger.open();
-        host.recovered();
-      }
-      host.heard();
-    }
-
-    private boolean hasRegrouped(int jvms) {
-      boolean newcomer = sessions == 1 && !degraded;
-      return newcomer
-          || (!census.equals(Census.ALONE) && jvms >= census.jvms())
-          || System.nanoTime() - began >= timing.regroup().toNanos();
-    }
-
-    private long store(SharedChanges next) {
-      return redis.store(next.version(), 0, next.text());
-    }
-  }
-
-  private static Map<String, Long> counts(List<?> fields) {
-    Map<String, Long> counts = new HashMap<>();
-    for (int i = 0; i < fields.size(); i += 2) {
-      counts.put(Redis.text(fields.get(i)), Long.parseLong(Redis.text(fields.get(i + 1))));
-    }
-    return counts;
   }
 }

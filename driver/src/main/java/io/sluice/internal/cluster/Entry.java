@@ -20,6 +20,9 @@ public final class Entry {
   volatile long lackingUsed;
   volatile boolean rescued;
 
+  /** Whether it had to wait, in which case others may well be waiting for it. */
+  volatile boolean contended;
+
   /** Whether Redis has been told of it. */
   boolean sent;
 

@@ -23,6 +23,8 @@ final class Ledger {
   private final Map<Long, Entry> entries = new HashMap<>();
   private final Set<Entry> unsent = new LinkedHashSet<>();
   private volatile boolean open;
+  private volatile Quorum quorum = Quorum.ALL;
+  private long unsentSince;
   private long lastId;
   private long session;
 
@@ -30,8 +32,23 @@ final class Ledger {
     return open;
   }
 
-  void open() {
-    open = true;
+  /** Whether it is open, and asks for whole limits. */
+  boolean isWhole() {
+    return open && quorum.back() == quorum.of();
+  }
+
+  /** Redis holds a waiter to the capacity that it asked with, so another quorum ends every wait. */
+  void open(Quorum present) {
+    lock.lock();
+    try {
+      if (!present.equals(quorum)) {
+        quorum = present;
+        endWaits();
+      }
+      open = true;
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Ends every wait. */
@@ -39,14 +56,18 @@ final class Ledger {
     lock.lock();
     try {
       open = false;
-      for (Entry entry : new ArrayList<>(entries.values())) {
-        if (entry.state != State.HELD) {
-          end(entry);
-          entry.onChange.run();
-        }
-      }
+      endWaits();
     } finally {
       lock.unlock();
+    }
+  }
+
+  private void endWaits() {
+    for (Entry entry : new ArrayList<>(entries.values())) {
+      if (entry.state != State.HELD) {
+        end(entry);
+        entry.onChange.run();
+      }
     }
   }
 
@@ -80,8 +101,15 @@ final class Ledger {
 
   private Entry note(Entry entry) {
     entries.put(entry.id, entry);
-    unsent.add(entry);
+    report(entry);
     return entry;
+  }
+
+  private void report(Entry entry) {
+    if (unsent.isEmpty()) {
+      unsentSince = System.nanoTime();
+    }
+    unsent.add(entry);
   }
 
   void end(Entry entry) {
@@ -91,7 +119,7 @@ final class Ledger {
       if (entries.remove(entry.id) != null) {
         unsent.remove(entry);
         if (entry.sent) {
-          unsent.add(entry);
+          report(entry);
         }
       }
     } finally {
@@ -104,7 +132,7 @@ final class Ledger {
     try {
       if (entry.state == State.WAITING) {
         entry.patience = patience;
-        unsent.add(entry);
+        report(entry);
       }
     } finally {
       lock.unlock();
@@ -123,10 +151,20 @@ final class Ledger {
           write(entry, news);
         } else {
           entry.state = State.ASKED;
-          unsent.add(entry);
+          report(entry);
         }
       }
       return news;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** In nanoseconds; the greatest long if there is no news. */
+  long untilNewsIsAsOldAs(long age) {
+    lock.lock();
+    try {
+      return unsent.isEmpty() ? Long.MAX_VALUE : unsentSince + age - System.nanoTime();
     } finally {
       lock.unlock();
     }
@@ -147,7 +185,7 @@ final class Ledger {
     }
   }
 
-  private static void write(Entry entry, List<String> news) {
+  private void write(Entry entry, List<String> news) {
     State state = entry.state;
     news.add(
         switch (state) {
@@ -160,7 +198,7 @@ final class Ledger {
     if (state == State.WAITING) {
       news.add(Long.toString(entry.patience / 1000));
     } else if (state != State.ENDED) {
-      entry.request.writeTo(news, System.nanoTime() - entry.since);
+      entry.request.writeTo(news, System.nanoTime() - entry.since, quorum);
     }
     entry.sent = true;
   }
@@ -182,6 +220,7 @@ final class Ledger {
       entry.lackingIndex = Math.max(0, lacking - 1);
       entry.lackingUsed = used;
       entry.rescued = lacking < 0;
+      entry.contended |= lacking > 0;
       entry.state = lacking > 0 ? State.WAITING : State.HELD;
     } finally {
       lock.unlock();

@@ -28,18 +28,14 @@ public final class Member {
 
   private final Timing timing = Timing.current;
   private final Ledger ledger = new Ledger();
+  private final Roll roll;
   private final Courier courier;
 
   /** It begins with what an {@code earlier} member of the same cluster knew last. */
   public Member(ClusterSettings settings, Host host, @Nullable Member earlier) {
-    courier =
-        new Courier(
-            settings,
-            timing,
-            ledger,
-            host,
-            earlier == null ? Census.ALONE : earlier.census(),
-            earlier == null ? SharedChanges.NONE : earlier.changes());
+    roll = new Roll(timing, ledger, host, earlier == null ? Census.ALONE : earlier.census());
+    SharedChanges changes = earlier == null ? SharedChanges.NONE : earlier.changes();
+    courier = new Courier(settings, timing, ledger, roll, host, changes);
     host.startThread("sluice-cluster", courier);
   }
 
@@ -55,9 +51,14 @@ public final class Member {
     return ledger.isOpen();
   }
 
+  /** Whether Redis decides, and no other JVM is awaited after an outage. */
+  public boolean isWhole() {
+    return ledger.isWhole();
+  }
+
   /** The last known counts. */
   public Census census() {
-    return courier.census;
+    return roll.census;
   }
 
   /** The last known changes to the settings. */
@@ -93,25 +94,29 @@ public final class Member {
   /** Counts a request whatever the limits, in place of {@code held} if given. It does not wait. */
   public Entry hold(Request request, @Nullable Entry held) {
     Entry entry = ledger.hold(request, held);
-    courier.wake();
+    courier.bell.ring();
     return entry;
   }
 
   /** Gives a place back or stops waiting for it. It does not wait. */
   public void end(Entry entry) {
     ledger.end(entry);
-    courier.wake();
+    if (entry.contended) {
+      courier.bell.ring();
+    } else {
+      courier.bell.knock();
+    }
   }
 
   /** Has a waiter let past a limit of which no holder has ended for this many nanoseconds. */
   public void rescue(Entry entry, long patience) {
     ledger.rescue(entry, patience);
-    courier.wake();
+    courier.bell.ring();
   }
 
   /** Brings {@link #census} and {@link #changes} up to date, and tells whether it could. */
   public boolean refresh() {
-    return courier.connected && await(courier.errand(null), 1);
+    return isUp() && await(courier.errand(null), 1);
   }
 
   /**

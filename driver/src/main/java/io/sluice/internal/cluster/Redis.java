@@ -26,7 +26,7 @@ import redis.clients.jedis.exceptions.JedisNoScriptException;
 import redis.clients.jedis.util.JedisURIHelper;
 
 /**
- * One session with Redis: a connection for scripts and one for messages. It is the only class that
+ * The connections of one session: one for scripts and one for messages. It is the only class that
  * names the client library, and only what Jedis 6 has of it, since frameworks pick the version.
  * Whatever fails throws an unchecked exception, and ends the session.
  */
@@ -40,8 +40,8 @@ final class Redis implements AutoCloseable {
   private final List<String> keys = new ArrayList<>();
   private final Connection commands;
   private final Connection messages;
-  private final Script admit = new Script("admit.lua");
-  private final Script store = new Script("store.lua");
+  private final Script admit = new Script(read("quick.lua") + read("admit.lua"));
+  private final Script store = new Script(read("store.lua"));
 
   /** Connects, and subscribes to the messages for this JVM and for all. */
   Redis(ClusterSettings settings, Timing timing, String jvm) {
@@ -100,9 +100,7 @@ final class Redis implements AutoCloseable {
   }
 
   /** Returns null if Redis does not know the session. */
-  @Nullable List<?> admit(List<String> header, List<String> news) {
-    List<String> arguments = new ArrayList<>(header);
-    arguments.addAll(news);
+  @Nullable List<?> admit(List<String> arguments) {
     return (List<?>) admit.run(keys, arguments);
   }
 
@@ -144,16 +142,20 @@ final class Redis implements AutoCloseable {
     }
   }
 
+  private static String read(String resource) {
+    try (InputStream in = requireNonNull(Redis.class.getResourceAsStream(resource))) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private final class Script {
     private final String source;
     private @Nullable String digest;
 
-    Script(String resource) {
-      try (InputStream in = requireNonNull(Redis.class.getResourceAsStream(resource))) {
-        source = new String(in.readAllBytes(), UTF_8);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+    Script(String source) {
+      this.source = source;
     }
 
     @Nullable Object run(List<String> used, List<String> arguments) {

@@ -24,6 +24,11 @@ public record Request(Rank rank, int priority, String tenant, List<Charge> charg
    */
   public record Charge(String limit, long amount, long capacity, boolean needed) {}
 
+  /** Whether no limit can hold it up. */
+  public boolean needsNothing() {
+    return charges.stream().noneMatch(Charge::needed);
+  }
+
   /** Three characters that sort as the waiters do. */
   private String order() {
     return switch (rank) {
@@ -34,7 +39,7 @@ public record Request(Rank rank, int priority, String tenant, List<Charge> charg
   }
 
   /** Adds the arguments from which the script reads a claim. */
-  void writeTo(List<String> arguments, long waitedNanos) {
+  void writeTo(List<String> arguments, long waitedNanos, Quorum quorum) {
     arguments.add(order());
     arguments.add(Long.toString(waitedNanos / 1000));
     arguments.add(tenant);
@@ -42,7 +47,7 @@ public record Request(Rank rank, int priority, String tenant, List<Charge> charg
     for (Charge charge : charges) {
       arguments.add(charge.limit);
       arguments.add(Long.toString(charge.amount));
-      arguments.add(Long.toString(charge.capacity));
+      arguments.add(Long.toString(quorum.partOf(charge.capacity)));
       arguments.add(charge.needed ? "1" : "0");
     }
   }

@@ -7,12 +7,10 @@ import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Standing;
 import io.sluice.internal.admission.Ticket;
-import io.sluice.internal.cluster.Entry;
 import io.sluice.internal.cluster.Entry.State;
 import io.sluice.internal.cluster.Member;
 import io.sluice.internal.cluster.Request;
 import io.sluice.internal.cluster.Request.Rank;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -23,29 +21,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>{@link #own}: its queue's limits, if those are local;
- *   <li>{@link #entry}: the shared limits, from Redis;
+ *   <li>{@link #shared}: the shared limits, from Redis;
  *   <li>{@link #rest}: the other local limits, such as the pool. The shared ones are counted here
  *       too, and without Redis they bind here, at this JVM's share.
  * </ol>
- *
- * <p>Connections may all be held by statements that wait for the very slot that this one has. So it
- * keeps an entry only briefly while it waits for the rest, and twice as long each time, lest it
- * never get both.
  */
 final class SharedClaim implements Claim, Runnable {
-  private static final long FIRST_KEEP_NANOS = 50_000_000;
-
-  /** An entry, and the limits that its charges stand for. */
-  private record Asked(Entry entry, List<Limit> limits) {}
-
   private final Execution execution;
   private final Scope scope;
   private final Sharing sharing;
   private final Member member;
   private final Scheduler scheduler;
-  private final long since;
   private final @Nullable LocalClaim own;
-  private volatile @Nullable Asked entry;
+  private final ClusterPart shared;
   private volatile @Nullable LocalClaim rest;
   private volatile boolean due;
   private Demand demand;
@@ -54,8 +42,6 @@ final class SharedClaim implements Claim, Runnable {
   private boolean countedWaiting;
   private boolean overdue;
   private boolean rescued;
-  private long keep = FIRST_KEEP_NANOS;
-  private long keptSince;
   private @Nullable Ticket rooms;
   private @Nullable Ticket granted;
   private @Nullable Limit refusedBy;
@@ -70,7 +56,7 @@ final class SharedClaim implements Claim, Runnable {
     this.scheduler = engine.scheduler;
     this.demand = demand;
     this.standing = standing;
-    this.since = since;
+    this.shared = new ClusterPart(member, since, this);
     this.own = scope.queue() == null ? LocalClaim.of(scheduler, ownPart(), standing, this) : null;
     sharing.claims.add(this);
     if (advance() == null) {
@@ -82,18 +68,14 @@ final class SharedClaim implements Claim, Runnable {
   @Override
   public void run() {
     due = true;
-    LockSupport.unpark(execution.thread);
+    if (Thread.currentThread() != execution.thread) {
+      LockSupport.unpark(execution.thread);
+    }
   }
 
   @Override
   public long untilDue() {
-    Entry mine = entry();
-    if (due) {
-      return 0;
-    }
-    return mine != null && mine.state() == State.HELD
-        ? keptSince + keep - System.nanoTime()
-        : Long.MAX_VALUE;
+    return due ? 0 : shared.untilGiveBack();
   }
 
   @Override
@@ -102,22 +84,21 @@ final class SharedClaim implements Claim, Runnable {
     if (granted != null || refusedBy != null || (own != null && !own.isHeld())) {
       return granted;
     }
-    boolean shared = member.isUp() && askIfDue();
-    Entry mine = entry();
-    State state = mine == null ? State.ENDED : mine.state();
+    boolean decided = member.isUp() && askIfDue();
+    State state = shared.state();
     countWaiting(state == State.WAITING || state == State.ASKED);
     if (countedWaiting) {
       leaveRest();
       return null;
     }
     boolean held = state == State.HELD;
-    Ticket ticket = awaitRest(!held && !shared).advance();
+    Ticket ticket = awaitRest(!held && !decided).advance();
     if (ticket == null) {
       if (held) {
-        giveBackIfDue(requireNonNull(mine));
+        shared.giveBackIfDue();
       }
-    } else if (held || restOnShare) {
-      finish(ticket, held ? requireNonNull(mine) : member.hold(request(), null));
+    } else if (held || (restOnShare && shared.holdOnShare(request()))) {
+      finish(ticket);
     } else {
       due = true;
     }
@@ -126,28 +107,19 @@ final class SharedClaim implements Claim, Runnable {
 
   /** Returns false if Redis failed to decide. */
   private boolean askIfDue() {
-    Entry mine = entry();
-    State state = mine == null ? State.ENDED : mine.state();
+    State state = shared.state();
     LocalClaim local = rest;
     boolean awaitsRest = local != null && !local.isHeld() && !restOnShare;
     if (state == State.HELD || state == State.ASKED || (state == State.ENDED && awaitsRest)) {
       return true;
     }
     Request request = request();
-    if (mine != null && state == State.WAITING && request.equals(mine.request())) {
+    if (state == State.WAITING && request.equals(shared.entry().request())) {
       return true;
     }
-    Entry asked;
-    if (request.charges().stream().noneMatch(Request.Charge::needed)) {
-      leaveCluster();
-      asked = member.hold(request, null);
-    } else {
-      asked = member.ask(request, since, mine, this);
-      due = true; // The wait for the answer may have swallowed another reason to wake.
-    }
-    entry = new Asked(asked, scope.shared(demand));
-    keptSince = 0;
-    return asked.state() != State.ENDED;
+    shared.ask(request, scope.shared(demand));
+    due = true; // The wait for the answer may have swallowed another reason to wake.
+    return shared.state() != State.ENDED;
   }
 
   private LocalClaim awaitRest(boolean onShare) {
@@ -163,26 +135,16 @@ final class SharedClaim implements Claim, Runnable {
     return local;
   }
 
-  private void giveBackIfDue(Entry mine) {
-    long now = System.nanoTime();
-    keptSince = keptSince == 0 ? now : keptSince;
-    if (now - keptSince >= keep) {
-      keep *= 2;
-      member.end(mine);
-    }
-  }
-
-  private void finish(Ticket ticket, Entry held) {
+  private void finish(Ticket ticket) {
     Ticket whole = ticket;
     if (own != null) {
       whole = own.ticket();
       scheduler.recharge(whole, requireNonNull(whole.held()), demand);
       scheduler.release(ticket);
     }
-    rescued = held.wasRescued() || ticket.wasRescued() || whole.wasRescued();
-    entry = new Asked(held, List.of());
+    rescued = shared.entry().wasRescued() || ticket.wasRescued() || whole.wasRescued();
     granted = whole;
-    execution.slot = new SharedSlot(member, scope, held);
+    execution.slot = new SharedSlot(member, scope, shared.entry());
     stopWaiting();
   }
 
@@ -229,11 +191,6 @@ final class SharedClaim implements Claim, Runnable {
     }
   }
 
-  private @Nullable Entry entry() {
-    Asked asked = entry;
-    return asked == null ? null : asked.entry;
-  }
-
   /** The local part that it waits for now, if it waits for one. */
   private @Nullable LocalClaim awaited() {
     return own != null && !own.isHeld() ? own : rest;
@@ -241,13 +198,9 @@ final class SharedClaim implements Claim, Runnable {
 
   @Override
   public @Nullable Limit lacking() {
-    Asked asked = entry;
-    if (asked != null && asked.entry.state() == State.WAITING) {
-      List<Request.Charge> charges = asked.entry.request().charges();
-      int index = asked.entry.lackingIndex();
-      int place = index - (charges.size() - asked.limits.size());
-      Limit limit = place < 0 ? Limit.ofTenant(Limit.NONE) : asked.limits.get(place);
-      return limit.seenAs(asked.entry.lackingUsed(), charges.get(index).capacity());
+    Limit inCluster = shared.lacking();
+    if (inCluster != null) {
+      return inCluster;
     }
     LocalClaim local = awaited();
     Limit limit = local == null ? null : local.lacking();
@@ -277,7 +230,7 @@ final class SharedClaim implements Claim, Runnable {
       local.amend(restPart(), restStanding());
     }
     if (local != null && !request().charges().equals(before.charges())) {
-      leaveCluster();
+      shared.leave();
     }
     due = true;
   }
@@ -297,12 +250,10 @@ final class SharedClaim implements Claim, Runnable {
   @Override
   public long rescue(long patience, boolean alone) {
     LocalClaim local = awaited();
-    Entry mine = entry();
     if (local != null) {
       return local.rescue(patience, alone);
-    } else if (mine != null) {
-      member.rescue(mine, patience);
     }
+    shared.rescue(patience);
     return patience / 2;
   }
 
@@ -315,7 +266,7 @@ final class SharedClaim implements Claim, Runnable {
   public void abandon() {
     stopWaiting();
     execution.slot = null;
-    leaveCluster();
+    shared.leave();
     leaveRest();
     if (own != null) {
       own.abandon();
@@ -335,13 +286,6 @@ final class SharedClaim implements Claim, Runnable {
     sharing.claims.remove(this);
     if (rooms != null) {
       scheduler.release(rooms);
-    }
-  }
-
-  private void leaveCluster() {
-    Entry mine = entry();
-    if (mine != null) {
-      member.end(mine);
     }
   }
 

@@ -69,10 +69,10 @@ public final class Sharing implements Member.Host, SettingsStore.Cluster {
     }
   }
 
-  /** Whether this JVM keeps to its share, for want of Redis. */
+  /** Whether this JVM keeps to a part of each limit, for want of Redis or of other JVMs. */
   public boolean isDegraded() {
     Member current = member;
-    return current == null || !current.isUp();
+    return current == null || !current.isWhole();
   }
 
   /** How many JVMs there were when Redis last said. */
@@ -140,11 +140,18 @@ public final class Sharing implements Member.Host, SettingsStore.Cluster {
           census != null && census.waiting(name) > 0);
     }
     // Large statements may borrow workers only while no JVM has small ones.
-    if (census != null
-        && applied != null
-        && census.wasUsedSince(applied, Scope.name(database, database.workers.active))) {
+    if (census != null && applied != null && hadSmall(database, census, applied)) {
       database.workers.smallArrived();
     }
+  }
+
+  /** Under autopilot, a small statement that is not short takes no active worker. */
+  private static boolean hadSmall(Database database, Census now, Census earlier) {
+    String all = Scope.name(database, database.workers.all);
+    String large = Scope.name(database, database.workers.large);
+    return now.used(all) > now.used(large)
+        || now.wasFreedSince(earlier, Scope.name(database, database.workers.active))
+        || (now.wasFreedSince(earlier, all) && !now.wasFreedSince(earlier, large));
   }
 
   /** Makes a change on top of the cluster's latest, and again if another JVM comes between. */

@@ -1,20 +1,15 @@
--- Applies one JVM's news, then starts every waiter of the cluster that fits.
+-- Applies what quick.lua has left of one JVM's news, then starts every waiter that fits.
 --
 -- jvms     sorted set: each JVM, by the time at which its lease lapses
--- claims   hash: each JVM's session under its name, and each of its claims under NAME/ID
+-- claims   hash: each JVM's session under its name, and each of its claims under NAME/ID: its
+--          words, the limit that it was let past, and if it waits, since when and where
 -- counts   hash: by limit, what is used (u), how many waiters need it (w), when a holder last
 --          ended (e), and how many run that were let past it (r)
 -- lanes    hash: the waiters that need the same limits, and when their tenant last had a turn
 -- waiting  sorted set, in the order of its members' text: lane, rank, claim
 --
 -- Times are microseconds of this server's clock. JVMs send only durations.
-local jvms, claims, counts, lanes, waiting, settings = unpack(KEYS)
-local channels, me, session, lease, mode = unpack(ARGV, 1, 5)
--- A join or a beat has two more: the version of the JVM's settings, and its session's first lease.
-local renews = mode == 'join' or mode == 'beat'
-local position = renews and 7 or 5
 local LANE, CLASS, TIME = 40, 3, 16
-local answers = {}
 
 -- Taking a free slot needs no clock.
 local instant
@@ -46,9 +41,24 @@ local function stamp(limit)
   redis.call('HSET', counts, 'e' .. limit, digits(now()))
 end
 
+local function parse(id, words)
+  local charges = {}
+  for at = 5, #words, 4 do
+    local limit, amount, capacity, needed = unpack(words, at, at + 3)
+    charges[#charges + 1] =
+      {limit = limit, amount = amount, capacity = tonumber(capacity), needed = needed == '1'}
+  end
+  return {id = id, words = words, charges = charges,
+    class = words[1], waited = words[2], tenant = words[3]}
+end
+
 local function load(id)
   local packed = redis.call('HGET', claims, id)
-  return packed and cmsgpack.unpack(packed)
+  if not packed then return nil end
+  local words, passed, since, lane, place = cmsgpack.unpack(packed)
+  local claim = parse(id, words)
+  claim.passed, claim.since, claim.lane, claim.place = passed, since, lane, place
+  return claim
 end
 
 local function fits(charge)
@@ -79,7 +89,8 @@ local function enqueue(claim)
   claim.since = now() - claim.waited
   claim.lane = redis.sha1hex(cmsgpack.pack(needs))
   claim.place = claim.lane .. claim.class .. digits(claim.since) .. claim.id
-  redis.call('HSET', claims, claim.id, cmsgpack.pack(claim))
+  redis.call('HSET', claims, claim.id,
+    cmsgpack.pack(claim.words, false, claim.since, claim.lane, claim.place))
   redis.call('HSETNX', lanes, claim.lane, 0)
   redis.call('ZADD', waiting, 0, claim.place)
   keep(lanes)
@@ -99,7 +110,7 @@ end
 
 local function take(claim)
   for _, charge in ipairs(claim.charges) do add('u' .. charge.limit, charge.amount) end
-  redis.call('HSET', claims, claim.id, cmsgpack.pack(claim))
+  redis.call('HSET', claims, claim.id, cmsgpack.pack(claim.words, claim.passed))
 end
 
 local function remove(claim, ended)
@@ -196,22 +207,6 @@ local function argument()
   return ARGV[position]
 end
 
-local function readClaim(id)
-  local claim = {id = id, charges = {}}
-  claim.class = argument()
-  claim.waited = argument()
-  claim.tenant = argument()
-  for index = 1, tonumber(argument()) do
-    local charge = {}
-    charge.limit = argument()
-    charge.amount = argument()
-    charge.capacity = tonumber(argument())
-    charge.needed = argument() == '1'
-    claim.charges[index] = charge
-  end
-  return claim
-end
-
 -- The keys make sense only together. If one was evicted, all JVMs begin again.
 if mode ~= 'work' and (redis.call('EXISTS', jvms, claims) + redis.call('HEXISTS', counts, '') < 3
     or redis.call('EXISTS', lanes, waiting) == 1) then
@@ -228,7 +223,9 @@ end
 if mode == 'leave' then
   forget(me)
 elseif renews then
-  redis.call('ZADD', jvms, digits(now() + lease), me)
+  -- The others count a JVM as back once its lease ends after their first. A join's must not, since
+  -- until the JVM has the answer it starts statements on its share.
+  redis.call('ZADD', jvms, digits(now() + (mode == 'join' and lease / 2 or lease)), me)
   for _, lapsed in ipairs(redis.call('ZRANGEBYSCORE', jvms, 0, digits(now()))) do forget(lapsed) end
   -- The empty field keeps the hash, and with it its expiry, while nothing is counted.
   redis.call('HSET', counts, '', 0)
@@ -247,7 +244,8 @@ while position < #ARGV do
   elseif verb == 'drop' then
     if old then remove(old, true) end
   else
-    local claim = readClaim(id)
+    local claim = parse(id, {unpack(ARGV, position + 1, position + 4 + 4 * ARGV[position + 4])})
+    position = position + #claim.words
     if old then remove(old) end
     if verb == 'hold' then
       take(claim)

@@ -141,6 +141,46 @@ class FaultsTest {
     fleet.awaitRunning(mine, 1);
   }
 
+  @Test
+  void thoseThatAreBackShareOnlyTheirOwnPartsUntilTheLastIs() throws Exception {
+    fleet.redis.start();
+    Node late = fleet.node(Fleet.PATIENT, List.of(), limit(3));
+    Pod a = fleet.pod(limit(3));
+    Pod b = fleet.pod(limit(3));
+    Rig.Gate before = fleet.gate();
+    Rig.Gate after = fleet.gate();
+    a.submit(before.sql);
+    a.submit(before.sql);
+    awaitShown(a, "jvms", 3);
+    awaitShown(b, "jvms", 3);
+    late.signal("STOP");
+    fleet.redis.kill();
+    awaitShown(b, "scope", "degraded");
+
+    fleet.redis.start();
+    // A heartbeat after the join replaces half a lease with a whole one.
+    Task.until("two were back", () -> leasesOfOver(Duration.ofSeconds(45)) == 2);
+    b.submit(after.sql);
+
+    // Its own share is free, and so is the limit, but the third place is the late JVM's.
+    Task.until("it waited", () -> b.waitingFor().equals(List.of("active_statements")));
+    before.open();
+    fleet.awaitRunning(after, 1);
+    b.submit(after.sql);
+    fleet.awaitRunning(after, 2);
+    b.submit(after.sql);
+    assertThat(b.show("scope")).isEqualTo("degraded");
+    assertThat(fleet.running(after)).isEqualTo(2);
+    late.signal("CONT");
+    fleet.awaitRunning(after, 3);
+  }
+
+  private int leasesOfOver(Duration time) throws Exception {
+    long now = Long.parseLong(fleet.redis.cli("time").lines().findFirst().orElseThrow());
+    String micros = (now + time.toSeconds()) + "000000";
+    return Integer.parseInt(fleet.redis.cli("zcount", "{sluice}:sluice1:jvms", micros, "+inf"));
+  }
+
   private String leases() throws Exception {
     return fleet.redis.cli("zrange", "{sluice}:sluice1:jvms", "0", "-1", "withscores");
   }

@@ -11,7 +11,7 @@ class LedgerTest {
 
   private Entry waiterOfSession(long session) {
     ledger.restate(session);
-    ledger.open();
+    ledger.open(Quorum.ALL);
     List<Request.Charge> charges = List.of(new Request.Charge("limit", 1, 1, true));
     Request request = new Request(Request.Rank.ORDINARY, 20, "", charges);
     Entry entry = ledger.ask(request, System.nanoTime(), null, () -> {});

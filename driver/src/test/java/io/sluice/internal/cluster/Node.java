@@ -3,7 +3,6 @@ package io.sluice.internal.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.servers.TestRedis;
-import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -13,11 +12,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A JVM of its own, which runs each line of its input as a statement and prints the outcome. */
 final class Node implements AutoCloseable {
@@ -40,6 +43,15 @@ final class Node implements AutoCloseable {
 
   void submit(String sql) {
     input.println(sql);
+  }
+
+  /** Returns the {@link #row}. No other statement of this JVM may end meanwhile. */
+  String query(String sql) throws IOException {
+    int seen = output().length();
+    Matcher result = Pattern.compile("result (.*)\n").matcher("");
+    submit(sql);
+    Task.until("the other JVM ran " + sql, () -> result.reset(output()).find(seen));
+    return result.group(1);
   }
 
   String output() throws IOException {
@@ -88,9 +100,23 @@ final class Node implements AutoCloseable {
     }
   }
 
+  /** The columns of the first row, if there is one. */
+  static String row(Connection connection, String sql) throws SQLException {
+    List<String> columns = new ArrayList<>();
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.execute(sql) ? statement.getResultSet() : null) {
+      if (rows != null && rows.next()) {
+        for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
+          columns.add(rows.getString(i));
+        }
+      }
+    }
+    return String.join(" ", columns);
+  }
+
   private static void run(String url, String sql) {
     try (Connection connection = DriverManager.getConnection(url)) {
-      System.out.println("result " + Rig.query(connection, sql));
+      System.out.println("result " + row(connection, sql));
     } catch (SQLException e) {
       System.out.println(e.getSQLState() + " " + e.getMessage());
     }

@@ -12,12 +12,15 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SharedLimitsTest {
   private static final String WORK = "select count(*) from pg_class";
@@ -218,32 +221,6 @@ class SharedLimitsTest {
   }
 
   @Test
-  void autopilotsLimitsCountAcrossMembers() throws Exception {
-    String[] settings = {
-      "database.scope=cluster",
-      "database.cpus=1",
-      "cpu_quota_concurrency=1",
-      "workers_per_cpu_quota=2",
-      "large_query_threshold=-1",
-      "autopilot=on",
-      "queue.q.active_statements=9"
-    };
-    Rig.Gate gate = fleet.gate();
-    fleet.pod(settings).submit(gate.sql);
-    Pod pod = fleet.pod(settings);
-
-    Task.until(
-        "the other member's slow statement was counted here",
-        () ->
-            pod.engine.limits().stream()
-                .anyMatch(
-                    limit ->
-                        limit.name().equals("autopilot's workers for slow statements")
-                            && limit.used() == 0
-                            && limit.usedEverywhere() == 1));
-  }
-
-  @Test
   void anUnreadStreamGivesItsSlotToAnotherJvmAndIsCountedAgainWhenRead() throws Exception {
     Pod reader = fleet.pod(shared(1));
     Pod other = fleet.pod(shared(1));
@@ -285,28 +262,13 @@ class SharedLimitsTest {
     assertThat(pod.show("cluster_running")).isEqualTo("0");
   }
 
-  @Test
-  void aLockHolderPassesTheStatementThatWaitsForItOnAnotherMember() throws Exception {
+  /** Where the database cannot say who waits for whom, the stalled limit lets it pass. */
+  @ParameterizedTest
+  @ValueSource(strings = {"deadlock_timeout=5m", "dialect=generic deadlock_timeout=100ms"})
+  void aLockHolderPassesTheStatementThatWaitsForItOnAnotherMember(String settings)
+      throws Exception {
     fleet.rig.database.execute("create table t (n int)", "insert into t values (0)");
-    Pod a = fleet.pod(shared(1));
-    Pod b = fleet.pod(shared(1));
-    try (Connection connection = a.connect()) {
-      connection.setAutoCommit(false);
-      Rig.query(connection, "update t set n = 1");
-      awaitShown(a, "cluster_running", 0);
-      Task<String> blocked = b.submit("update t set n = n + 1");
-
-      assertThat(Task.start(() -> Rig.query(connection, "select n from t")).result())
-          .isEqualTo("1");
-      connection.commit();
-      blocked.result();
-    }
-  }
-
-  @Test
-  void whereTheDatabaseCannotSayAStalledLimitLetsALockHolderPass() throws Exception {
-    fleet.rig.database.execute("create table t (n int)", "insert into t values (0)");
-    Pod a = fleet.pod(shared(1, "dialect=generic", "deadlock_timeout=100ms"));
+    Pod a = fleet.pod(shared(1, settings.split(" ")));
     Pod b = fleet.pod(shared(1));
     try (Connection connection = a.connect()) {
       connection.setAutoCommit(false);
@@ -340,6 +302,28 @@ class SharedLimitsTest {
       assertThat(waiter.isDone()).isFalse();
     }
     assertThat(waiter.result()).isNotNull();
+  }
+
+  @Test
+  void statementsBackToBackLetAnotherMemberInAndTheLastGivesItsSlotBack() throws Exception {
+    // No heartbeat comes to carry the news.
+    Fleet.use(new Timing(Duration.ofHours(1), Duration.ofMinutes(9), Fleet.PATIENT.timeout()));
+    Pod other = fleet.pod(shared(1));
+    try (Connection busy = fleet.pod(shared(1)).connect()) {
+      for (int round = 0; round < 5; round++) {
+        Task<String> waiter = Task.start(() -> other.query(WORK));
+        for (int i = 0; !waiter.isDone(); i++) {
+          assertThat(i).as("statements that went first").isLessThan(100_000);
+          Rig.query(busy, "select 1 from pg_am");
+        }
+        waiter.result();
+
+        for (int i = 0; i < 10; i++) {
+          Rig.query(busy, "select 1 from pg_am");
+        }
+        assertThat(other.submit(WORK).result()).isNotNull();
+      }
+    }
   }
 
   @Test
