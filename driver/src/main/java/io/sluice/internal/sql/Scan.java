@@ -92,9 +92,13 @@ final class Scan {
       } else if (token == Token.SYMBOL && sql.charAt(start) == '\\') {
         possible &= sql.startsWith("N", last); // MySQL's \N is NULL.
       } else if (lists != null && sql.charAt(start) == ',' && !lexer.fenced()) {
-        last = lists.read(last, shape.append(sql, copied, last));
-        copied = last;
-        lexer.skipTo(last);
+        int end = lists.read(last);
+        if (end > last) {
+          shape.append(sql, copied, last).append(lists.shape());
+          lexer.skipTo(end);
+          copied = end;
+          last = end;
+        }
       }
       if (token == Token.LITERAL && lists == null) {
         addLiteral(start, last);

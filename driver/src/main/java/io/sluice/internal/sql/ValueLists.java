@@ -20,17 +20,18 @@ final class ValueLists {
   private final byte[] buffer = new byte[LONGEST_SHAPE + "false".length()];
   private final StringBuilder outline = new StringBuilder();
   private int outlined;
+  private int shapeLength;
 
   ValueLists(String sql) {
     this.sql = sql;
   }
 
   /**
-   * Adds to the shape the stretch that follows a comma.
+   * Reads the stretch that follows a comma.
    *
    * @return the position after the stretch, which is {@code from} if there is none
    */
-  int read(int from, StringBuilder shape) {
+  int read(int from) {
     String text = sql;
     byte[] out = buffer;
     int length = 0;
@@ -76,11 +77,14 @@ final class ValueLists {
         afterValue = true;
       }
     }
-    if (end > from) {
-      shape.append(new String(out, 0, lengthAtEnd, ISO_8859_1));
-      cut(from, end, depthAtEnd);
-    }
+    shapeLength = lengthAtEnd;
+    cut(from, end, depthAtEnd);
     return end;
+  }
+
+  /** The shape of the stretch that was read last. */
+  String shape() {
+    return new String(buffer, 0, shapeLength, ISO_8859_1);
   }
 
   /** A text with the same kind and traits. */
