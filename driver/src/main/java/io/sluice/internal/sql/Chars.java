@@ -39,7 +39,7 @@ final class Chars {
 
   static int skipWord(String sql, int from) {
     int i = from;
-    while (isWordPart(at(sql, i))) {
+    while (i < sql.length() && isWordPart(sql.charAt(i))) {
       i++;
     }
     return i;
@@ -47,7 +47,7 @@ final class Chars {
 
   static int skipDigits(String sql, int from) {
     int i = from;
-    while (isDigit(at(sql, i))) {
+    while (i < sql.length() && isDigit(sql.charAt(i))) {
       i++;
     }
     return i;
