@@ -74,6 +74,20 @@ public final class Demand {
     return places;
   }
 
+  /**
+   * The waiting room that refuses this demand, if any.
+   *
+   * @param entered whether it has been counted in them already
+   */
+  public @Nullable Limit fullRoom(Standing standing, boolean entered) {
+    for (Limit room : rooms) {
+      if (room.used() - (entered ? 1 : 0) >= room.capacity && !standing.ahead()) {
+        return room;
+      }
+    }
+    return null;
+  }
+
   /** Makes the statement take turns as this tenant, and count against the group's tenant limit. */
   public Demand forTenant(@Nullable String name) {
     Demand result = new Demand(group, priority, name, limits, amounts, rooms);

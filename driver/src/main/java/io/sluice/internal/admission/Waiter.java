@@ -76,12 +76,10 @@ final class Waiter implements Comparable<Waiter> {
     if (lacking == null || lacking.reach() == Limit.Reach.PHYSICAL) {
       return true;
     }
-    for (Limit room : demand.rooms) {
-      if (room.used() >= room.capacity && !standing.ahead()) {
-        refusedBy = room;
-        refusedFor = lacking;
-        return false;
-      }
+    refusedBy = demand.fullRoom(standing, false);
+    if (refusedBy != null) {
+      refusedFor = lacking;
+      return false;
     }
     countInRooms(true);
     return true;

@@ -83,7 +83,7 @@ final class Overlay {
     try {
       properties.store(
           out,
-          " Changes made through Sluice. They override the settings file; delete this file to undo them.");
+          " Changes made through Sluice. They override the settings file until they are deleted.");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -179,15 +179,11 @@ final class SharedClaim implements Claim, Runnable {
     if (rooms != null || lacking == null || lacking.reach() == Limit.Reach.PHYSICAL) {
       return;
     }
-    Demand places = demand.rooms();
-    rooms = scheduler.force(places);
-    for (Limit room : places.limits()) {
-      if (room.used() > room.capacity() && !standing.ahead()) {
-        refusedBy = room;
-        refusedFor = lacking;
-        abandon();
-        return;
-      }
+    rooms = scheduler.force(demand.rooms());
+    refusedBy = demand.fullRoom(standing, true);
+    if (refusedBy != null) {
+      refusedFor = lacking;
+      abandon();
     }
   }
 
