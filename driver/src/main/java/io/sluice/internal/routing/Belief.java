@@ -66,8 +66,9 @@ final class Belief {
         history.mostlyReached(LONG_STEP)
             ? Pace.LONG
             : history.mostlyReached(MEDIUM_STEP) ? Pace.MEDIUM : Pace.SHORT;
+    boolean foreseen = suspected != null && suspected.isAtLeast(typical);
     boolean confirms =
-        suspected != null
+        foreseen
             && started - suspectedAt
                 >= (settled == Pace.SHORT && typical == Pace.MEDIUM ? BURST_NANOS : 0)
             && took >= (typical == Pace.LONG ? LONG_NANOS : MEDIUM_NANOS);
@@ -76,8 +77,7 @@ final class Belief {
       settled = typical;
       suspected = null;
     } else {
-      suspectedAt =
-          suspected != null && suspected.isAtLeast(typical) ? suspectedAt : started + took;
+      suspectedAt = foreseen ? suspectedAt : started + took;
       suspected = typical;
     }
     review(started + took);
