@@ -1,7 +1,6 @@
 package io.sluice.spring;
 
 import java.util.List;
-import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
@@ -17,25 +16,16 @@ final class SluiceInitializer
   @Override
   public void initialize(ConfigurableApplicationContext context) {
     if (context.getBeanFactory() instanceof BeanDefinitionRegistry registry) {
-      for (Class<?> type : List.of(Pools.class, Migrations.class, WorkloadAdvisor.class)) {
-        register(registry, type);
+      for (Class<?> type :
+          List.of(
+              Pools.class, Migrations.class, WorkloadAdvisor.class, WorkloadProxyCreator.class)) {
+        if (!registry.containsBeanDefinition(type.getName())) {
+          RootBeanDefinition definition = new RootBeanDefinition(type);
+          definition.setAutowireMode(RootBeanDefinition.AUTOWIRE_CONSTRUCTOR);
+          definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE);
+          registry.registerBeanDefinition(type.getName(), definition);
+        }
       }
-      // This runs once the application's configuration has been read.
-      context.addBeanFactoryPostProcessor(
-          beans -> {
-            if (!beans.containsBeanDefinition(AopConfigUtils.AUTO_PROXY_CREATOR_BEAN_NAME)) {
-              register(registry, WorkloadProxyCreator.class);
-            }
-          });
-    }
-  }
-
-  private static void register(BeanDefinitionRegistry registry, Class<?> type) {
-    if (!registry.containsBeanDefinition(type.getName())) {
-      RootBeanDefinition definition = new RootBeanDefinition(type);
-      definition.setAutowireMode(RootBeanDefinition.AUTOWIRE_CONSTRUCTOR);
-      definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE);
-      registry.registerBeanDefinition(type.getName(), definition);
     }
   }
 }

@@ -1,6 +1,8 @@
 package io.sluice.spring;
 
+import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.aop.framework.autoproxy.AbstractAdvisorAutoProxyCreator;
+import org.springframework.beans.factory.HierarchicalBeanFactory;
 import org.springframework.core.env.Environment;
 
 /**
@@ -10,12 +12,17 @@ import org.springframework.core.env.Environment;
 @SuppressWarnings("serial")
 final class WorkloadProxyCreator extends AbstractAdvisorAutoProxyCreator {
   WorkloadProxyCreator(Environment environment) {
+    // As Spring's own is, so that Async's advice goes outside and the scope opens on its thread.
+    setOrder(HIGHEST_PRECEDENCE);
     setProxyTargetClass(
         environment.getProperty("spring.aop.proxy-target-class", Boolean.class, true));
   }
 
+  /** Asked this late, since any factory post-processor may register Spring's creator. */
   @Override
   protected boolean isEligibleAdvisorBean(String name) {
-    return name.equals(WorkloadAdvisor.class.getName());
+    return name.equals(WorkloadAdvisor.class.getName())
+        && getBeanFactory() instanceof HierarchicalBeanFactory beans
+        && !beans.containsLocalBean(AopConfigUtils.AUTO_PROXY_CREATOR_BEAN_NAME);
   }
 }

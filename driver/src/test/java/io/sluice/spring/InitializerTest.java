@@ -7,6 +7,7 @@ import io.sluice.api.Workload;
 import io.sluice.testing.Rig;
 import java.sql.Connection;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -15,12 +16,16 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.DefaultAdvisorAutoProxyCreator;
 import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 
 class InitializerTest {
   static class Plain {
@@ -34,6 +39,14 @@ class InitializerTest {
     @InWorkload(queue = "reports")
     public String queue() {
       return Workload.current().queue();
+    }
+  }
+
+  static class Exports {
+    @Async
+    @InWorkload(queue = "exports")
+    public CompletableFuture<String> queue() {
+      return CompletableFuture.completedFuture(Workload.current().queue());
     }
   }
 
@@ -74,6 +87,36 @@ class InitializerTest {
       context.refresh();
 
       assertThat(context.getBean(Reports.class).queue()).isEqualTo("reports");
+    }
+  }
+
+  @Test
+  void anAsyncMethodRunsInItsWorkloadWithoutSpringsProxies() {
+    try (var context = context(Map.of())) {
+      context.registerBean(AsyncAnnotationBeanPostProcessor.class);
+      context.registerBean(Exports.class);
+      context.refresh();
+
+      assertThat(context.getBean(Exports.class).queue().join()).isEqualTo("exports");
+    }
+  }
+
+  /** Without AspectJ, Boot registers the creator this late. */
+  @Test
+  void aBeanIsProxiedOnceIfAPostProcessorRegistersSpringsCreator() {
+    try (var context = context(Map.of())) {
+      context.registerBean(
+          BeanFactoryPostProcessor.class,
+          () ->
+              beans -> {
+                AopConfigUtils.registerAutoProxyCreatorIfNecessary(context);
+                AopConfigUtils.forceAutoProxyCreatorToUseClassProxying(context);
+              });
+      context.registerBean(Reports.class);
+      context.refresh();
+
+      assertThat(AopProxyUtils.getSingletonTarget(context.getBean(Reports.class)))
+          .isExactlyInstanceOf(Reports.class);
     }
   }
 
