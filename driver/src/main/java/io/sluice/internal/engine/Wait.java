@@ -217,7 +217,7 @@ final class Wait implements Runnable {
   }
 
   /** Does what is due after this long a wait, and returns how long to sleep. */
-  private long attend(long waited) throws SQLException {
+  long attend(long waited) throws SQLException {
     checkNotAbandoned();
     if (placement.isOutdated(execution) || asksForASecondConnection()) {
       reroute();
