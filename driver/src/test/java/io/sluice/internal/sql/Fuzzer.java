@@ -9,11 +9,13 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Runs Jazzer in a JVM of its own, since it fuzzes only one target in each. A target gets two
- * seconds, or as many as {@code -Dfuzz.seconds} says. Its log, its corpus and any failing input
- * stay in {@code target/fuzz}.
+ * Runs Jazzer in a JVM of its own, since it fuzzes only one target in each. A target gets {@value
+ * #RUNS} inputs, however busy the machine is, or as many seconds as {@code -Dfuzz.seconds} says.
+ * Its log, its corpus and any failing input stay in {@code target/fuzz}.
  */
 public final class Fuzzer {
+  private static final int RUNS = 1000;
+
   private Fuzzer() {}
 
   /** Fuzzes the class's {@code fuzzerTestOneInput}, starting from the seeds. */
@@ -24,6 +26,7 @@ public final class Fuzzer {
     for (int i = 0; i < seeds.length; i++) {
       Files.writeString(corpus.resolve("seed" + i), seeds[i]);
     }
+    Integer seconds = Integer.getInteger("fuzz.seconds");
     Path log = home.resolve("log");
     Process jazzer =
         new ProcessBuilder(
@@ -35,7 +38,7 @@ public final class Fuzzer {
                     "--target_class=" + target.getName(),
                     "--instrumentation_includes=io.sluice.**",
                     "--custom_hook_includes=io.sluice.**",
-                    "-max_total_time=" + Integer.getInteger("fuzz.seconds", 2),
+                    seconds == null ? "-runs=" + RUNS : "-max_total_time=" + seconds,
                     "-timeout=60",
                     "-max_len=512",
                     "-seed=1",
