@@ -1,8 +1,9 @@
 package io.sluice.internal.admission;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,18 +15,6 @@ import org.jspecify.annotations.Nullable;
  * order happens between {@link #unseat} and {@link #seat}.
  */
 final class Tenant {
-  private static final class Line {
-    final Lane lane;
-    final TreeSet<Waiter> waiters = new TreeSet<>();
-
-    /** The one that is in the lane, if any. */
-    @Nullable Waiter seated;
-
-    Line(Lane lane) {
-      this.lane = lane;
-    }
-  }
-
   final @Nullable String name;
   final Limit limit;
   int references;
@@ -43,7 +32,7 @@ final class Tenant {
 
   void add(Waiter waiter, Lane lane) {
     Line line = lineIn(lane);
-    line.waiters.add(waiter);
+    line.add(waiter);
     if (line.seated == null || waiter.compareTo(line.seated) < 0) {
       unseat();
       seat();
@@ -53,12 +42,8 @@ final class Tenant {
   void remove(Waiter waiter, Lane lane) {
     unseat();
     Line line = lineIn(lane);
-    if (line.waiters.first() == waiter) {
-      line.waiters.pollFirst(); // Compares nothing.
-    } else {
-      line.waiters.remove(waiter);
-    }
-    if (line.waiters.isEmpty()) {
+    line.remove(waiter);
+    if (line.first() == null) {
       lines.remove(line);
     }
     seat();
@@ -105,7 +90,7 @@ final class Tenant {
   private void seat() {
     for (Line line : lines) {
       if (line.lane.key.passesTenant() || limit.fits(1)) {
-        line.seated = line.waiters.first();
+        line.seated = requireNonNull(line.first());
         line.lane.seated.add(line.seated);
       }
     }

@@ -22,6 +22,10 @@ final class Waiter implements Comparable<Waiter> {
   /** Null once the ticket no longer waits. */
   @Nullable Lane lane;
 
+  // Its neighbours in its line, if it is linked.
+  @Nullable Waiter before;
+  @Nullable Waiter behind;
+
   @Nullable Limit refusedBy;
   @Nullable Limit refusedFor;
   @Nullable Limit rescuedFrom;
