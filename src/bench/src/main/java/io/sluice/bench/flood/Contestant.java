@@ -15,7 +15,8 @@ enum Contestant {
   RULE("Sluice rule, over the pool of 10"),
   AUTOPILOT_URL_SMALL("Sluice autopilot, by URL in the pool of 10"),
   AUTOPILOT_URL("Sluice autopilot, by URL in the pool of 40"),
-  AUTOPILOT("Sluice autopilot, over the pool of 10");
+  AUTOPILOT("Sluice autopilot, over the pool of 10"),
+  AUTOPILOT_DEGREE("The same, with an automatic degree of parallelism");
 
   private static final int EVERYONE = Plan.FLOOD_CLIENTS + Plan.SHORT_CLIENTS;
 
@@ -53,6 +54,8 @@ enum Contestant {
       case AUTOPILOT_URL_SMALL -> access.sluiceByUrl(Plan.SMALL_POOL, autopilot);
       case AUTOPILOT_URL -> access.sluiceByUrl(EVERYONE, autopilot);
       case AUTOPILOT -> access.sluiceOverPool(Plan.SMALL_POOL, autopilot);
+      case AUTOPILOT_DEGREE ->
+          access.sluiceOverPool(Plan.SMALL_POOL, autopilot + "\nparallel_pipeline_task_num = auto");
     };
   }
 

@@ -11,6 +11,7 @@ import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
@@ -37,7 +38,8 @@ enum Mix {
   /** Those that run if none is named. */
   List<Contestant> contestants() {
     return switch (this) {
-      case MAIN -> List.of(Contestant.values());
+      case MAIN -> List.copyOf(EnumSet.range(SMALL_POOL, AUTOPILOT));
+      case TPCH -> List.of(BIG_POOL, AUTOPILOT, Contestant.AUTOPILOT_DEGREE);
       case ONLY_SHORT, ONLY_LONG -> List.of(SMALL_POOL, AUTOPILOT);
       case WAITING -> List.of(SMALL_POOL, BIG_POOL, AUTOPILOT);
       default -> List.of(BIG_POOL, AUTOPILOT);

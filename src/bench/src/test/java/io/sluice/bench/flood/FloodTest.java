@@ -27,7 +27,7 @@ class FloodTest {
         DocumentBuilderFactory.newInstance()
             .newDocumentBuilder()
             .parse(new ByteArrayInputStream(Chart.of(heats).getBytes(UTF_8)));
-    assertThat(heats).hasSize(Contestant.values().length);
+    assertThat(heats).hasSameSizeAs(Mix.MAIN.contestants());
     for (Heat heat : heats) {
       assertThat(heat.errors()).isEmpty();
       assertThat(List.of(Measure.SHORT_P99, Measure.MEDIUM_P50, Measure.LONG_RATE))
