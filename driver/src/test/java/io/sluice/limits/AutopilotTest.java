@@ -68,12 +68,26 @@ class AutopilotTest {
     try (Rig rig = rig(way, "9m", "")) {
       teachThatReportsAreLong(rig);
       Rig.Gate gate = rig.gate();
-      List<Task<String>> reports = submitAll(rig, 12, report(gate, 0));
+      List<Task<String>> reports = submitAll(rig, 8, report(gate, 0));
 
-      assertThat(lacking(rig)).hasSize(11).containsOnly(LONG);
+      assertThat(lacking(rig)).hasSize(7).containsOnly(LONG);
       assertThat(rig.query(LOOKUP)).isEqualTo("5");
       gate.open();
       assertThat(reports).allMatch(report -> report.result().equals("" + gate.number));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void oneStatementOfALongShapeThatComesInARushGoesPastItsLine(Way way) throws Exception {
+    try (Rig rig = rig(way, "9m", "")) {
+      teachThatReportsAreLong(rig);
+      Rig.Gate open = rig.gate();
+      open.open();
+      submitAll(rig, 9, report(rig.gate(), 0));
+
+      assertThat(rig.query(report(open, 0))).isEqualTo("" + open.number);
+      assertThat(lacking(rig)).hasSize(8).containsOnly(LONG);
     }
   }
 

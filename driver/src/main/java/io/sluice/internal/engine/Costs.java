@@ -107,7 +107,7 @@ final class Costs {
   }
 
   private @Nullable Ticket awaitConnection() throws SQLException {
-    Placement placed = Placement.of(execution, session.origin.tariff(), route, Double.NaN);
+    Placement placed = Placement.beforeCost(execution, route);
     Scheduler scheduler = session.origin.engine.scheduler;
     Ticket ticket = scheduler.tryAdmit(placed.demand().physical());
     if (ticket != null) {

@@ -15,11 +15,29 @@ import org.jspecify.annotations.Nullable;
 
 /** A queued statement's route and charges under one version of the settings. */
 public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, Pace pace) {
-  /** {@code cost} is NaN if there is no estimate. */
+  /** For a statement that has just come. {@code cost} is NaN if there is no estimate. */
   static Placement of(Execution execution, Tariff tariff, Route route, double cost) {
+    Pace pace = tariff.arriving(execution.sql.shape(), execution.batch, holdsLocks(execution));
+    return at(pace, execution, tariff, route, cost);
+  }
+
+  /** For a statement that first waits for a connection on which to ask its cost. */
+  static Placement beforeCost(Execution execution, Route route) {
+    Tariff tariff = execution.session.origin.tariff();
+    Pace pace = tariff.pace(execution.sql.shape(), execution.batch, holdsLocks(execution));
+    return at(pace, execution, tariff, route, Double.NaN);
+  }
+
+  /** The same statement's placement under the settings and the beliefs of now. */
+  Placement renewed(Execution execution) {
+    Tariff now = execution.session.origin.tariff();
+    return at(paceUnder(now, execution), execution, now, execution.route(now), needs.cost());
+  }
+
+  private static Placement at(
+      Pace pace, Execution execution, Tariff tariff, Route route, double cost) {
     Session session = execution.session;
     Needs needs = tariff.needs(execution.sql, session.requester(), route, execution.batch, cost);
-    Pace pace = pace(execution, tariff);
     Demand demand =
         tariff.demand(execution.sql.shape(), route, needs, pace, session.link.borrowed() == null);
     Placement placed = new Placement(tariff, route, needs, demand, pace);
@@ -34,15 +52,18 @@ public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, 
         : new Placement(tariff, route, needs, demand.forTenant(tenant), pace);
   }
 
-  private static Pace pace(Execution execution, Tariff tariff) {
-    return tariff.pace(
-        execution.sql.shape(), execution.batch, execution.session.transaction.holdsLocks());
+  private Pace paceUnder(Tariff prices, Execution execution) {
+    return prices.waiting(execution.sql.shape(), execution.batch, holdsLocks(execution), pace);
+  }
+
+  private static boolean holdsLocks(Execution execution) {
+    return execution.session.transaction.holdsLocks();
   }
 
   /** Whether the settings have changed since, or what is believed of the statement's shape. */
   boolean isOutdated(Execution execution) {
     return execution.session.origin.tariff().router() != tariff.router()
-        || pace(execution, tariff) != pace;
+        || paceUnder(tariff, execution) != pace;
   }
 
   QueueSettings queue() {

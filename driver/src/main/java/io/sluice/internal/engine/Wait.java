@@ -11,8 +11,6 @@ import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.routing.Pace;
-import io.sluice.internal.routing.Route;
-import io.sluice.internal.routing.Tariff;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -274,11 +272,9 @@ final class Wait implements Runnable {
   }
 
   private void reroute() throws SQLException {
-    Tariff tariff = origin.tariff();
-    Route route = execution.route(tariff);
-    Placement moved = Placement.of(execution, tariff, route, placement.needs().cost());
+    Placement moved = placement.renewed(execution);
     if (moved.queue().mode() == Mode.ENFORCE) {
-      Errors.throwIfAny(Placement.objection(route));
+      Errors.throwIfAny(Placement.objection(moved.route()));
       Errors.throwIfAny(moved.overCost());
     }
     boolean sameQueue = moved.queue().name().equals(placement.queue().name());

@@ -44,6 +44,8 @@ public final class Autopilot {
   /** Null while autopilot is off. */
   private @Nullable Workers sizes;
 
+  private long lastTick;
+
   Autopilot(Scheduler scheduler, WorkerLimits workers) {
     this.scheduler = scheduler;
     this.workers = workers;
@@ -91,6 +93,7 @@ public final class Autopilot {
   void tick(long now) {
     lock.lock();
     try {
+      lastTick = now;
       for (PoolShare share : shares.values()) {
         share.tick(now);
       }
@@ -166,6 +169,17 @@ public final class Autopilot {
     return limit == mixed || limit == medium || limit == longs || limit == overrunning;
   }
 
+  /** Whether a medium or long statement that has just come is to {@linkplain Scouting scout}. */
+  boolean scouts(Belief belief, Pace pace) {
+    Limit limit = limitOf(pace);
+    lock.lock();
+    try {
+      return limit.isWanted() && belief.scouting.arrives(lastTick);
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Lets a doubt lapse for a shape whose statements wait, and so cannot dispel it. */
   void waits(Belief belief, long tick) {
     lock.lock();
@@ -180,9 +194,9 @@ public final class Autopilot {
   void ran(Belief belief, Pace pace, long started, long took) {
     lock.lock();
     try {
-      belief.ran(started, took);
+      belief.ran(pace, started, took);
       if (sizes != null && belief.pace() == pace && pace.isAtLeast(Pace.MEDIUM)) {
-        Limit limit = pace == Pace.LONG ? longs : medium;
+        Limit limit = limitOf(pace);
         long concurrent = limit.usedEverywhere();
         Belief.Growth growth =
             belief.compare(
@@ -204,6 +218,10 @@ public final class Autopilot {
     } finally {
       lock.unlock();
     }
+  }
+
+  private Limit limitOf(Pace pace) {
+    return pace == Pace.LONG ? longs : medium;
   }
 
   private Throttle throttle(Pace pace) {

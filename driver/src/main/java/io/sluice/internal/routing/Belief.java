@@ -28,11 +28,14 @@ final class Belief {
   private static final int LONG_STEP = History.step(LONG_NANOS);
   private static final int BASELINE_RUNS = 8;
 
+  final Scouting scouting;
   private final History history;
   private volatile Pace pace = Pace.UNSURE;
 
   /** The slower pace that its recent runs suggest, until a further one confirms it. */
   private volatile @Nullable Pace suspected;
+
+  private volatile boolean scouted;
 
   // Guarded by the autopilot's lock.
   private Pace settled = Pace.UNSURE;
@@ -48,6 +51,7 @@ final class Belief {
 
   Belief(History history) {
     this.history = history;
+    this.scouting = new Scouting(history);
   }
 
   /** Never {@link Pace#LARGE}: that is the history's own word. */
@@ -55,13 +59,20 @@ final class Belief {
     return pace;
   }
 
+  /** Whether a scout brought about its pace, and so showed nothing of those that came before. */
+  boolean wasScouted() {
+    return scouted;
+  }
+
   /** Whether a run of this length could change anything. */
   boolean learnsFrom(long took) {
     return took >= MEDIUM_NANOS || pace != Pace.SHORT || suspected != null;
   }
 
-  /** Takes in a run that the history has recorded. */
-  void ran(long started, long took) {
+  /** Takes in a run that the history has recorded, and that started at this pace. */
+  void ran(Pace startedAs, long started, long took) {
+    boolean scout = startedAs == Pace.MIXED && settled.isAtLeast(Pace.MEDIUM);
+    scouting.ended(scout, took);
     Pace typical =
         history.mostlyReached(LONG_STEP)
             ? Pace.LONG
@@ -73,7 +84,11 @@ final class Belief {
                 >= (settled == Pace.SHORT && typical == Pace.MEDIUM ? BURST_NANOS : 0)
             && took >= (typical == Pace.LONG ? LONG_NANOS : MEDIUM_NANOS);
     if (confirms || settled.isAtLeast(typical)) {
-      baselineRuns = typical == settled ? baselineRuns : 0;
+      if (typical != settled) {
+        baselineRuns = 0;
+        scouted = scout && typical == Pace.SHORT;
+        scouting.reset();
+      }
       settled = typical;
       suspected = null;
     } else {

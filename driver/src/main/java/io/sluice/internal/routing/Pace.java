@@ -8,12 +8,20 @@ public enum Pace {
   SHORT,
   /** Its shape is new, or seems to have become slower. */
   UNSURE,
-  /** Its shape is short for most values, and slow for enough of them to crowd the database. */
+  /**
+   * Its shape is short for most values, and slow for enough of them to crowd the database. A
+   * {@linkplain Scouting scout} counts as such too.
+   */
   MIXED,
   MEDIUM,
   LONG,
   /** Beyond {@code large_query_threshold}. */
   LARGE;
+
+  /** Whether a {@link Throttle} finds how many such statements run at once. */
+  boolean isThrottled() {
+    return this == MEDIUM || this == LONG;
+  }
 
   boolean isAtLeast(Pace other) {
     return compareTo(other) >= 0;

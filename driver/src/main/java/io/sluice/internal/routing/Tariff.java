@@ -60,7 +60,26 @@ public final class Tariff {
     return router.settings().workers() != null && profile.history(batch).mostlyReached(largeStep);
   }
 
-  /** What the statement waits as. */
+  /** What a statement that has just come waits as. Call once for each. */
+  public Pace arriving(Profile profile, boolean batch, boolean holdsLocks) {
+    Pace pace = pace(profile, batch, holdsLocks);
+    return autopilot != null && pace.isThrottled() && autopilot.scouts(profile.belief(batch), pace)
+        ? Pace.MIXED
+        : pace;
+  }
+
+  /** What a statement that has waited at one pace is to wait as now. */
+  public Pace waiting(Profile profile, boolean batch, boolean holdsLocks, Pace before) {
+    Pace pace = pace(profile, batch, holdsLocks);
+    boolean overtaken =
+        autopilot != null
+            && before.isThrottled()
+            && !pace.isAtLeast(before)
+            && profile.belief(batch).wasScouted();
+    return overtaken ? before : pace;
+  }
+
+  /** What is expected of the shape. */
   public Pace pace(Profile profile, boolean batch, boolean holdsLocks) {
     if (isLarge(profile, batch)) {
       return Pace.LARGE;

@@ -12,7 +12,7 @@ class BeliefTest {
 
   private void ran(long startedMillis, long tookMillis) {
     history.record(tookMillis * MILLISECOND);
-    belief.ran(startedMillis * MILLISECOND, tookMillis * MILLISECOND);
+    belief.ran(belief.pace(), startedMillis * MILLISECOND, tookMillis * MILLISECOND);
   }
 
   @Test

@@ -111,6 +111,8 @@ class SimulatedFloodTest {
     database.flood(0, () -> computing("lookup", 300));
     database.lookups(() -> new Query("report", 0, 0.5));
     database.run(10);
+    // The line of 22 long ones takes 3 s. Only the few that show the change wait in it.
+    assertThat(database.queued("report", 92)).isZero();
     database.run(10);
     assertThat(database.pace("lookup")).isEqualTo(Pace.LONG);
     assertThat(database.queued("report", 100)).isZero();

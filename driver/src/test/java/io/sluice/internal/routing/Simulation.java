@@ -155,6 +155,7 @@ final class Simulation {
       this.repeats = repeats;
       waitLeft = query.waitMillis;
       cpuLeft = query.cpuMillis;
+      pace = tariff.arriving(sql.shape(), false, false);
       Demand demand = place();
       tariff.arrived(pace);
       jobs.add(this);
@@ -162,7 +163,6 @@ final class Simulation {
     }
 
     private Demand place() {
-      pace = pace(table);
       Route route = tariff.router().route(sql, WHO, Workload.current());
       return tariff.demand(sql.shape(), route, Needs.PLAIN, pace, true);
     }
@@ -179,7 +179,9 @@ final class Simulation {
         scheduler.recharge(ticket, held, due);
       } else {
         tariff.waits(sql.shape(), false, now);
-        if (pace(table) != pace) {
+        Pace due = tariff.waiting(sql.shape(), false, false, pace);
+        if (due != pace) {
+          pace = due;
           scheduler.amend(ticket, place(), Standing.ORDINARY);
         }
       }
