@@ -27,18 +27,11 @@ final class OwnByValue {
 
   /** Passes every call on to {@code target}, and notes the values that it accepts. */
   PreparedStatement tap(PreparedStatement target) {
-    return RecordedCall.proxy(
+    return RecordedCall.tap(
         PreparedStatement.class,
-        (proxy, method, given) -> {
-          Object[] arguments = given == null ? RecordedCall.NO_ARGUMENTS : given;
-          Object result = RecordedCall.invoke(target, method, arguments);
-          if (RecordedCall.setsParameter(method, arguments)) {
-            parameters.put((Integer) arguments[0], new RecordedCall(method, arguments));
-          } else if (method.getName().equals("clearParameters")) {
-            parameters.clear();
-          }
-          return result;
-        });
+        target,
+        call -> parameters.put((Integer) call.arguments()[0], call),
+        parameters::clear);
   }
 
   /** What the execute method returns, or null if this execution is the driver's. */

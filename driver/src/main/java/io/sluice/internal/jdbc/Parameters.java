@@ -21,19 +21,14 @@ final class Parameters {
 
   /** Returns a statement that passes each call on, and notes those that set parameters. */
   Statement tap(Statement target, Class<? extends Statement> type) {
-    return RecordedCall.proxy(
+    return RecordedCall.tap(
         type,
-        (proxy, method, given) -> {
-          Object[] arguments = given == null ? RecordedCall.NO_ARGUMENTS : given;
-          Object result = RecordedCall.invoke(target, method, arguments);
-          if (RecordedCall.setsParameter(method, arguments)) {
-            Snapshots.replaceAll(arguments);
-            byIndex.put(arguments[0], new RecordedCall(method, arguments));
-          } else if (method.getName().equals("clearParameters")) {
-            byIndex.clear();
-          }
-          return result;
-        });
+        target,
+        call -> {
+          Snapshots.replaceAll(call.arguments());
+          byIndex.put(call.arguments()[0], call);
+        },
+        byIndex::clear);
   }
 
   void keepAsFirstEntry() {

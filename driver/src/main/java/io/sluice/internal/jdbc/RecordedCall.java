@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A call on a statement, kept so that it can be made on another. */
@@ -24,6 +25,26 @@ record RecordedCall(Method method, @Nullable Object[] arguments) {
     return type.cast(
         Proxy.newProxyInstance(
             RecordedCall.class.getClassLoader(), new Class<?>[] {type}, handler));
+  }
+
+  /**
+   * Returns a statement that passes each call on to {@code target}, and then reports those that set
+   * or clear parameters.
+   */
+  static <T extends Statement> T tap(
+      Class<T> type, Statement target, Consumer<RecordedCall> onSet, Runnable onClear) {
+    return proxy(
+        type,
+        (proxy, method, given) -> {
+          Object[] arguments = given == null ? NO_ARGUMENTS : given;
+          Object result = invoke(target, method, arguments);
+          if (setsParameter(method, arguments)) {
+            onSet.accept(new RecordedCall(method, arguments));
+          } else if (method.getName().equals("clearParameters")) {
+            onClear.run();
+          }
+          return result;
+        });
   }
 
   /** Makes the call, and throws what the target throws. */
