@@ -44,9 +44,11 @@ public record Needs(double cost, long memory, int parallelism, long parallelServ
     long target = settings.parallelServersTarget();
     // Handing over would take several times as long as such a query, which starts no workers.
     boolean needless =
-        requested == AUTO
-            && shape.form() == Shape.Form.POINT
-            && sql.shape().history(false).isAlwaysInstant();
+        tunable
+            && requested == AUTO
+            && settings.workers() != null
+            && sql.shape().history(false).isAlwaysInstant()
+            && shape.form() == Shape.Form.POINT;
     int degree =
         tunable && !needless ? (int) Math.min(workers.degree(requested, shape), target) : UNSET;
     long servers = Math.min(Math.max(degree, hints.parallelHint()), target);
