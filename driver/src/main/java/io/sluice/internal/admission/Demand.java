@@ -97,11 +97,7 @@ public final class Demand {
 
   /** The same demand with only some of its charges. */
   public Demand only(Predicate<Limit> kept) {
-    return only(kept, tenant);
-  }
-
-  private Demand only(Predicate<Limit> kept, @Nullable String name) {
-    Demand result = new Demand(group, priority, name, NO_LIMITS, new long[0], rooms);
+    Demand result = new Demand(group, priority, tenant, NO_LIMITS, new long[0], rooms);
     for (int i = 0; i < limits.length; i++) {
       if (kept.test(limits[i])) {
         result = result.plus(limits[i], amounts[i]);
@@ -117,7 +113,7 @@ public final class Demand {
       part =
           source != null
               ? source.physical()
-              : only(limit -> limit.reach() == Limit.Reach.PHYSICAL, null);
+              : only(limit -> limit.reach() == Limit.Reach.PHYSICAL).forTenant(null);
       physical = part;
     }
     return part;
