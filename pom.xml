@@ -5,7 +5,7 @@
 
   <groupId>io.sluice</groupId>
   <artifactId>sluice-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <name>Sluice parent</name>
 

@@ -94,7 +94,7 @@ public final class SluiceDriver implements Driver {
 
   @Override
   public int getMinorVersion() {
-    return 1;
+    return 2;
   }
 
   /** False, since compliance is the real driver's to claim. */

@@ -97,7 +97,7 @@ final class Costs {
         // It gets none of the caller's state, which a pool may not take off again.
         side = pooled.pool.lend(place);
       } else if (place != null) {
-        session.origin.engine.scheduler.release(place); // Another thread of it has borrowed.
+        session.source.engine.scheduler.release(place); // Another thread of it has borrowed.
       }
     }
     OptionalDouble estimate = session.dialect().estimate(new Asked(part));
@@ -108,7 +108,7 @@ final class Costs {
 
   private @Nullable Ticket awaitConnection() throws SQLException {
     Placement placed = Placement.beforeCost(execution, route);
-    Scheduler scheduler = session.origin.engine.scheduler;
+    Scheduler scheduler = session.source.engine.scheduler;
     Ticket ticket = scheduler.tryAdmit(placed.demand().physical());
     if (ticket != null) {
       return ticket;

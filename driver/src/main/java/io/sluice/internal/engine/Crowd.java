@@ -5,8 +5,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The waiters of one origin that hold a connection while they wait. They are only counted, since
- * every wait pays for that; the rare eviction looks through the origin's sessions.
+ * The waiters of one connection source that hold a connection while they wait. They are only
+ * counted, since every wait pays for that; the rare eviction looks through the source's sessions.
  */
 final class Crowd {
   private final Collection<Session> sessions;

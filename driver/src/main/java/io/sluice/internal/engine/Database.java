@@ -25,7 +25,7 @@ public final class Database {
   final SqlCache<Profile> shapes;
 
   /** Connections made with the same URL and user are taken for one pool's. */
-  final Map<String, DirectOrigin> directOrigins = new ConcurrentHashMap<>();
+  final Map<String, UrlSource> urlSources = new ConcurrentHashMap<>();
 
   private final String key;
   private @Nullable String digest;

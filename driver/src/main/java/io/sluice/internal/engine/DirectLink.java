@@ -13,9 +13,9 @@ public final class DirectLink extends Link {
     Connection connect() throws SQLException;
   }
 
-  public final Lender lender = new Lender();
+  public final OuterPool lender = new OuterPool();
 
-  private final DirectOrigin origin;
+  private final UrlSource source;
   private final Connection real;
   private final @Nullable Connector connector;
   private volatile @Nullable WeakReference<Object> wrapper;
@@ -26,13 +26,13 @@ public final class DirectLink extends Link {
    */
   public DirectLink(
       Database database, String family, Connection real, @Nullable Connector connector) {
-    this.origin = DirectOrigin.of(database, family);
+    this.source = UrlSource.of(database, family);
     this.real = real;
     this.connector = connector;
   }
 
   public Session open(Requester requester) throws SQLException {
-    return new Session(origin, this, requester, real.getAutoCommit());
+    return new Session(source, this, requester, real.getAutoCommit());
   }
 
   /**
@@ -54,7 +54,7 @@ public final class DirectLink extends Link {
     if (connector == null) {
       return null;
     }
-    Connection spare = origin.takeSpare();
+    Connection spare = source.takeSpare();
     Connection connection = spare == null ? connectSide(connector) : spare;
     return new Side() {
       @Override
@@ -64,7 +64,7 @@ public final class DirectLink extends Link {
 
       @Override
       public void close() throws SQLException {
-        origin.keepSpare(connection);
+        source.keepSpare(connection);
       }
     };
   }
@@ -72,7 +72,7 @@ public final class DirectLink extends Link {
   private Connection connectSide(Connector connector) throws SQLException {
     Connection side = connector.connect();
     try {
-      origin.database.dialect.dedicate(side);
+      source.database.dialect.dedicate(side);
       return side;
     } catch (Throwable e) {
       try (side) {

@@ -31,8 +31,9 @@ import org.jspecify.annotations.Nullable;
  * One set of queues, and everything that uses it.
  *
  * <p>Statements read {@link #router} without a lock. Changes of the settings, the timer's ticks and
- * the coming and going of origins take {@link #lock}. An engine is known to the timer only while it
- * has an origin, so an application that has closed its connections leaves no thread behind.
+ * the coming and going of connection sources take {@link #lock}. An engine is known to the timer
+ * only while it has a connection source, so an application that has closed its connections leaves
+ * no thread behind.
  */
 public final class Engine {
   /** Looks at the settings in force, and makes one change to them. */
@@ -43,7 +44,7 @@ public final class Engine {
   private static final long POLL_NANOS = 500_000_000;
 
   final Scheduler scheduler = new Scheduler(System::nanoTime);
-  final Set<Origin> origins = ConcurrentHashMap.newKeySet();
+  final Set<ConnectionSource> connectionSources = ConcurrentHashMap.newKeySet();
 
   /** Null outside a cluster. */
   final @Nullable Sharing sharing;
@@ -129,7 +130,7 @@ public final class Engine {
     Database created = new Database(this, key, Dialects.of(router.settings().dialect(), real));
     lock.lock();
     try {
-      if (origins.isEmpty()) {
+      if (connectionSources.isEmpty()) {
         catchUp();
       }
       List<String> problems = created.problemsWith(router.settings(), source);
@@ -147,8 +148,8 @@ public final class Engine {
   /** Every statement that waits, runs or streams now. */
   public List<Execution> executions() {
     List<Execution> all = new ArrayList<>();
-    for (Origin origin : origins) {
-      for (Session session : origin.sessions) {
+    for (ConnectionSource connections : connectionSources) {
+      for (Session session : connections.sessions) {
         all.addAll(session.executions());
       }
     }
@@ -164,27 +165,27 @@ public final class Engine {
     for (Database database : databases.values()) {
       all.addAll(database.workers.all());
     }
-    for (Origin origin : origins) {
-      if (origin.poolLimit != null) {
-        all.add(origin.poolLimit);
+    for (ConnectionSource connections : connectionSources) {
+      if (connections.poolLimit != null) {
+        all.add(connections.poolLimit);
       }
     }
     return all;
   }
 
-  void activate(Origin origin) {
+  void activate(ConnectionSource connections) {
     lock.lock();
     try {
-      if (origins.isEmpty()) {
+      if (connectionSources.isEmpty()) {
         catchUp();
         if (sharing != null) {
           sharing.join();
         }
         Timer.watch(this);
       }
-      origins.add(origin);
-      origin.active = true;
-      origin.resize();
+      connectionSources.add(connections);
+      connections.active = true;
+      connections.resize();
     } finally {
       lock.unlock();
     }
@@ -210,15 +211,15 @@ public final class Engine {
       for (Database database : databases.values()) {
         database.workers.tick(now);
       }
-      for (Iterator<Origin> each = origins.iterator(); each.hasNext(); ) {
-        Origin origin = each.next();
-        next = Math.min(next, origin.tick(now));
-        if (origin.retire(now)) {
+      for (Iterator<ConnectionSource> each = connectionSources.iterator(); each.hasNext(); ) {
+        ConnectionSource connections = each.next();
+        next = Math.min(next, connections.tick(now));
+        if (connections.retire(now)) {
           each.remove();
         }
       }
-      monitor.tick(now, !origins.isEmpty());
-      if (origins.isEmpty()) {
+      monitor.tick(now, !connectionSources.isEmpty());
+      if (connectionSources.isEmpty()) {
         Timer.forget(this);
         if (sharing != null) {
           sharing.member().leave();
@@ -260,8 +261,8 @@ public final class Engine {
 
   private boolean wasUsed() {
     boolean used = false;
-    for (Origin origin : origins) {
-      used |= origin.wasUsed();
+    for (ConnectionSource connections : connectionSources) {
+      used |= connections.wasUsed();
     }
     return used;
   }
@@ -277,7 +278,7 @@ public final class Engine {
   private void refresh() {
     lock.lock();
     try {
-      if (origins.isEmpty()) {
+      if (connectionSources.isEmpty()) {
         catchUp();
       }
       adopt();
@@ -324,8 +325,8 @@ public final class Engine {
       database.workers.apply(settings);
     }
     router = next;
-    for (Origin origin : origins) {
-      origin.resize();
+    for (ConnectionSource connections : connectionSources) {
+      connections.resize();
     }
     shortestTimedRun = settings.workers() == null ? Settings.NONE : settings.largeQueryThreshold();
     if (settings.autopilot()) {
@@ -348,8 +349,8 @@ public final class Engine {
       return;
     }
     prioritiesChecked = true;
-    for (Origin origin : origins) {
-      if (origin.poolLimit != null) {
+    for (ConnectionSource connections : connectionSources) {
+      if (connections.poolLimit != null) {
         return;
       }
     }

@@ -96,14 +96,14 @@ public final class Execution {
 
   /** Returns once the statement may start and its session has a real connection. */
   public void admit() throws SQLException {
-    Tariff tariff = session.origin.tariff();
+    Tariff tariff = session.source.tariff();
     Placement known = Shortcut.find(this, tariff);
     if (known == null) {
       routeAndAdmit(tariff);
     } else {
       placement = known;
       timed = isWorthTiming(known);
-      Ticket granted = session.origin.engine.scheduler.tryAdmit(known.demand());
+      Ticket granted = session.source.engine.scheduler.tryAdmit(known.demand());
       hold(granted != null ? granted : new Wait(this, known).await());
     }
   }
@@ -147,13 +147,13 @@ public final class Execution {
     if (enforced) {
       Errors.throwIfAny(placed.overCost());
       tariff.arrived(placed.pace());
-      if (Scope.of(placed, session.origin.database) != null) {
+      if (Scope.of(placed, session.source.database) != null) {
         hold(new Wait(this, placed).await());
         return;
       }
       Shortcut.keep(this, placed);
     }
-    Scheduler scheduler = session.origin.engine.scheduler;
+    Scheduler scheduler = session.source.engine.scheduler;
     Ticket granted = enforced ? scheduler.tryAdmit(placed.demand()) : Trial.admit(this, placed);
     hold(granted != null ? granted : new Wait(this, placed).await());
   }
@@ -162,7 +162,7 @@ public final class Execution {
     ticket = granted;
     if (session.link instanceof PooledLink pooled) {
       if (granted.holdsPhysical()) {
-        pooled.borrow(session.origin.engine.scheduler.splitPhysical(granted));
+        pooled.borrow(session.source.engine.scheduler.splitPhysical(granted));
       } else if (pooled.borrowed() == null) {
         pooled.borrow(null);
       }
@@ -244,7 +244,7 @@ public final class Execution {
     }
     Watch stopped = watch;
     SQLException instead = started && stopped != null ? stopped.explain(failure) : null;
-    session.origin.engine.monitor().failed(this, started ? instead : failure);
+    session.source.engine.monitor().failed(this, started ? instead : failure);
     return instead;
   }
 
@@ -262,7 +262,7 @@ public final class Execution {
     release(succeeded);
     Watch stopped = watch;
     if (stopped != null) {
-      session.origin.engine.monitor().failed(this, stopped.refusal());
+      session.source.engine.monitor().failed(this, stopped.refusal());
     }
   }
 
@@ -278,7 +278,7 @@ public final class Execution {
     if (held == null) {
       return;
     }
-    Engine engine = session.origin.engine;
+    Engine engine = session.source.engine;
     long took = startedAt == 0 ? 0 : System.nanoTime() - startedAt;
     // A quick failure says nothing of a shape, nor does a run that waited for a queued lock holder.
     if (took >= History.SHORT_NANOS ? !Holdings.wasVictim(this, took) : succeeded && took > 0) {
@@ -331,6 +331,6 @@ public final class Execution {
 
   String queueName() {
     Placement placed = placement;
-    return (placed == null ? route(session.origin.tariff()) : placed.route()).queue().name();
+    return (placed == null ? route(session.source.tariff()) : placed.route()).queue().name();
   }
 }

@@ -35,7 +35,7 @@ final class Holdings {
         locks |= session.transaction.holdsLocks();
       }
       lentConnection |=
-          session.origin == execution.session.origin
+          session.source == execution.session.source
               && session.link instanceof PooledLink
               && session.link.borrowed() != null;
       for (Execution other : session.executions()) {
@@ -76,7 +76,7 @@ final class Holdings {
    * its time waiting for that holder, which is Sluice's doing and not the shape's.
    */
   static boolean wasVictim(Execution execution, long took) {
-    long beforeEnd = execution.startedAt + took - execution.session.origin.engine.lastRescue;
+    long beforeEnd = execution.startedAt + took - execution.session.source.engine.lastRescue;
     return beforeEnd < History.SHORT_NANOS && locksRows(execution);
   }
 

@@ -23,14 +23,14 @@ public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, 
 
   /** For a statement that first waits for a connection on which to ask its cost. */
   static Placement beforeCost(Execution execution, Route route) {
-    Tariff tariff = execution.session.origin.tariff();
+    Tariff tariff = execution.session.source.tariff();
     Pace pace = tariff.pace(execution.sql.shape(), execution.batch, holdsLocks(execution));
     return at(pace, execution, tariff, route, Double.NaN);
   }
 
   /** The same statement's placement under the settings and the beliefs of now. */
   Placement renewed(Execution execution) {
-    Tariff now = execution.session.origin.tariff();
+    Tariff now = execution.session.source.tariff();
     return at(paceUnder(now, execution), execution, now, execution.route(now), needs.cost());
   }
 
@@ -62,7 +62,7 @@ public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, 
 
   /** Whether the settings have changed since, or what is believed of the statement's shape. */
   boolean isOutdated(Execution execution) {
-    return execution.session.origin.tariff().router() != tariff.router()
+    return execution.session.source.tariff().router() != tariff.router()
         || paceUnder(tariff, execution) != pace;
   }
 

@@ -19,16 +19,16 @@ public final class PooledLink extends Link {
     @Nullable String schema();
   }
 
-  private static final AtomicReferenceFieldUpdater<PooledLink, @Nullable Loan> LOAN =
-      AtomicReferenceFieldUpdater.newUpdater(PooledLink.class, Loan.class, "loan");
+  private static final AtomicReferenceFieldUpdater<PooledLink, @Nullable BorrowedConnection> LOAN =
+      AtomicReferenceFieldUpdater.newUpdater(PooledLink.class, BorrowedConnection.class, "loan");
 
-  final Pool pool;
+  final PooledSource pool;
   final Setup setup;
   private final Session session;
-  private volatile @Nullable Loan loan;
-  private volatile @Nullable Loan lost;
+  private volatile @Nullable BorrowedConnection loan;
+  private volatile @Nullable BorrowedConnection lost;
 
-  public PooledLink(Pool pool, Setup setup) {
+  public PooledLink(PooledSource pool, Setup setup) {
     this.pool = pool;
     this.setup = setup;
     this.session = new Session(pool, this, pool.requester, pool.autoCommit);
@@ -40,7 +40,7 @@ public final class PooledLink extends Link {
 
   @Override
   public @Nullable Connection borrowed() {
-    Loan current = loan;
+    BorrowedConnection current = loan;
     return current == null ? null : current.connection();
   }
 
@@ -87,7 +87,7 @@ public final class PooledLink extends Link {
 
   /** Gives the connection back to the pool. The link can borrow again. */
   public void giveBack() throws SQLException {
-    Loan current = LOAN.getAndSet(this, null);
+    BorrowedConnection current = LOAN.getAndSet(this, null);
     if (current != null) {
       current.close();
     }
@@ -103,7 +103,7 @@ public final class PooledLink extends Link {
   }
 
   Connection borrow(@Nullable Ticket place) throws SQLException {
-    Loan fresh = lend(place);
+    BorrowedConnection fresh = lend(place);
     if (!LOAN.compareAndSet(this, null, fresh)) {
       fresh.close(); // Another thread of the same connection was quicker.
     }
@@ -121,8 +121,8 @@ public final class PooledLink extends Link {
     return real;
   }
 
-  private Loan lend(@Nullable Ticket place) throws SQLException {
-    Loan fresh = pool.lend(place);
+  private BorrowedConnection lend(@Nullable Ticket place) throws SQLException {
+    BorrowedConnection fresh = pool.lend(place);
     try {
       setup.applyTo(fresh.connection());
       return fresh;
@@ -140,7 +140,7 @@ public final class PooledLink extends Link {
 
   /** Frees the place of a connection that broke or that the pool took for abandoned. May block. */
   void writeOffIfOver(PoolGauge gauge) {
-    Loan current = loan;
+    BorrowedConnection current = loan;
     try {
       // One that the application has given back meanwhile is closed too.
       if (current != null && current.isOver(gauge) && loan == current) {

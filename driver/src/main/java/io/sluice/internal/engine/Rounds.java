@@ -50,7 +50,7 @@ final class Rounds {
       return NEVER;
     }
     // Leaving enforce mode spares the statements that run already.
-    Destination queue = execution.session.origin.engine.router().queue(placed.queue().name());
+    Destination queue = execution.session.source.engine.router().queue(placed.queue().name());
     boolean spared = queue != null && queue.settings().mode() != Mode.ENFORCE;
     long limit = spared ? NEVER : placed.queue().statementTimeout();
     String name = "statement_timeout";
@@ -82,7 +82,7 @@ final class Rounds {
     }
     Demand due = placed.tariff().running(execution.sql.shape(), execution.batch, demand, ran, now);
     if (due != demand) {
-      execution.session.origin.engine.scheduler.recharge(held, demand, due);
+      execution.session.source.engine.scheduler.recharge(held, demand, due);
       execution.recount();
     }
     Settings settings = placed.tariff().router().settings();

@@ -62,7 +62,7 @@ final class Seats extends AbstractCollection<Session> {
     List<Session> all = new ArrayList<>(standing);
     for (int i = 0; i < SEATS.length(); i += SPACING) {
       Session session = SEATS.get(i);
-      if (session != null && session.origin.sessions == this) {
+      if (session != null && session.source.sessions == this) {
         all.add(session);
       }
     }

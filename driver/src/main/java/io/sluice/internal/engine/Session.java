@@ -20,7 +20,7 @@ public final class Session extends Executions {
   private static final AtomicIntegerFieldUpdater<Session> REGISTERED =
       AtomicIntegerFieldUpdater.newUpdater(Session.class, "registered");
 
-  final Origin origin;
+  final ConnectionSource source;
   final Link link;
   final Transaction transaction;
   final int seat = Seats.ofCurrentThread();
@@ -32,8 +32,8 @@ public final class Session extends Executions {
   private volatile int registered;
   private boolean passThrough;
 
-  Session(Origin origin, Link link, Requester requester, boolean autoCommit) {
-    this.origin = origin;
+  Session(ConnectionSource source, Link link, Requester requester, boolean autoCommit) {
+    this.source = source;
     this.link = link;
     this.initial = requester;
     this.requester = requester;
@@ -41,19 +41,19 @@ public final class Session extends Executions {
   }
 
   public Engine engine() {
-    return origin.engine;
+    return source.engine;
   }
 
   public Database database() {
-    return origin.database;
+    return source.database;
   }
 
   public Dialect dialect() {
-    return origin.database.dialect;
+    return source.database.dialect;
   }
 
   public SqlCache<Profile> shapes() {
-    return origin.database.shapes;
+    return source.database.shapes;
   }
 
   public Requester requester() {
@@ -108,7 +108,7 @@ public final class Session extends Executions {
 
   /** What this connection's statements are charged now. */
   public Tariff tariff() {
-    return origin.tariff();
+    return source.tariff();
   }
 
   /** The cost of a statement that will not run; NaN if a connection would have to be waited for. */
@@ -119,7 +119,7 @@ public final class Session extends Executions {
 
   /** Whether some queue asks for costs, and so needs the values of parameters. */
   public boolean asksCosts() {
-    return origin.engine.router().asksCosts() && !passThrough;
+    return source.engine.router().asksCosts() && !passThrough;
   }
 
   /** Starts a statement's way through. The caller must end it: see {@link Execution}. */
@@ -166,7 +166,7 @@ public final class Session extends Executions {
   public void closed() {
     transactionEnded();
     if (registered != 0) {
-      origin.sessions.remove(this);
+      source.sessions.remove(this);
       thread = null;
       REGISTERED.lazySet(this, 0); // A lazy connection whose loan was lost can borrow again.
     }
@@ -174,9 +174,9 @@ public final class Session extends Executions {
 
   void register() {
     if (registered == 0 && REGISTERED.compareAndSet(this, 0, 1)) {
-      origin.register(this);
+      source.register(this);
       if (closed) {
-        origin.sessions.remove(this);
+        source.sessions.remove(this);
       }
     }
   }

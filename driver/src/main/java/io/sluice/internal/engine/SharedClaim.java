@@ -48,7 +48,7 @@ final class SharedClaim implements Claim, Runnable {
   private @Nullable Limit refusedFor;
 
   SharedClaim(Execution execution, Scope scope, Demand demand, Standing standing, long since) {
-    Engine engine = execution.session.origin.engine;
+    Engine engine = execution.session.source.engine;
     this.execution = execution;
     this.scope = scope;
     this.sharing = requireNonNull(engine.sharing);

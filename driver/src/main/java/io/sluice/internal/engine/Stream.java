@@ -132,6 +132,6 @@ public final class Stream {
   }
 
   private Scheduler scheduler() {
-    return execution.session.origin.engine.scheduler;
+    return execution.session.source.engine.scheduler;
   }
 }

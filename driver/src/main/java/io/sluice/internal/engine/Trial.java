@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is charged to its own queue's limits, so that a switch to enforcing knows what runs. Its
  * charges to the workers that queues share are kept apart, in {@link Monitor#observedUse}, where
- * they hold up no enforced queue. For a connection it waits in the pool: see {@link Pool#lend}.
+ * they hold up no enforced queue. For a connection it waits in the pool: see {@link
+ * PooledSource#lend}.
  */
 final class Trial {
   private final Execution execution;
@@ -24,7 +25,7 @@ final class Trial {
   private Trial(Execution execution, Placement placed, Observation observation) {
     this.execution = execution;
     this.placed = placed;
-    this.monitor = execution.session.origin.engine.monitor();
+    this.monitor = execution.session.source.engine.monitor();
     this.observation = observation;
   }
 
@@ -32,13 +33,13 @@ final class Trial {
   static void passBy(Execution execution, Route route) {
     Cause cause = Cause.of(Placement.objection(route));
     if (cause != null) {
-      execution.session.origin.engine.monitor().wouldRefuse(route.queue().name(), cause);
+      execution.session.source.engine.monitor().wouldRefuse(route.queue().name(), cause);
     }
   }
 
   /** Admits a statement that is not enforced. */
   static Ticket admit(Execution execution, Placement placed) {
-    Engine engine = execution.session.origin.engine;
+    Engine engine = execution.session.source.engine;
     Scheduler scheduler = engine.scheduler;
     Demand charged = placed.demand().ownQueue();
     Ticket fitting = scheduler.tryAdmit(charged);

@@ -35,7 +35,7 @@ final class Wait implements Runnable {
   final long since;
 
   private final Execution execution;
-  private final Origin origin;
+  private final ConnectionSource source;
   private final Scheduler scheduler;
   private final Holdings holdings;
 
@@ -67,10 +67,10 @@ final class Wait implements Runnable {
     this.execution = execution;
     this.placement = placement;
     this.forCost = forCost;
-    this.origin = execution.session.origin;
-    this.scheduler = origin.engine.scheduler;
+    this.source = execution.session.source;
+    this.scheduler = source.engine.scheduler;
     this.holdings = new Holdings(execution);
-    this.deadlock = holdings.mayBlock() && !forCost ? new Deadlock(origin.engine, holdings) : null;
+    this.deadlock = holdings.mayBlock() && !forCost ? new Deadlock(source.engine, holdings) : null;
     this.holdsLocks = holdings.includeLocks();
     this.priority = placement.route().priority();
   }
@@ -92,9 +92,9 @@ final class Wait implements Runnable {
     try {
       span = Flight.waiting(execution, placement, this);
       if (keepsAConnection()) {
-        origin.crowd.join(this);
+        source.crowd.join(this);
       }
-      origin.relieveCrowd();
+      source.relieveCrowd();
       nextShareCheck = placement.queue().queueTimeout() / 2;
       while ((mine = claim().advance()) == null) {
         woken = false;
@@ -112,14 +112,14 @@ final class Wait implements Runnable {
       claim().abandon();
       throw e;
     } finally {
-      origin.crowd.leave(this);
-      origin.engine.monitor().waited(placement.queue().name(), System.nanoTime() - began);
+      source.crowd.leave(this);
+      source.engine.monitor().waited(placement.queue().name(), System.nanoTime() - began);
       if (span != null) {
         span.finish(started);
       }
     }
     if (claim().wasRescued()) {
-      origin.engine.lastRescue = System.nanoTime();
+      source.engine.lastRescue = System.nanoTime();
     }
     return mine;
   }
@@ -145,7 +145,7 @@ final class Wait implements Runnable {
   }
 
   private @Nullable Scope scope() {
-    return forCost ? null : Scope.of(placement, origin.database);
+    return forCost ? null : Scope.of(placement, source.database);
   }
 
   private Claim claim() {
@@ -155,7 +155,7 @@ final class Wait implements Runnable {
   /** One that holds a connection and lacks only a second would wait just so without Sluice. */
   private boolean keepsAConnection() {
     return execution.session.link.borrowed() != null
-        || (holdings.includeLentConnection() && lacking() != origin.poolLimit);
+        || (holdings.includeLentConnection() && lacking() != source.poolLimit);
   }
 
   /**
@@ -238,7 +238,7 @@ final class Wait implements Runnable {
       nextShareCheck = waited + queueTimeout / 16;
     }
     long due = Math.min(Math.min(queryTimeout(), queueTimeout), nextShareCheck);
-    if (origin instanceof Pool pool && execution.session.link.borrowed() == null) {
+    if (source instanceof PooledSource pool && execution.session.link.borrowed() == null) {
       due = Math.min(due, checkPoolTimeout(pool, waited));
     }
     if (deadlock != null) {
@@ -295,7 +295,7 @@ final class Wait implements Runnable {
   }
 
   /** Gives up once the statement has lacked only a connection for the pool's own timeout. */
-  private long checkPoolTimeout(Pool pool, long waited) throws SQLException {
+  private long checkPoolTimeout(PooledSource pool, long waited) throws SQLException {
     long timeout = pool.timeoutNanos();
     if (timeout == NEVER) {
       return NEVER;

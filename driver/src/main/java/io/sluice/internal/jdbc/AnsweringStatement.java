@@ -9,9 +9,11 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** After one of Sluice's own statements, results come from {@link Answers} and not the driver. */
+/**
+ * After one of Sluice's own statements, results come from {@link AdminResults} and not the driver.
+ */
 public abstract class AnsweringStatement extends QueuedStatement implements Statement {
-  private volatile @Nullable Answers answers;
+  private volatile @Nullable AdminResults answers;
 
   private boolean closeOnCompletion;
 
@@ -28,17 +30,17 @@ public abstract class AnsweringStatement extends QueuedStatement implements Stat
   }
 
   /** Starts an execution, whose results name {@code face} as their statement. */
-  final Answers newAnswers(Statement face) throws SQLException {
+  final AdminResults newAnswers(Statement face) throws SQLException {
     checkOpen();
     forgetAnswers();
     closeResults();
-    Answers fresh = new Answers(connection, face, getMaxRows(), closeOnCompletion);
+    AdminResults fresh = new AdminResults(connection, face, getMaxRows(), closeOnCompletion);
     answers = fresh;
     return fresh;
   }
 
   final void forgetAnswers() throws SQLException {
-    Answers last = answers;
+    AdminResults last = answers;
     if (last != null) {
       answers = null;
       last.close();
@@ -46,8 +48,8 @@ public abstract class AnsweringStatement extends QueuedStatement implements Stat
   }
 
   /** Null if the last execution was the driver's. */
-  private @Nullable Answers answers() throws SQLException {
-    Answers own = answers;
+  private @Nullable AdminResults answers() throws SQLException {
+    AdminResults own = answers;
     if (own != null) {
       checkOpen();
     }
@@ -56,50 +58,50 @@ public abstract class AnsweringStatement extends QueuedStatement implements Stat
 
   @Override
   public @Nullable ResultSet getResultSet() throws SQLException {
-    Answers own = answers();
+    AdminResults own = answers();
     return own == null ? super.getResultSet() : own.rows();
   }
 
   @Override
   public int getUpdateCount() throws SQLException {
-    Answers own = answers();
+    AdminResults own = answers();
     return own == null ? delegate().getUpdateCount() : (int) own.count();
   }
 
   @Override
   public long getLargeUpdateCount() throws SQLException {
-    Answers own = answers();
+    AdminResults own = answers();
     return own == null ? delegate().getLargeUpdateCount() : own.count();
   }
 
   @Override
   public boolean getMoreResults() throws SQLException {
-    Answers own = answers();
+    AdminResults own = answers();
     return own == null ? super.getMoreResults() : own.next(CLOSE_CURRENT_RESULT);
   }
 
   @Override
   public boolean getMoreResults(int current) throws SQLException {
-    Answers own = answers();
+    AdminResults own = answers();
     return own == null ? super.getMoreResults(current) : own.next(current);
   }
 
   @Override
   public @Nullable ResultSet getGeneratedKeys() throws SQLException {
-    Answers own = answers();
+    AdminResults own = answers();
     return own == null ? super.getGeneratedKeys() : own.generatedKeys();
   }
 
   @Override
   public @Nullable SQLWarning getWarnings() throws SQLException {
-    Answers own = answers();
+    AdminResults own = answers();
     return own == null ? super.getWarnings() : own.warnings();
   }
 
   @Override
   public void clearWarnings() throws SQLException {
     super.clearWarnings();
-    Answers own = answers();
+    AdminResults own = answers();
     if (own != null) {
       own.clearWarnings();
     }
@@ -113,7 +115,7 @@ public abstract class AnsweringStatement extends QueuedStatement implements Stat
 
   @Override
   public void cancel() throws SQLException {
-    Answers current = answers;
+    AdminResults current = answers;
     if (current == null) {
       super.cancel();
     } else {

@@ -4,7 +4,7 @@ import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.engine.Database;
 import io.sluice.internal.engine.DirectLink;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.engine.Lender;
+import io.sluice.internal.engine.OuterPool;
 import io.sluice.internal.engine.Session;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
 /** A connection that has its real one for life, as those from a {@code jdbc:sluice:} URL do. */
 public abstract class DirectConnection extends SluiceConnection implements Connection {
   private final Connection real;
-  private final Lender lender;
+  private final OuterPool lender;
 
-  DirectConnection(Session session, Connection real, Lender lender) {
+  DirectConnection(Session session, Connection real, OuterPool lender) {
     super(session);
     this.real = real;
     this.lender = lender;
   }
 
-  static DirectConnection create(Session session, Connection real, Lender lender) {
+  static DirectConnection create(Session session, Connection real, OuterPool lender) {
     return notGenerated();
   }
 

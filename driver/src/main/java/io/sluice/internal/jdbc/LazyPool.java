@@ -3,8 +3,8 @@ package io.sluice.internal.jdbc;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.engine.Database;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.engine.Pool;
 import io.sluice.internal.engine.PooledLink;
+import io.sluice.internal.engine.PooledSource;
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.routing.Requester;
 import java.sql.Connection;
@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the lazy connections of one pool. */
 public final class LazyPool {
-  private final Pool pool;
+  private final PooledSource pool;
   private final PoolFacts facts;
 
-  private LazyPool(Pool pool, PoolFacts facts) {
+  private LazyPool(PooledSource pool, PoolFacts facts) {
     this.pool = pool;
     this.facts = facts;
   }
@@ -47,7 +47,7 @@ public final class LazyPool {
         real.rollback(); // Some getters run a query, of which the pool knows nothing.
       }
       return new LazyPool(
-          Pool.of(
+          PooledSource.of(
               database, dataSource, requester, autoCommit, inner == null ? null : LazyPool::inner),
           facts);
     }

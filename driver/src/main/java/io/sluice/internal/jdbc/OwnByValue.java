@@ -44,7 +44,7 @@ final class OwnByValue {
       statement.forgetAnswers();
       return null;
     }
-    return new Exchange(statement, returns, statement, preparer, parameters).run(script);
+    return new AdminExecution(statement, returns, statement, preparer, parameters).run(script);
   }
 
   private String text(int index) {

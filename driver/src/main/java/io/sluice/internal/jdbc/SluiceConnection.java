@@ -197,7 +197,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   private PreparedStatement prepare(String sql, Preparer preparer) throws SQLException {
     SluicePreparedStatement statement = SluicePreparedStatement.create(this, sql);
     if (statement.claim(preparer)) {
-      return OwnPreparedStatement.create(this, sql, preparer);
+      return AdminPreparedStatement.create(this, sql, preparer);
     }
     statement.open(real -> preparer.prepare(real, sql));
     return statement;

@@ -1,6 +1,8 @@
 package io.sluice.internal.jdbc;
 
 import io.sluice.internal.admin.Script;
+import io.sluice.internal.engine.Work.Part;
+import io.sluice.internal.jdbc.QueuedStatement.Returns;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.sql.Read;
 import java.sql.ResultSet;
@@ -154,7 +156,7 @@ public abstract class SluiceStatement extends AnsweringStatement implements Stat
     if (mayBeOwn(read) && type() == Statement.class) {
       Script script = Script.parse(text, session.dialect().lexicon(), null);
       if (script != null) {
-        return new Exchange(this, returns, call).run(script);
+        return new AdminExecution(this, returns, call).run(script);
       }
     }
     forgetAnswers();
@@ -167,7 +169,7 @@ public abstract class SluiceStatement extends AnsweringStatement implements Stat
     for (Part part : batch.parts()) {
       if (Script.isOwn(part.sql(), session.dialect().lexicon())) {
         delegate().clearBatch();
-        throw OwnPreparedStatement.notInBatch();
+        throw AdminPreparedStatement.notInBatch();
       }
     }
   }

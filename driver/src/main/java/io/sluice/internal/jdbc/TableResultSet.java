@@ -17,7 +17,7 @@ final class TableResultSet implements InvocationHandler {
   private final Table table;
   private final int size;
   private final Statement statement;
-  private final Answers owner;
+  private final AdminResults owner;
 
   /** From 0, before the first row, to one past the last. */
   private int row;
@@ -25,7 +25,7 @@ final class TableResultSet implements InvocationHandler {
   private boolean wasNull;
   private boolean closed;
 
-  private TableResultSet(Table table, Statement statement, Answers owner) {
+  private TableResultSet(Table table, Statement statement, AdminResults owner) {
     this.table = table;
     this.size = table.rows().size();
     this.statement = statement;
@@ -33,7 +33,7 @@ final class TableResultSet implements InvocationHandler {
   }
 
   /** {@code maxRows} is 0 for all. */
-  static ResultSet of(Table table, int maxRows, Statement statement, Answers owner) {
+  static ResultSet of(Table table, int maxRows, Statement statement, AdminResults owner) {
     boolean cut = maxRows > 0 && maxRows < table.rows().size();
     Table shown = cut ? new Table(table.columns(), table.rows().subList(0, maxRows)) : table;
     return RecordedCall.proxy(ResultSet.class, new TableResultSet(shown, statement, owner));

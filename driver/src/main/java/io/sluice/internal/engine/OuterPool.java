@@ -14,7 +14,7 @@ import java.util.Set;
  * rest is read from the call stack: once when the connection is opened, and otherwise only at a
  * {@code SET} and while one is in force.
  */
-public final class Lender {
+public final class OuterPool {
   /** These call {@code clearWarnings} at each return. So does Hibernate, from elsewhere. */
   private static final String HIKARI = "com.zaxxer.hikari.pool.";
 
@@ -49,7 +49,7 @@ public final class Lender {
   private boolean setInForce;
 
   /** Call on the thread that opens the connection. */
-  Lender() {
+  OuterPool() {
     for (String method : callers()) {
       boolean known = method.startsWith(HIKARI) || method.contains(DBCP);
       clearsWarnings |= known;

@@ -21,17 +21,17 @@ import org.jspecify.annotations.Nullable;
  * One execution of Sluice's own SQL. Whatever part of it the database must run goes through a
  * statement of its own, which has the options of the application's.
  */
-final class Exchange implements Client {
+final class AdminExecution implements Client {
   private final SluiceStatement owner;
   private final Returns returns;
-  private final Answers answers;
+  private final AdminResults answers;
   private final Preparer preparer;
   private final Map<Integer, RecordedCall> parameters;
 
   /** Null if the application prepared its text. */
   private final @Nullable TextCall plainCall;
 
-  Exchange(SluiceStatement owner, Returns returns, TextCall call) throws SQLException {
+  AdminExecution(SluiceStatement owner, Returns returns, TextCall call) throws SQLException {
     this.owner = owner;
     this.returns = returns;
     this.answers = owner.newAnswers(owner);
@@ -42,7 +42,7 @@ final class Exchange implements Client {
     this.plainCall = call;
   }
 
-  Exchange(
+  AdminExecution(
       SluiceStatement owner,
       Returns returns,
       PreparedStatement face,

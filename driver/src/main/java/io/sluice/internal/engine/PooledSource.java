@@ -15,7 +15,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** A pool below Sluice. Its connections are one more limit, so a waiter holds none of them. */
-public final class Pool extends Origin {
+public final class PooledSource extends ConnectionSource {
   /** How often to look for connections that the pool has taken back, when that matters and not. */
   private static final long URGENT_SWEEP_NANOS = 250_000_000;
 
@@ -35,7 +35,7 @@ public final class Pool extends Origin {
   private volatile boolean sweeping;
   private long lastSweep = System.nanoTime();
 
-  private Pool(
+  private PooledSource(
       Database database,
       DataSource dataSource,
       Requester requester,
@@ -56,18 +56,18 @@ public final class Pool extends Origin {
    *
    * @param inner finds the session of a pooled connection, if the pool's URL is Sluice's too
    */
-  public static Pool of(
+  public static PooledSource of(
       Database database,
       DataSource dataSource,
       Requester requester,
       boolean autoCommit,
       @Nullable SqlFunction<Connection, Session> inner) {
-    for (Origin origin : database.engine.origins) {
-      if (origin instanceof Pool known && known.dataSource == dataSource) {
+    for (ConnectionSource source : database.engine.connectionSources) {
+      if (source instanceof PooledSource known && known.dataSource == dataSource) {
         return known;
       }
     }
-    Pool pool = new Pool(database, dataSource, requester, autoCommit, inner);
+    PooledSource pool = new PooledSource(database, dataSource, requester, autoCommit, inner);
     database.engine.activate(pool);
     return pool;
   }
@@ -100,7 +100,7 @@ public final class Pool extends Origin {
    * and is counted once it has its connection. Counted sooner, enough of them would keep the limit
    * full for good, and starve the queued statements.
    */
-  Loan lend(@Nullable Ticket ticket) throws SQLException {
+  BorrowedConnection lend(@Nullable Ticket ticket) throws SQLException {
     Ticket place = ticket != null ? ticket : engine.scheduler.tryAdmit(oneConnection);
     if (place != null) {
       return borrow(place);
@@ -108,7 +108,7 @@ public final class Pool extends Origin {
     uncounted.incrementAndGet();
     try {
       relieveCrowd();
-      Loan loan = borrow(null);
+      BorrowedConnection loan = borrow(null);
       loan.countAs(engine.scheduler.force(oneConnection));
       return loan;
     } finally {
@@ -116,8 +116,8 @@ public final class Pool extends Origin {
     }
   }
 
-  private Loan borrow(@Nullable Ticket ticket) throws SQLException {
-    Loan loan = new Loan(engine.scheduler, ticket);
+  private BorrowedConnection borrow(@Nullable Ticket ticket) throws SQLException {
+    BorrowedConnection loan = new BorrowedConnection(engine.scheduler, ticket);
     try {
       loan.borrow(dataSource, inner);
       return loan;

@@ -7,8 +7,8 @@ import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** Where a family of connections comes from: a pool below Sluice, or a URL. */
-abstract sealed class Origin permits DirectOrigin, Pool {
-  /** How long an origin stays active without a connection, so that churn starts no threads. */
+abstract sealed class ConnectionSource permits UrlSource, PooledSource {
+  /** How long a source stays active without a connection, so that churn starts no threads. */
   private static final long LINGER_NANOS = 2_000_000_000;
 
   final Database database;
@@ -17,14 +17,14 @@ abstract sealed class Origin permits DirectOrigin, Pool {
   final Collection<Session> sessions;
   final Crowd crowd;
 
-  /** Whether the engine ticks this origin. Written under the engine's lock. */
+  /** Whether the engine ticks this source. Written under the engine's lock. */
   volatile boolean active;
 
   private Tariff tariff;
   private volatile boolean used;
   private long lastUsed = System.nanoTime();
 
-  Origin(Database database, @Nullable Limit poolLimit, Collection<Session> sessions) {
+  ConnectionSource(Database database, @Nullable Limit poolLimit, Collection<Session> sessions) {
     this.database = database;
     this.engine = database.engine;
     this.poolLimit = poolLimit;
@@ -54,7 +54,7 @@ abstract sealed class Origin permits DirectOrigin, Pool {
   /** Takes up a change of the settings. */
   void resize() {}
 
-  /** Called once the engine no longer ticks this origin. */
+  /** Called once the engine no longer ticks this source. */
   void retired() {}
 
   final Tariff tariff() {

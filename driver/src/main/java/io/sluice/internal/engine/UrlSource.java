@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The connections that were opened with one {@code jdbc:sluice:} URL and user, and the side
  * connections on which their costs are asked. If a pool holds them, Sluice cannot see it.
  */
-final class DirectOrigin extends Origin {
+final class UrlSource extends ConnectionSource {
   private static final long SPARE_NANOS = 5_000_000_000L;
 
   /** Fewer connections than this are no pool worth a warning. */
@@ -24,18 +24,18 @@ final class DirectOrigin extends Origin {
   private final Deque<Spare> spares = new ConcurrentLinkedDeque<>();
   private volatile boolean warned;
 
-  private DirectOrigin(Database database, String key) {
+  private UrlSource(Database database, String key) {
     super(database, null, ConcurrentHashMap.newKeySet());
     this.key = key;
   }
 
-  static DirectOrigin of(Database database, String key) {
-    DirectOrigin known = database.directOrigins.get(key);
+  static UrlSource of(Database database, String key) {
+    UrlSource known = database.urlSources.get(key);
     if (known != null) {
       return known;
     }
-    DirectOrigin created = new DirectOrigin(database, key);
-    known = database.directOrigins.putIfAbsent(key, created);
+    UrlSource created = new UrlSource(database, key);
+    known = database.urlSources.putIfAbsent(key, created);
     return known == null ? created : known;
   }
 
@@ -95,6 +95,6 @@ final class DirectOrigin extends Origin {
 
   @Override
   void retired() {
-    database.directOrigins.remove(key, this);
+    database.urlSources.remove(key, this);
   }
 }

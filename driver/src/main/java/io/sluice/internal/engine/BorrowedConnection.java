@@ -11,14 +11,14 @@ import javax.sql.PooledConnection;
 import org.jspecify.annotations.Nullable;
 
 /** A connection borrowed from a pool, with its place in the pool's limit. */
-final class Loan implements Link.Side {
+final class BorrowedConnection implements Link.Side {
   private final Scheduler scheduler;
   private @Nullable Ticket ticket;
   private @Nullable Connection connection;
   private @Nullable Session inner;
   private @Nullable Connection physical;
 
-  Loan(Scheduler scheduler, @Nullable Ticket ticket) {
+  BorrowedConnection(Scheduler scheduler, @Nullable Ticket ticket) {
     this.scheduler = scheduler;
     this.ticket = ticket;
   }

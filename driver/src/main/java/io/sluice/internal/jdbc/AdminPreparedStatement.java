@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * A prepared statement of Sluice's own SQL, which a driver might refuse to prepare. It keeps the
  * parameters, and leaves the options and the results to a plain statement.
  */
-final class OwnPreparedStatement implements InvocationHandler {
+final class AdminPreparedStatement implements InvocationHandler {
   private final SluiceStatement plain;
   private final String sql;
   private final Preparer preparer;
   private final Map<Integer, RecordedCall> parameters = new HashMap<>();
 
-  private OwnPreparedStatement(SluiceStatement plain, String sql, Preparer preparer) {
+  private AdminPreparedStatement(SluiceStatement plain, String sql, Preparer preparer) {
     this.plain = plain;
     this.sql = sql;
     this.preparer = preparer;
@@ -36,7 +36,7 @@ final class OwnPreparedStatement implements InvocationHandler {
     SluiceStatement plain = SluiceStatement.create(connection);
     plain.open(real -> real.createStatement());
     return RecordedCall.proxy(
-        PreparedStatement.class, new OwnPreparedStatement(plain, sql, preparer));
+        PreparedStatement.class, new AdminPreparedStatement(plain, sql, preparer));
   }
 
   static SQLException notInBatch() {
@@ -76,7 +76,7 @@ final class OwnPreparedStatement implements InvocationHandler {
   }
 
   private Object run(PreparedStatement self, Returns returns) throws SQLException {
-    Exchange exchange = new Exchange(plain, returns, self, preparer, parameters);
+    AdminExecution exchange = new AdminExecution(plain, returns, self, preparer, parameters);
     Script script =
         plain.answersOwn()
             ? Script.parse(sql, plain.session.dialect().lexicon(), this::parameter)

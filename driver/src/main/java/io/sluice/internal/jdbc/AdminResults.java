@@ -14,7 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** The results of one execution of Sluice's own SQL, with those of what it sent to the database. */
-final class Answers {
+final class AdminResults {
   /** A statement that ran a text on the database. */
   private static final class Sent {
     final Statement statement;
@@ -44,7 +44,8 @@ final class Answers {
   private long count = -1;
   private volatile boolean closed;
 
-  Answers(SluiceConnection connection, Statement face, int maxRows, boolean closeOnCompletion) {
+  AdminResults(
+      SluiceConnection connection, Statement face, int maxRows, boolean closeOnCompletion) {
     this.connection = connection;
     this.face = face;
     this.maxRows = maxRows;
