@@ -4,40 +4,40 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admin.Jmx;
 import io.sluice.internal.config.ConfigSource;
-import io.sluice.internal.config.Configurable;
-import io.sluice.internal.jdbc.DirectConnection;
-import io.sluice.internal.jdbc.LazyPool;
+import io.sluice.internal.jdbc.Configurable;
 import io.sluice.internal.jdbc.Options;
 import io.sluice.internal.jdbc.PoolProxy;
+import io.sluice.internal.jdbc.PooledConnections;
+import io.sluice.internal.jdbc.SluiceConnection;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sluice above a connection pool. Its connections borrow from the pool only once a statement has
- * been admitted, so statements that wait leave the pool to those that can run.
+ * Sluice above a connection pool. Each of its connections is borrowed from the pool at once. A
+ * statement that has to wait gives it back meanwhile, where that is safe, and so leaves the pool to
+ * those that can run.
  *
  * <p>A wrapped pool must have one user and one database, since Sluice learns both from its first
  * connection. Where a data source switches credentials or routes, wrap each pool behind it.
  */
 public final class SluiceDataSource implements DataSource, AutoCloseable {
   private final DataSource pool;
-  private final @Nullable ConfigSource source;
-  private final ReentrantLock starting = new ReentrantLock();
-  private volatile @Nullable LazyPool lazy;
-  private volatile @Nullable SQLException lastFailure;
+  private final PooledConnections connections;
 
-  private SluiceDataSource(DataSource pool, @Nullable ConfigSource source) {
-    DataSource given = pool instanceof PoolProxy proxy ? proxy.sluice() : requireNonNull(pool);
-    this.pool = given instanceof SluiceDataSource wrapped ? wrapped.pool : given;
-    this.source = source;
+  private SluiceDataSource(DataSource pool, @Nullable Options options) {
+    this.pool = withoutProxy(pool) instanceof SluiceDataSource wrapped ? wrapped.pool : pool;
+    this.connections = new PooledConnections(this.pool, options);
     Jmx.install();
+  }
+
+  private static DataSource withoutProxy(DataSource pool) {
+    return pool instanceof PoolProxy proxy ? proxy.sluice() : requireNonNull(pool);
   }
 
   /**
@@ -46,51 +46,35 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
    * {@code sluice.properties} on the class path.
    */
   public static SluiceDataSource wrap(DataSource pool) {
-    return pool instanceof SluiceDataSource wrapped ? wrapped : new SluiceDataSource(pool, null);
+    return withoutProxy(pool) instanceof SluiceDataSource wrapped
+        ? wrapped
+        : new SluiceDataSource(pool, null);
   }
 
   /** Wraps a pool, with the settings in a file. A bad file fails the first connection. */
   public static SluiceDataSource wrap(DataSource pool, Path settings) {
-    return new SluiceDataSource(pool, ConfigSource.of(settings));
+    return new SluiceDataSource(pool, Options.of(ConfigSource.of(settings)));
+  }
+
+  /**
+   * Closes a connection of a {@code SluiceDataSource}, and has its pool drop the real one. A pool's
+   * own method for that may ignore a connection that it did not make.
+   *
+   * @throws SQLException also if the connection is closed already, or is not Sluice's
+   */
+  public static void evict(Connection connection) throws SQLException {
+    connection.unwrap(SluiceConnection.class).evict();
   }
 
   @Override
   public Connection getConnection() throws SQLException {
-    LazyPool started = lazy;
-    return (started == null ? start() : started).connection();
+    return connections.checkOut();
   }
 
-  /** Such a connection is borrowed at once, since another user's may differ in every default. */
+  /** Such a connection is never given back while a statement waits. */
   @Override
   public Connection getConnection(String user, String password) throws SQLException {
-    return DirectConnection.borrow(
-        () -> pool.getConnection(user, password),
-        System.identityHashCode(pool) + " " + user,
-        Options.of(source == null ? ConfigSource.find(null) : source));
-  }
-
-  private LazyPool start() throws SQLException {
-    SQLException failedBefore = lastFailure;
-    starting.lock();
-    try {
-      LazyPool started = lazy;
-      SQLException failed = lastFailure;
-      if (started != null) {
-        return started;
-      } else if (failed != null && failed != failedBefore) {
-        throw failed; // Else each caller would sit out the pool's timeout in turn.
-      }
-      try {
-        started = LazyPool.of(pool, source);
-      } catch (SQLException e) {
-        lastFailure = e;
-        throw e;
-      }
-      lazy = started;
-      return started;
-    } finally {
-      starting.unlock();
-    }
+    return connections.checkOut(user, password);
   }
 
   /** Closes the pool, if it can be closed. */
@@ -102,10 +86,7 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
       } else {
         pool.getClass().getMethod("close").invoke(pool); // Tomcat's has only the method.
       }
-      LazyPool started = lazy;
-      if (started != null) {
-        started.closed();
-      }
+      connections.closed();
     } catch (NoSuchMethodException e) {
       // There is nothing to close.
     } catch (SQLException | RuntimeException e) {
@@ -120,7 +101,7 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
     if (type.isInstance(this)) {
       return type.cast(this);
     } else if (type == Configurable.class) {
-      return type.cast((Configurable) settings -> new SluiceDataSource(pool, settings));
+      return type.cast((Configurable) options -> new SluiceDataSource(pool, options));
     }
     return type.isInstance(pool) ? type.cast(pool) : pool.unwrap(type);
   }

@@ -2,9 +2,9 @@ package io.sluice;
 
 import io.sluice.internal.admin.Jmx;
 import io.sluice.internal.engine.Errors;
-import io.sluice.internal.engine.Log;
-import io.sluice.internal.jdbc.DirectConnection;
+import io.sluice.internal.jdbc.ConnectionRequest;
 import io.sluice.internal.jdbc.Options;
+import io.sluice.internal.jdbc.UrlConnections;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -12,11 +12,8 @@ import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Properties;
-import java.util.ServiceConfigurationError;
-import java.util.ServiceLoader;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +36,7 @@ public final class SluiceDriver implements Driver {
 
   @Override
   public boolean acceptsURL(@Nullable String url) {
-    String prefix = ConnectionRequest.PREFIX;
-    return url != null && url.regionMatches(true, 0, prefix, 0, prefix.length());
+    return url != null && ConnectionRequest.hasPrefix(url);
   }
 
   @Override
@@ -50,11 +46,11 @@ public final class SluiceDriver implements Driver {
     }
     ConnectionRequest request = new ConnectionRequest(url, info);
     Options options = request.options();
-    Driver driver = realDriver(request);
+    Driver driver = request.realDriver();
     if (driver == null) {
       throw noDriver(request);
     }
-    return DirectConnection.open(
+    return UrlConnections.open(
         () -> {
           // Some drivers take the password out of what they are given.
           Connection real = driver.connect(request.url, (Properties) request.properties.clone());
@@ -80,7 +76,7 @@ public final class SluiceDriver implements Driver {
             request,
             ConnectionRequest.PRIORITY,
             "Their priority: 0 to 39, LOWEST, LOW, NORMAL or HIGH."));
-    Driver driver = realDriver(request);
+    Driver driver = request.realDriver();
     if (driver != null) {
       all.addAll(List.of(driver.getPropertyInfo(request.url, request.properties)));
     }
@@ -113,33 +109,6 @@ public final class SluiceDriver implements Driver {
     DriverPropertyInfo property = new DriverPropertyInfo(name, request.value(name));
     property.description = description;
     return property;
-  }
-
-  /** {@link DriverManager} hides the drivers of other class loaders, and finds no late ones. */
-  private static @Nullable Driver realDriver(ConnectionRequest request) throws SQLException {
-    Driver driver = accepting(DriverManager.getDrivers().asIterator(), request.url);
-    if (driver == null) {
-      driver = accepting(ServiceLoader.load(Driver.class).iterator(), request.url);
-    }
-    ClassLoader own = SluiceDriver.class.getClassLoader();
-    return driver != null
-        ? driver
-        : accepting(ServiceLoader.load(Driver.class, own).iterator(), request.url);
-  }
-
-  private static @Nullable Driver accepting(Iterator<Driver> drivers, String url)
-      throws SQLException {
-    while (drivers.hasNext()) {
-      try {
-        Driver driver = drivers.next();
-        if (driver.acceptsURL(url)) {
-          return driver;
-        }
-      } catch (ServiceConfigurationError e) {
-        Log.get().debug("Passed over a driver that cannot be loaded", e);
-      }
-    }
-    return null;
   }
 
   private static SQLException noDriver(ConnectionRequest request) {

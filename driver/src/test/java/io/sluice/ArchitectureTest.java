@@ -25,7 +25,7 @@ class ArchitectureTest {
           List.of("io.sluice.internal.jdbc"),
           List.of("io.sluice.internal.admin"),
           List.of("io.sluice.internal.engine"),
-          List.of("io.sluice.internal.cluster"),
+          List.of("io.sluice.internal.cluster", "io.sluice.internal.pool"),
           List.of("io.sluice.internal.routing"),
           List.of("io.sluice.internal.dialect"),
           List.of("io.sluice.internal.admission"),

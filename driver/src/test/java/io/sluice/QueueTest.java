@@ -252,6 +252,9 @@ class QueueTest {
       assertRefused(waiter.failure(), SQLException.class, "57014", Reason.CANCELLED, false);
       gate.open();
       running.result();
+      if (exit == Exit.ABORT) {
+        Rig.closeAborted(connection);
+      }
       assertThat(rig.query("select count(*) from t")).isEqualTo("0");
       if (exit == Exit.CANCEL || exit == Exit.INTERRUPT) {
         assertThat(statement.executeUpdate()).isEqualTo(1);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
+import io.sluice.internal.jdbc.ConnectionRequest;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import io.sluice.testing.Rig;

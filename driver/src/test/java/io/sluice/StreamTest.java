@@ -117,6 +117,9 @@ class StreamTest {
         case MORE_RESULTS -> statement.getMoreResults();
       }
       assertThat(rig.running(QUEUE)).isZero();
+      if (end == End.ABORT) {
+        Rig.closeAborted(connection);
+      }
     }
   }
 

@@ -21,6 +21,7 @@ final class Binding implements Listener {
   private final MeterRegistry registry;
   private final Counter failedReloads;
   private final Gauge degraded;
+  private final Gauge pending;
   private final Map<String, QueueMeters> queues = new ConcurrentHashMap<>();
   private final ReentrantLock lock = new ReentrantLock();
   private boolean closed;
@@ -34,6 +35,12 @@ final class Binding implements Listener {
     this.degraded =
         Gauge.builder("sluice.cluster.degraded", Binding::countDegraded)
             .description("Sets of queues that keep to their share, for want of Redis")
+            .register(registry);
+    this.pending =
+        Gauge.builder(
+                "sluice.pool.pending",
+                () -> Engines.all().stream().mapToInt(Engine::pendingCheckouts).sum())
+            .description("Callers that wait in Sluice for a pooled connection")
             .register(registry);
   }
 
@@ -61,6 +68,7 @@ final class Binding implements Listener {
       queuesChanged();
       registry.remove(failedReloads);
       registry.remove(degraded);
+      registry.remove(pending);
     } finally {
       lock.unlock();
     }

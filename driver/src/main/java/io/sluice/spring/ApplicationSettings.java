@@ -39,6 +39,7 @@ final class ApplicationSettings {
   private static final ConfigurationPropertyName PREFIX = ConfigurationPropertyName.of("sluice");
   private static final String SEPARATOR = "[-_.]";
   private static final String CONFIG = "config";
+  static final String ENABLED = "enabled";
 
   /** Longest first: a variable spells {@code max_query_priority} with dots, like a name's. */
   private static final List<Form> FORMS =
@@ -104,7 +105,7 @@ final class ApplicationSettings {
           boolean listed = name.isNumericIndex(name.getNumberOfElements() - 1);
           String written = written(listed ? name.getParent() : name);
           String key = known(written);
-          if (key != null || (strict && !written.equals(CONFIG))) {
+          if (key != null || (strict && !written.equals(CONFIG) && !written.equals(ENABLED))) {
             String text = DefaultConversionService.getSharedInstance().convert(raw, String.class);
             layer.values.merge(
                 key == null ? written : key,

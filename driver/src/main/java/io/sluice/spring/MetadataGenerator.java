@@ -48,6 +48,11 @@ public final class MetadataGenerator {
 
   private void write() throws IOException {
     property("config", STRING, "A settings file, whose keys those here override", null);
+    property(
+        ApplicationSettings.ENABLED,
+        Boolean.class.getName(),
+        "Whether Sluice goes above every pool bean or none; unset, each pool's URL decides",
+        null);
     Map<String, List<String>> groups = new TreeMap<>();
     for (Setting setting : Setting.values()) {
       if (setting.key("a").equals(setting.key("b"))) {

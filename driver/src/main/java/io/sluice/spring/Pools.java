@@ -1,55 +1,86 @@
 package io.sluice.spring;
 
 import io.sluice.SluiceDataSource;
-import io.sluice.SluiceDriver;
 import io.sluice.internal.config.ConfigSource;
-import io.sluice.internal.config.Configurable;
 import io.sluice.internal.engine.Engines;
 import io.sluice.internal.engine.Log;
+import io.sluice.internal.jdbc.Configurable;
+import io.sluice.internal.jdbc.ConnectionRequest;
+import io.sluice.internal.jdbc.Options;
 import io.sluice.internal.jdbc.PoolProxy;
-import java.lang.reflect.Modifier;
+import io.sluice.internal.pool.PoolBrand;
+import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.scope.ScopedObject;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.beans.BeanWrapper;
-import org.springframework.beans.BeanWrapperImpl;
-import org.springframework.beans.InvalidPropertyException;
-import org.springframework.beans.MethodInvocationException;
+import org.springframework.beans.factory.BeanCreationException;
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
+import org.springframework.boot.context.properties.bind.AbstractBindHandler;
+import org.springframework.boot.context.properties.bind.BindContext;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.Ordered;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.StringUtils;
 
 /**
- * Gives each bean with a {@code jdbc:sluice:} URL its driver, and puts Sluice above each such pool.
- * Beans are reached by their property names, since Boot 4 moved its classes and JDBC defines no
- * pool.
+ * Puts Sluice above each pool bean that asks for it, and gives that pool the real URL.
+ *
+ * <p>A {@code jdbc:sluice:} URL stays as it is where no pool bean is sure to come of it: in the
+ * properties from which an application builds its own pools, which may never be beans.
  */
-final class Pools implements BeanPostProcessor, Ordered, DisposableBean {
+final class Pools
+    implements BeanPostProcessor,
+        ConfigurationPropertiesBindHandlerAdvisor,
+        SmartInitializingSingleton,
+        DisposableBean,
+        Ordered {
+  private static final String BOOT = "org.springframework.boot.";
+  private static final String BOOTS_POOL = "dataSource";
+  private static final String BOOTS_PROPERTIES = "spring.datasource-";
+  private static final String POOL_PROPERTIES = "DataSourceProperties";
+
   /** Boot makes data sources from these, and knows no driver for Sluice's URLs. */
   private static final Set<String> BOOT_PROPERTIES =
-      Set.of("DataSourceProperties", "FlywayProperties", "LiquibaseProperties");
+      Set.of(POOL_PROPERTIES, "FlywayProperties", "LiquibaseProperties");
 
-  private static final String DRIVER = "driverClassName";
-
+  private final ConfigurableListableBeanFactory beans;
+  private final boolean wrapsAll;
+  private final boolean wrapsNone;
   private final ConfigSource settings;
   private final Runnable uninstall;
 
+  /** By bean name, between the two halves of a pool's initialization. */
+  private final Map<String, Options> toWrap = new ConcurrentHashMap<>();
+
+  /** {@code spring.datasource.url}, once the prefix has been taken out for Boot's own pool. */
+  private volatile @Nullable String bootsUrl;
+
+  private volatile boolean sawDataSource;
+  private volatile boolean sawSluice;
+
   /** Bad settings fail the start, even of an application that does not connect as it starts. */
-  Pools(Environment environment) throws SQLException {
-    settings = ApplicationSettings.read(environment);
+  Pools(Environment environment, ConfigurableListableBeanFactory beans) throws SQLException {
+    Boolean enabled =
+        Binder.get(environment)
+            .bind("sluice." + ApplicationSettings.ENABLED, Boolean.class)
+            .orElse(null);
+    this.beans = beans;
+    this.wrapsAll = Boolean.TRUE.equals(enabled);
+    this.wrapsNone = Boolean.FALSE.equals(enabled);
+    this.settings = wrapsNone ? ConfigSource.NONE : ApplicationSettings.read(environment);
     Engines.check(settings);
-    uninstall = settings.install();
+    this.uninstall = settings.install();
   }
 
   /** First, to be next to the pool: tracing and Boot's own lazy proxy then go above Sluice. */
@@ -58,40 +89,128 @@ final class Pools implements BeanPostProcessor, Ordered, DisposableBean {
     return HIGHEST_PRECEDENCE;
   }
 
+  /** Reaches the properties that are no beans, such as those in a map of the application's. */
+  @Override
+  public BindHandler apply(BindHandler parent) {
+    return new AbstractBindHandler(parent) {
+      @Override
+      public Object onSuccess(
+          ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
+        if (context.getDepth() > 0 && isBootProperties(result)) {
+          postProcessBeforeInitialization(result, name.toString());
+        }
+        return super.onSuccess(name, target, context, result);
+      }
+    };
+  }
+
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
-    String url = bean instanceof DataSource || isBootProperties(bean) ? sluiceUrl(bean) : null;
-    if (url != null) {
-      BeanWrapper properties = new BeanWrapperImpl(bean);
-      useSluiceDriver(properties);
-      // Boot does this for an embedded database, which it knows by the driver.
-      if (ClassUtils.hasMethod(bean.getClass(), "determineUsername")
-          && (url.contains(":h2:mem") || url.contains(":hsqldb:mem:"))
-          && !StringUtils.hasText((String) properties.getPropertyValue("username"))) {
-        properties.setPropertyValue("username", "sa");
+    try {
+      if (isBootProperties(bean)) {
+        prepareProperties(bean, String.valueOf(name));
+      } else if (bean instanceof DataSource
+          && !(bean instanceof PoolProxy || bean instanceof ScopedObject)) {
+        preparePool(bean, String.valueOf(name)); // The target of a scoped proxy comes here itself.
       }
+      return bean;
+    } catch (SQLException e) {
+      throw new BeanCreationException(name, String.valueOf(e.getMessage()), e);
     }
-    return bean;
+  }
+
+  private void prepareProperties(Object bean, String name) throws SQLException {
+    UrlBean properties = UrlBean.of(bean);
+    if (properties == null || !ConnectionRequest.hasPrefix(properties.url)) {
+      return;
+    }
+    boolean forBootsPool = name.startsWith(BOOTS_PROPERTIES) && bootBuildsThePool();
+    if (forBootsPool) {
+      bootsUrl = properties.url;
+    }
+    if (forBootsPool || wrapsNone || !bean.getClass().getSimpleName().equals(POOL_PROPERTIES)) {
+      properties.useRealUrl(properties.request(properties.url));
+    } else {
+      sawSluice = true;
+      properties.useSluiceUrl(properties.url);
+    }
+  }
+
+  private boolean bootBuildsThePool() {
+    return beans.containsBeanDefinition(BOOTS_POOL)
+        && String.valueOf(beans.getBeanDefinition(BOOTS_POOL).getFactoryBeanName())
+            .startsWith(BOOT);
+  }
+
+  private void preparePool(Object bean, String name) throws SQLException {
+    sawDataSource = true;
+    sawSluice |= bean instanceof SluiceDataSource;
+    UrlBean pool = UrlBean.of(bean);
+    String url = pool == null ? null : sluiceUrl(pool, name);
+    // Spring closes a connection of its SingleConnectionDataSource unless it is that very object.
+    boolean wraps =
+        !wrapsNone && !ClassUtils.hasMethod(bean.getClass(), "shouldClose", Connection.class);
+    if (pool == null || url == null) {
+      if (wraps && wrapsAll && (pool != null || PoolBrand.of(bean.getClass()) != null)) {
+        toWrap.put(name, Options.of(settings));
+      }
+      return;
+    }
+    sawSluice = true;
+    ConnectionRequest request = pool.request(url);
+    if (wraps) {
+      // It names the settings now, since those of a later context may be installed by the first
+      // use.
+      Options given = request.options();
+      toWrap.put(
+          name,
+          request.value(ConnectionRequest.CONFIG) != null
+              ? given
+              : new Options(settings, given.queue(), given.priority()));
+      pool.useRealUrl(request);
+    } else if (!wrapsNone) {
+      pool.useSluiceUrl(url);
+    } else if (!pool.useRealUrl(request)) {
+      Log.get()
+          .warn(
+              "The pool '{}' has connected already, so its URL keeps Sluice although sluice.enabled is false",
+              name);
+    }
+  }
+
+  /** The {@code jdbc:sluice:} URL that a pool has, or would have had from Boot. */
+  private @Nullable String sluiceUrl(UrlBean pool, String name) throws SQLException {
+    if (ConnectionRequest.hasPrefix(pool.url)) {
+      return pool.url;
+    }
+    String written = name.equals(BOOTS_POOL) ? bootsUrl : null;
+    return written != null && pool.request(written).url.equals(pool.url) ? written : null;
   }
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
-    // The target of a scoped proxy comes here itself.
-    if (!(bean instanceof DataSource pool)
-        || bean instanceof PoolProxy
-        || bean instanceof ScopedObject) {
+    Options options = toWrap.remove(String.valueOf(name));
+    if (options == null || !(bean instanceof DataSource pool)) {
       return bean;
     }
-    String url = sluiceUrl(pool);
-    if (url == null) {
-      return bean;
+    sawSluice = true;
+    Log.get().info("Sluice is above the pool '{}'", name);
+    try {
+      return PoolBeanProxy.of(
+          pool, SluiceDataSource.wrap(pool).unwrap(Configurable.class).with(options));
+    } catch (SQLException e) {
+      throw new IllegalStateException("Every SluiceDataSource is configurable", e);
     }
-    DataSource sluice = wrap(pool, url);
-    Log.get()
-        .info("Sluice is above the pool '{}': a statement that waits holds no connection", name);
-    return Modifier.isFinal(AopUtils.getTargetClass(pool).getModifiers())
-        ? sluice
-        : proxy(pool, sluice);
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    if (sawDataSource && !sawSluice && !settings.isNone()) {
+      Log.get()
+          .warn(
+              "No pool bean uses Sluice's settings ({}). Put sluice: into its URL, as in jdbc:sluice:postgresql:, or set sluice.enabled to true",
+              settings);
+    }
   }
 
   @Override
@@ -99,72 +218,8 @@ final class Pools implements BeanPostProcessor, Ordered, DisposableBean {
     uninstall.run();
   }
 
-  /**
-   * Names the settings, since those of a later context may be installed by the first connection.
-   */
-  private DataSource wrap(DataSource pool, String url) {
-    SluiceDataSource plain = SluiceDataSource.wrap(pool);
-    if (settings.isNone() || url.toLowerCase(Locale.ROOT).contains("sluice.config=")) {
-      return plain;
-    }
-    try {
-      return plain.unwrap(Configurable.class).with(settings);
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  /** It keeps the pool's class, so that the bean can still be injected as what it was. */
-  private static Object proxy(DataSource pool, DataSource sluice) {
-    ProxyFactory factory = new ProxyFactory(pool);
-    factory.setProxyTargetClass(true);
-    factory.addInterface(PoolProxy.class);
-    factory.addAdvice((MethodInterceptor) call -> redirect(call, sluice));
-    return factory.getProxy();
-  }
-
-  private static @Nullable Object redirect(MethodInvocation call, DataSource sluice)
-      throws Throwable {
-    Object[] arguments = call.getArguments();
-    boolean forSluice = arguments.length == 1 && arguments[0] == SluiceDataSource.class;
-    return switch (call.getMethod().getName()) {
-      // With a user and a password, the pool's URL already gives a connection that Sluice queues.
-      case "getConnection" -> arguments.length == 0 ? sluice.getConnection() : call.proceed();
-      case "isWrapperFor" -> forSluice ? true : call.proceed();
-      case "unwrap" -> forSluice ? sluice : call.proceed();
-      case "sluice" -> sluice;
-      default -> call.proceed();
-    };
-  }
-
   private static boolean isBootProperties(Object bean) {
-    return bean.getClass().getName().startsWith("org.springframework.boot.")
+    return bean.getClass().getName().startsWith(BOOT)
         && BOOT_PROPERTIES.contains(bean.getClass().getSimpleName());
-  }
-
-  private static @Nullable String sluiceUrl(Object bean) {
-    BeanWrapper properties = new BeanWrapperImpl(bean);
-    for (String name : List.of("jdbcUrl", "url", "URL")) {
-      try {
-        if (properties.getPropertyValue(name) instanceof String url
-            && new SluiceDriver().acceptsURL(url)) {
-          return url;
-        }
-      } catch (InvalidPropertyException e) {
-        // It has no such getter, or one that throws: either way, no URL of Sluice's.
-      }
-    }
-    return null;
-  }
-
-  /** Replaces a driver left over from the plain URL, which would refuse this one. */
-  private static void useSluiceDriver(BeanWrapper properties) {
-    if (properties.isWritableProperty(DRIVER)) {
-      try {
-        properties.setPropertyValue(DRIVER, SluiceDriver.class.getName());
-      } catch (MethodInvocationException e) {
-        Log.get().trace("The pool has started, so it has found its driver", e);
-      }
-    }
   }
 }

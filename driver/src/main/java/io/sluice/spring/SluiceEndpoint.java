@@ -6,7 +6,6 @@ import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -40,12 +39,7 @@ final class SluiceEndpoint {
   private static List<Map<String, @Nullable Object>> rows(Function<Admin, Table> view) {
     List<Map<String, @Nullable Object>> rows = new ArrayList<>();
     for (Engine engine : Engines.all()) {
-      Table table = view.apply(new Admin(engine));
-      for (List<@Nullable Object> cells : table.rows()) {
-        Map<String, @Nullable Object> row = new LinkedHashMap<>();
-        for (int i = 0; i < cells.size(); i++) {
-          row.put(table.columns().get(i).name(), cells.get(i));
-        }
+      for (Map<String, @Nullable Object> row : view.apply(new Admin(engine)).asMaps()) {
         row.put("settings", engine.monitor().name());
         rows.add(row);
       }

@@ -31,6 +31,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** However a connection ends, the full limit is available afterwards. */
 class BrokenConnectionTest {
@@ -130,21 +131,6 @@ class BrokenConnectionTest {
     }
   }
 
-  @Test
-  void anAbortedConnectionIsNotLentAgainWhateverOrderTheExecutorTakes() throws Exception {
-    try (Rig rig = rig(POSTGRESQL, Way.DATA_SOURCE);
-        Connection aborted = rig.connect();
-        Connection next = rig.connect()) {
-      String backend = Rig.query(aborted, "select pg_backend_pid()");
-      List<Runnable> tasks = new ArrayList<>();
-      aborted.abort(tasks::add);
-      tasks.remove(tasks.size() - 1).run();
-      assertThat(Rig.query(next, "select pg_backend_pid()")).isNotEqualTo(backend);
-      tasks.forEach(Runnable::run);
-      assertThat(Rig.query(next, ROWS)).isEqualTo("1");
-    }
-  }
-
   @ParameterizedTest
   @EnumSource(Way.class)
   void anInterruptThatEndsARunningStatementFreesItsSlot(Way way) throws Exception {
@@ -164,9 +150,6 @@ class BrokenConnectionTest {
     "URL, next",
     "URL, close",
     "URL, commit",
-    "DATA_SOURCE, setAutoCommit",
-    "DATA_SOURCE, createStatement",
-    "DATA_SOURCE, setFetchSize",
     "DATA_SOURCE, executeQuery",
     "DATA_SOURCE, getFetchSize",
     "DATA_SOURCE, next",
@@ -196,6 +179,33 @@ class BrokenConnectionTest {
               });
       assertThat(thrown).isSameAs(error);
       assertThat(rig.running(QUEUE)).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"setAutoCommit", "createStatement", "setFetchSize"})
+  void anErrorWhileAStatementIsMadeAgainPassesThroughAndLeaksNothing(String method)
+      throws Exception {
+    Error error = new OutOfMemoryError("from the driver");
+    try (Rig rig = rig(POSTGRESQL, Way.URL, "queue." + QUEUE + ".active_statements=1");
+        Hooked hooked = new Hooked(rig, Way.DATA_SOURCE)) {
+      Rig.Gate gate = rig.gate();
+      rig.submit(gate.sql);
+      Task<Boolean> waiter =
+          Task.start(
+              () -> {
+                try (Connection connection = hooked.connect()) {
+                  return streaming(connection).execute(ROWS);
+                }
+              });
+      rig.awaitWaiting(1);
+      hooked.before(
+          method,
+          () -> {
+            throw error;
+          });
+      gate.open();
+      assertThat(waiter.failure()).isSameAs(error);
     }
   }
 

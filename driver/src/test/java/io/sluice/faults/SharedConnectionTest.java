@@ -1,6 +1,5 @@
 package io.sluice.faults;
 
-import static io.sluice.faults.Faults.ROWS;
 import static io.sluice.faults.Faults.assertFullLimit;
 import static io.sluice.faults.Faults.rig;
 import static io.sluice.servers.Server.H2;
@@ -22,7 +21,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drivers let several threads use one connection, each with statements of its own. */
 class SharedConnectionTest {
@@ -58,23 +56,5 @@ class SharedConnectionTest {
       }
     }
     return total;
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"", "queue.pg_default.max_cost=1e9"})
-  void aThreadDoesNotWaitForTheConnectionThatAnotherHasBorrowedForBoth(String cost)
-      throws Exception {
-    try (Rig rig = rig(H2, Way.DATA_SOURCE, "pool_size=1", cost);
-        Connection shared = rig.connect()) {
-      Task<String> first;
-      Task<String> second;
-      try (Connection holder = rig.connect()) {
-        Rig.query(holder, ROWS);
-        first = Task.start(() -> Rig.query(shared, ROWS));
-        second = Task.start(() -> Rig.query(shared, ROWS));
-        rig.awaitWaiting(2);
-      }
-      assertThat(List.of(first.result(), second.result())).containsOnly("1");
-    }
   }
 }

@@ -113,7 +113,7 @@ class AskingTest {
 
   @ParameterizedTest
   @MethodSource(EVERYWHERE)
-  void theCallersSchemaIsAskedAndThePoolDoesNotKeepIt(Server server, Way way) throws Exception {
+  void theCallersSchemaIsAsked(Server server, Way way) throws Exception {
     boolean catalogs = server == MARIADB || server == MYSQL;
     String other = server == H2 ? "OTHER" : "other";
     try (Rig rig = withNoSpareConnection(server, way)) {
@@ -122,12 +122,10 @@ class AskingTest {
           "create table other.theirs as select * from item",
           server == POSTGRESQL ? "analyze other.theirs" : "analyze table other.theirs");
       try (Connection connection = rig.connect()) {
-        if (catalogs) {
-          connection.setCatalog(other);
-        } else {
-          connection.setSchema(other);
-        }
+        String home = catalogs ? connection.getCatalog() : connection.getSchema();
+        use(connection, catalogs, other);
         assertOverCost(() -> execute(connection, JOIN.replace("item", "theirs")));
+        use(connection, catalogs, home); // The pool would not.
       } finally {
         rig.database.execute("drop table other.theirs", "drop schema other");
       }
@@ -249,6 +247,15 @@ class AskingTest {
                 })) {
       row.next();
       return row.getLong(2);
+    }
+  }
+
+  private static void use(Connection connection, boolean catalogs, String name)
+      throws SQLException {
+    if (catalogs) {
+      connection.setCatalog(name);
+    } else {
+      connection.setSchema(name);
     }
   }
 }

@@ -137,7 +137,7 @@ class WorkersTest {
               submit(rig, workload, "insert into started (queue) values ('" + queue + "')"));
         }
       }
-      assertThat(lacking(rig)).hasSize(8).containsOnly("pooled connections");
+      assertThat(rig.engine().pendingCheckouts()).isEqualTo(8);
 
       gate.open();
       waiters.forEach(Task::result);

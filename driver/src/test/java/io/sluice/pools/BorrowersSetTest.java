@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** No connection's SET reaches the pool's next borrower. */
@@ -25,11 +26,25 @@ class BorrowersSetTest {
   private static final String SESSION = "select session_id()";
 
   static Stream<Arguments> everyWay() {
-    return Pooled.cases(Place.values());
+    return Pooled.cases(Place.values()).filter(BorrowersSetTest::showsTheReturn);
   }
 
   static Stream<Arguments> withASluiceUrl() {
-    return Pooled.cases(Place.URL, Place.BOTH);
+    return Pooled.cases(Place.URL, Place.BOTH).filter(BorrowersSetTest::showsTheReturn);
+  }
+
+  private static boolean showsTheReturn(Arguments way) {
+    return way.get()[1] != Place.URL
+        || (way.get()[0] != Brand.DRUID && way.get()[0] != Brand.AGROAL);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DRUID", "AGROAL"})
+  void aPoolThatGivesNoSignOfAReturnIsRefused(Brand brand) throws Exception {
+    try (Pooled pooled = new Pooled(H2, brand, Place.URL, 1);
+        Connection connection = pooled.connect()) {
+      assertRefusesSet(connection);
+    }
   }
 
   @ParameterizedTest
@@ -52,8 +67,11 @@ class BorrowersSetTest {
   @ParameterizedTest
   @MethodSource("withASluiceUrl")
   void aSetInThePoolsInitSqlIsForEveryBorrower(Brand brand, Place place) throws Exception {
-    try (Pooled pooled = new Pooled(H2, brand, place, 1)) {
-      Brand.initializeWith(pooled.pool, "set statement_mem = '32MB'");
+    try (Pooled pooled =
+        new Pooled(
+            H2,
+            url -> brand.createWithOwnSql(url, "set statement_mem = '32MB'", "select 1"),
+            place)) {
       assertThat(pooled.query(SHOW)).isEqualTo("32MB");
       pooled.query(SET);
       assertThat(pooled.query(SHOW)).isEqualTo("32MB");

@@ -107,7 +107,7 @@ class HeldConnectionsTest {
   @Test
   void aWaiterWhoseOuterTransactionHoldsTheConnectionCounts() throws Exception {
     try (Pooled pooled = pooled(Brand.HIKARI, Place.WRAPPER)) {
-      for (int i = 0; i < 4; i++) {
+      for (int i = 0; i < 2; i++) {
         start(
             pooled,
             () -> {
@@ -118,7 +118,7 @@ class HeldConnectionsTest {
             });
       }
       assertThat(pooled.query(LOOKUP)).isEqualTo("0");
-      assertOutcome(List.of(waiters.get(3)), waiters.subList(0, 2));
+      assertOutcome(List.of(waiters.get(1)), waiters.subList(0, 1));
     }
   }
 
@@ -139,7 +139,7 @@ class HeldConnectionsTest {
                     }
                   }));
         }
-        pooled.rig.awaitWaiting(3);
+        Task.until("they waited", () -> pooled.rig.engine().pendingCheckouts() == 3);
         pooled.rig.engine().tick(System.nanoTime());
       }
       assertOutcome(List.of(), waiters);

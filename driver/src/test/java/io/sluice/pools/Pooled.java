@@ -6,6 +6,7 @@ import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Way;
 import java.io.IOException;
+import java.net.URL;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -25,11 +26,20 @@ final class Pooled implements AutoCloseable {
   final DataSource pool;
   final DataSource source;
 
+  interface Maker {
+    DataSource make(String url) throws SQLException;
+  }
+
   Pooled(Server server, Brand brand, Place place, int size, String... settings)
+      throws IOException, SQLException {
+    this(server, url -> brand.create(url, size), place, settings);
+  }
+
+  Pooled(Server server, Maker maker, Place place, String... settings)
       throws IOException, SQLException {
     rig = new Rig(server, Way.URL, settings);
     String url = place == Place.WRAPPER ? rig.database.url() : rig.database.sluiceUrl(rig.settings);
-    pool = brand.create(url, size);
+    pool = maker.make(url);
     source =
         switch (place) {
           case URL -> pool;

@@ -17,12 +17,11 @@ import io.sluice.pools.Pooled.Place;
 import io.sluice.testing.Logged;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -41,6 +40,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PoolsTest {
   private static final String LOOKUP = "select count(*) from information_schema.schemata";
 
+  /** With a limit, callers wait for the pool in Sluice. */
+  private static final String LIMIT = "queue.reports.active_statements=1";
+
+  static Stream<Arguments> withASluiceUrl() {
+    return Pooled.cases(Place.URL, Place.BOTH);
+  }
+
   static Stream<Arguments> eitherWay() {
     return Pooled.cases(Place.URL, Place.WRAPPER);
   }
@@ -48,7 +54,7 @@ class PoolsTest {
   @ParameterizedTest
   @EnumSource
   void theWrapperFindsThePoolsSizeAndTimeout(Brand brand) throws Exception {
-    try (Pooled pooled = new Pooled(H2, brand, Place.WRAPPER, 2)) {
+    try (Pooled pooled = new Pooled(H2, brand, Place.WRAPPER, 2, LIMIT)) {
       Brand.timeOutAfter(pooled.pool, 400);
       Task.until("the pool had started", () -> works(pooled));
       try (Connection first = pooled.connect();
@@ -56,6 +62,7 @@ class PoolsTest {
         query(first, LOOKUP);
         query(second, LOOKUP);
         assertThatThrownBy(() -> pooled.query(LOOKUP))
+            .isInstanceOf(SQLTransientConnectionException.class)
             .isInstanceOf(Refusal.class)
             .hasMessageContainingAll("the pool's timeout", "pooled connections (2 of 2 in use)");
       }
@@ -64,7 +71,7 @@ class PoolsTest {
 
   @Test
   void aDbcpThatLetsNobodyWaitStillDoesNot() throws Exception {
-    try (Pooled pooled = new Pooled(H2, Brand.DBCP, Place.WRAPPER, 1)) {
+    try (Pooled pooled = new Pooled(H2, Brand.DBCP, Place.WRAPPER, 1, LIMIT)) {
       Brand.timeOutAfter(pooled.pool, 0);
       try (Connection only = pooled.connect()) {
         query(only, LOOKUP);
@@ -77,15 +84,7 @@ class PoolsTest {
   @EnumSource
   void thePoolIsFoundInsideAnotherDataSource(Brand brand) throws Exception {
     try (Pooled pooled = new Pooled(H2, brand, Place.WRAPPER, 3)) {
-      InvocationHandler tracing =
-          (proxy, method, arguments) ->
-              switch (method.getName()) {
-                case "isWrapperFor" -> ((Class<?>) arguments[0]).isInstance(pooled.pool);
-                case "unwrap" -> pooled.pool;
-                default -> method.invoke(pooled.pool, arguments);
-              };
-      Class<?>[] types = {DataSource.class};
-      var traced = (DataSource) Proxy.newProxyInstance(getClass().getClassLoader(), types, tracing);
+      DataSource traced = Reports.Tracing.around(pooled.pool);
       try (Connection connection =
           SluiceDataSource.wrap(traced, pooled.rig.settings).getConnection()) {
         query(connection, LOOKUP);
@@ -229,6 +228,57 @@ class PoolsTest {
       try (Connection later = pooled.rig.connect()) {
         Task.until("it was missed", () -> !logged.linesWith(file).isEmpty());
       }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("withASluiceUrl")
+  void thePoolsOwnSqlNeitherWaitsNorIsRejected(Brand brand, Place place) throws Exception {
+    Pooled.Maker maker =
+        url -> brand.createWithOwnSql(url, "select set(@zone, 'eu')", "select readonly()");
+    for (String obstacle :
+        List.of(
+            "queue.pg_default.max_queued=0", "rule.no.sql_like=%readonly%\nrule.no.reject=no")) {
+      try (Pooled pooled =
+          new Pooled(
+              H2,
+              maker,
+              place,
+              "queue.pg_default.active_statements=1",
+              "queue.pg_default.queue_timeout=1ms",
+              obstacle)) {
+        pooled.rig.submit(pooled.rig.gate().sql);
+        String first = unqueued(pooled, "select concat(@zone, session_id())");
+        long since = System.nanoTime();
+        Task.until(
+            "HikariCP would test it",
+            () -> brand != Brand.HIKARI || System.nanoTime() - since > 600_000_000);
+        assertThat(unqueued(pooled, "select concat(@zone, session_id())"))
+            .isEqualTo(first)
+            .startsWith("eu");
+      }
+    }
+  }
+
+  /** The checkout, and so the pool's test, is outside the scope. */
+  private static String unqueued(Pooled pooled, String sql) throws SQLException {
+    try (Connection connection = pooled.connect();
+        var scope = Workload.unmanaged().open()) {
+      return query(connection, sql);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anEvictedConnectionReachesNoOtherBorrowerAndFreesItsPlace(Brand brand) throws Exception {
+    try (Pooled pooled = new Pooled(POSTGRESQL, brand, Place.WRAPPER, 1, LIMIT)) {
+      Connection spoilt = pooled.connect();
+      query(spoilt, "set search_path = spoilt");
+      SluiceDataSource.evict(spoilt);
+      assertThat(spoilt.isClosed()).isTrue();
+      assertThat(pooled.query("show search_path")).doesNotContain("spoilt");
+      spoilt.close();
+      assertThatThrownBy(() -> SluiceDataSource.evict(spoilt)).hasMessageContaining("closed");
     }
   }
 }

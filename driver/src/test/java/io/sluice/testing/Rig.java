@@ -1,5 +1,7 @@
 package io.sluice.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.SluiceDataSource;
 import io.sluice.api.Workload;
@@ -43,7 +45,7 @@ public final class Rig implements AutoCloseable {
   private final SluiceDataSource dataSource;
   private final List<Gate> gates = new CopyOnWriteArrayList<>();
   private final List<Task<?>> tasks = new CopyOnWriteArrayList<>();
-  private Engine engine;
+  private volatile Engine engine;
 
   public Rig(Server server, Way way, String... lines) throws IOException, SQLException {
     database = server.newDatabase();
@@ -68,9 +70,12 @@ public final class Rig implements AutoCloseable {
   }
 
   public Connection connect() throws SQLException {
-    return dataSource == null
-        ? DriverManager.getConnection(database.sluiceUrl(settings))
-        : dataSource.getConnection();
+    Connection connection =
+        dataSource == null
+            ? DriverManager.getConnection(database.sluiceUrl(settings))
+            : dataSource.getConnection();
+    engine = connection.unwrap(SluiceConnection.class).session().engine();
+    return connection;
   }
 
   /** The first cell of a query on a connection of its own. */
@@ -92,16 +97,21 @@ public final class Rig implements AutoCloseable {
     }
   }
 
-  /** Starts a statement in the current workload, and returns once it waits, runs or has ended. */
+  /**
+   * Starts a statement in the current workload, and returns once it waits, if only for a
+   * connection, runs or has ended.
+   */
   public Task<String> submit(String sql) {
     Workload workload = Workload.current();
     List<Execution> before = engine().executions();
+    int pending = engine().pendingCheckouts();
     Task<String> task = Task.start(workload.wrap(() -> query(sql)));
     tasks.add(task);
     Task.until(
         "the statement arrived",
         () ->
             task.isDone()
+                || engine().pendingCheckouts() > pending
                 || engine().executions().stream()
                     .anyMatch(each -> !before.contains(each) && hasArrived(each)));
     return task;
@@ -111,10 +121,19 @@ public final class Rig implements AutoCloseable {
     return execution.phase() != Execution.Phase.ADMITTING || execution.waitingFor() != null;
   }
 
+  /** HikariCP learns of an abort only as it takes the connection back, and then throws. */
+  public static void closeAborted(Connection connection) {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      assertThat(e.getSQLState()).startsWith("08");
+    }
+  }
+
   public Engine engine() {
     if (engine == null) {
-      try (Connection connection = connect()) {
-        engine = connection.unwrap(SluiceConnection.class).session().engine();
+      try {
+        connect().close();
       } catch (SQLException e) {
         throw new AssertionError(e);
       }
@@ -152,7 +171,8 @@ public final class Rig implements AutoCloseable {
     Router before = engine().router();
     Path draft = Files.write(settings.resolveSibling("draft"), List.of(lines));
     Files.move(draft, settings, StandardCopyOption.ATOMIC_MOVE);
-    try (Connection ignored = connect()) {
+    // An engine reads its file only while it has a connection or an open pool.
+    try (Connection ignored = pool == null ? connect() : null) {
       Task.until("the edit applied", () -> engine().router() != before);
     } catch (SQLException e) {
       throw new AssertionError(e);

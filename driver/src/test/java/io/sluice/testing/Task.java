@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Work on a thread of its own, and waiting for what other threads do. */
 public final class Task<T> {
-  private static final long PATIENCE_SECONDS = 60;
+  private static final long PATIENCE_SECONDS = Long.getLong("patience", 60);
 
   private final FutureTask<T> future;
   private final Thread thread;

@@ -14,23 +14,27 @@ import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 
 /** An application that takes steps on one connection, and tells what came of each. */
-final class Player implements AutoCloseable {
+final class Player {
   private static final String DONE = "done";
 
   private final Shop shop;
-  private final Callable<Connection> source;
+  private final Source source;
   private final Binder binder = new Binder();
   private final Slot[] slots = new Slot[2];
   private Connection connection;
   private Savepoint savepoint;
 
-  /** Whether a parameter has been set since the connection was taken, and nothing has run. */
-  private boolean boundOnly;
+  /** Where its connections come from. */
+  interface Source {
+    Connection connect() throws Exception;
 
-  private boolean ran;
+    /** What a connection has left for the next borrowers. It is then tidied away. */
+    default String leftOver() throws Exception {
+      return "";
+    }
+  }
 
   private static final class Slot {
     Statement statement;
@@ -38,10 +42,10 @@ final class Player implements AutoCloseable {
     ResultSet rows;
   }
 
-  Player(Shop shop, Callable<Connection> source) throws Exception {
+  Player(Shop shop, Source source) throws Exception {
     this.shop = shop;
     this.source = source;
-    this.connection = source.call();
+    this.connection = source.connect();
   }
 
   /** An action on a statement that is not there makes one. */
@@ -93,21 +97,6 @@ final class Player implements AutoCloseable {
             });
   }
 
-  /** Executes what a step has set up. */
-  String provoke(Step step) {
-    return Outcome.of(
-        () -> {
-          if (step.action() == Step.Action.SET_MISSING_SCHEMA) {
-            return connection.createStatement().execute("select 1");
-          }
-          Statement statement = slots[step.slot()].statement;
-          return step.action() != Step.Action.ADD_BATCH
-                  && statement instanceof PreparedStatement prepared
-              ? prepared.execute()
-              : statement.executeBatch();
-        });
-  }
-
   private Object prepare(int place, int choice) throws SQLException {
     Slot slot = new Slot();
     slot.text = shop.texts.get(choice % shop.texts.size());
@@ -130,7 +119,7 @@ final class Player implements AutoCloseable {
   }
 
   private Object bind(Slot slot, int choice) {
-    boundOnly = !ran;
+
     return slot.statement instanceof PreparedStatement prepared
         ? binder.bind(prepared, slot.text.types(), choice)
         : DONE;
@@ -147,21 +136,14 @@ final class Player implements AutoCloseable {
     return DONE;
   }
 
-  /**
-   * MariaDB's driver reads a parameter when it sends it, and a lazy connection, like the other
-   * drivers, when it is set.
-   */
   private Object mutate() {
-    if (shop.server != MARIADB || !boundOnly) {
-      binder.mutate();
-    }
+    binder.mutate();
     return DONE;
   }
 
   private Object execute(Slot slot, int choice) throws SQLException {
     slot.rows = null;
-    ran = true;
-    boundOnly = false;
+
     Statement plain = slot.statement;
     boolean query = slot.text.sql().startsWith("select") != (choice % 11 == 10);
     if (plain instanceof PreparedStatement prepared) {
@@ -236,8 +218,7 @@ final class Player implements AutoCloseable {
     return switch (choice % 12) {
       case 0 -> statement.getMaxRows();
       case 1 -> statement.getMaxFieldSize();
-      // H2 keeps one time-out for the whole connection.
-      case 2 -> shop.server == H2 ? DONE : statement.getQueryTimeout();
+      case 2 -> statement.getQueryTimeout();
       case 3 -> statement.getFetchDirection();
       case 4 -> statement.isPoolable();
       case 5 -> statement.isCloseOnCompletion() + " " + statement.getResultSetHoldability();
@@ -258,14 +239,13 @@ final class Player implements AutoCloseable {
     return rows + " " + slot.statement.getUpdateCount();
   }
 
-  /** A statement that the driver never saw cannot have the driver's words for "closed". */
   private Object close(int place) throws SQLException {
     Slot slot = slots[place];
     slots[place] = null;
     slot.statement.close();
-    List<Boolean> closed = new ArrayList<>(List.of(slot.statement.isClosed()));
+    List<Object> closed = new ArrayList<>(List.of(slot.statement.isClosed()));
     closed.add(slot.rows != null && slot.rows.isClosed());
-    closed.add(Outcome.of(() -> execute(slot, 0)).startsWith(Outcome.THREW));
+    closed.add(Outcome.of(() -> execute(slot, 0)));
     return closed;
   }
 
@@ -283,6 +263,7 @@ final class Player implements AutoCloseable {
           connection.setCatalog("ignored");
         }
       }
+      case 6 -> connection.setNetworkTimeout(Runnable::run, on ? 0 : 90_000);
       default -> connection.setAutoCommit(on);
     }
     return DONE;
@@ -294,7 +275,8 @@ final class Player implements AutoCloseable {
   }
 
   private Object ask(int choice) throws SQLException {
-    return switch (choice % 8) {
+    return switch (choice % 9) {
+      case 7 -> connection.getNetworkTimeout();
       case 0 -> connection.getAutoCommit();
       case 1 -> connection.isReadOnly();
       case 2 -> connection.getTransactionIsolation();
@@ -318,28 +300,25 @@ final class Player implements AutoCloseable {
   }
 
   private Object reconnect() throws Exception {
-    close();
-    connection = source.call();
-    return DONE;
+    String left = leave();
+    connection = source.connect();
+    return left;
   }
 
-  @Override
-  public void close() throws SQLException {
+  /** Closes the connection, and tells what state it had, and what state it left. */
+  String leave() throws Exception {
+    String state;
     try (Connection closing = connection) {
       for (int i = 0; i < slots.length; i++) {
         if (slots[i] != null) {
+
           slots[i].statement.close();
         }
         slots[i] = null;
       }
       savepoint = null;
-      ran = false;
-      boundOnly = false;
-      // A lazy connection goes on failing until it is given a schema that exists.
-      Outcome.of(() -> use(shop.home));
-      if (closing.isValid(0)) { // pgjdbc hangs up after some misuses.
-        shop.tidy(closing);
-      }
+      state = shop.state(closing);
     }
+    return state + source.leftOver();
   }
 }

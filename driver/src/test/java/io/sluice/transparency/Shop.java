@@ -50,6 +50,7 @@ final class Shop implements AutoCloseable {
     add("select 60 / (n - ?) from t order by id", "i");
     add("select id, s from t where s <> ? order by id for update", "s");
     add("select * from missing where n = ?", "i");
+    add("select count(*), max(n), concat(?, '!') from t where b is null or b <> ?", "sb");
     add("begin", "");
     add("commit", "");
     switch (server) {
@@ -66,6 +67,8 @@ final class Shop implements AutoCloseable {
     add("select count(*) from t where n = any(?)", "a");
     add("set lazy_query_execution true", "");
     add("set schema " + other, "");
+    add("set @tenant = ?", "s");
+    add("select set(@tenant, s) from t where id = ?", "i");
   }
 
   private void forPostgres() throws SQLException {
@@ -77,6 +80,8 @@ final class Shop implements AutoCloseable {
     add("select n from t order by id; update t set s = ? where n = 1; select count(*) from t", "s");
     add("select count(*) from t where n = any(?)", "a");
     add("set search_path = " + other, "");
+    add("select set_config('app.tenant', ?, false)", "s");
+    add("select set_config('app.tenant', ?, true)", "s");
   }
 
   private void forMariaDb() throws SQLException {
@@ -88,6 +93,8 @@ final class Shop implements AutoCloseable {
     add("{call several(?)}", "i");
     add("select cast(s as signed) from t where n < ? order by id", "i");
     add("use " + other, "");
+    add("select @tenant := ?", "s");
+    add("select n, found_rows() from t where id = ?", "i");
   }
 
   private void add(String sql, String types) {
@@ -119,18 +126,48 @@ final class Shop implements AutoCloseable {
     }
   }
 
+  /** All of a session's state that the generated steps can change. */
+  String state(Connection connection) {
+    String sql =
+        switch (server) {
+          case H2 -> "select concat(current_schema, @tenant)";
+          case POSTGRESQL ->
+              "select concat_ws(' ', current_schema, nullif(current_setting('app.tenant', true), ''), current_setting('transaction_isolation'), current_setting('transaction_read_only'))";
+          default ->
+              "select concat_ws(' ', database(), @tenant, last_insert_id() > 0, @@tx_isolation, @@autocommit)";
+        };
+    return Outcome.of(
+        () -> {
+          try (Statement statement = connection.createStatement()) {
+            return List.of(
+                connection.getAutoCommit(),
+                connection.isReadOnly(),
+                connection.getTransactionIsolation(),
+                connection.getNetworkTimeout(),
+                connection.getHoldability(),
+                statement.getQueryTimeout(),
+                Outcome.rows(statement.executeQuery(sql), 1));
+          }
+        });
+  }
+
   /** Undoes what a pool does not, so that it makes no odds which connection is lent next. */
   void tidy(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute("rollback");
       connection.setAutoCommit(true);
-      use(connection, home);
+      connection.setReadOnly(false);
+      connection.setTransactionIsolation(admin.getTransactionIsolation());
+      connection.setNetworkTimeout(Runnable::run, 0);
       connection.setHoldability(admin.getHoldability());
-      if (server == H2) {
-        statement.setQueryTimeout(0);
-        statement.execute("set lazy_query_execution false");
-      } else if (server == POSTGRESQL) {
-        statement.execute("reset search_path");
+      use(connection, home);
+      switch (server) {
+        case H2 -> {
+          statement.setQueryTimeout(0);
+          statement.execute("set lazy_query_execution false; set @tenant = null");
+        }
+        case POSTGRESQL -> statement.execute("reset search_path; set app.tenant = ''");
+        default -> statement.execute("select last_insert_id(0), @tenant := null");
       }
     }
   }

@@ -32,12 +32,8 @@ record Step(Action action, int slot, int choice) {
       this.weight = weight;
     }
 
-    /** Whether a lazy connection may keep the driver's error until the next execution. */
-    boolean mayFailLate() {
-      return this == PREPARE
-          || this == ADD_BATCH
-          || this == BIND_WRONGLY
-          || this == SET_MISSING_SCHEMA;
+    boolean executes() {
+      return this == EXECUTE || this == EXECUTE_BATCH;
     }
   }
 

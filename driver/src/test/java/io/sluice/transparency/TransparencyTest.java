@@ -2,64 +2,59 @@ package io.sluice.transparency;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.SQLExceptionOverride;
-import io.sluice.SluiceDataSource;
+import io.sluice.pools.Brand;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.stream.Stream;
-import net.jqwik.api.Arbitraries;
+import java.util.Map;
 import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Combinators;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
-import net.jqwik.api.RandomDistribution;
-import net.jqwik.api.Tuple;
+import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.lifecycle.AfterProperty;
 
 /**
- * The same calls give the same rows, counts, warnings and exceptions through the URL as on the
- * driver, and through the data source as on the bare pool.
+ * The same calls give the same rows, counts, warnings, exceptions and session state through the URL
+ * as on the driver, and through the data source as on the bare pool, for this borrower and the
+ * next.
  */
-@PropertyDefaults(tries = 30, edgeCases = EdgeCasesMode.NONE)
+@PropertyDefaults(tries = 30, edgeCases = EdgeCasesMode.NONE, shrinking = ShrinkingMode.OFF)
 class TransparencyTest {
   private static final List<String> QUEUES =
-      List.of("queue.pg_default.active_statements=1", "queue.pg_default.max_cost=1e12");
+      List.of("", "queue.pg_default.active_statements=1", "queue.pg_default.max_cost=1e12");
+
+  /** How a step is taken. */
+  private interface Taker {
+    String take(Player player, Step step) throws Exception;
+  }
 
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+  private final Map<List<Object>, Lending> pools = new HashMap<>();
   private final List<Path> settings = new ArrayList<>();
-  private final List<SluiceDataSource> dataSources = new ArrayList<>();
   private TestDatabase database;
   private Shop shop;
-  private HikariDataSource barePool;
+  private ForcedWait forced;
 
   @Provide
   Arbitrary<List<Step>> steps() {
-    Arbitrary<Step.Action> action =
-        Arbitraries.frequency(
-            Stream.of(Step.Action.values()).map(each -> Tuple.of(each.weight, each)).toList());
-    Arbitrary<Integer> slot = Arbitraries.frequency(Tuple.of(3, 0), Tuple.of(1, 1));
-    Arbitrary<Integer> choice =
-        Arbitraries.integers().between(0, 999).withDistribution(RandomDistribution.uniform());
-    return Combinators.combine(action, slot, choice)
-        .as(Step::new)
-        .list()
-        .ofMaxSize(200)
-        .withSizeDistribution(RandomDistribution.uniform());
+    return Steps.any(200);
+  }
+
+  @Provide
+  Arbitrary<List<Step>> requests() {
+    return Steps.requests(10);
   }
 
   @Property(seed = "71")
@@ -77,46 +72,81 @@ class TransparencyTest {
     compare(Server.MARIADB, steps);
   }
 
+  @Property(seed = "74", tries = 12)
+  void aWaitChangesNothingInAnyPoolOnH2(@ForAll("requests") List<Step> steps) throws Exception {
+    compareWithWaits(Server.H2, steps);
+  }
+
+  @Property(seed = "75", tries = 12)
+  void aWaitChangesNothingInAnyPoolOnPostgres(@ForAll("requests") List<Step> steps)
+      throws Exception {
+    compareWithWaits(Server.POSTGRESQL, steps);
+  }
+
+  @Property(seed = "76", tries = 12)
+  void aWaitChangesNothingInAnyPoolOnMariaDb(@ForAll("requests") List<Step> steps)
+      throws Exception {
+    compareWithWaits(Server.MARIADB, steps);
+  }
+
   private void compare(Server server, List<Step> steps) throws Exception {
-    if (database == null) {
-      setUp(server);
-    }
-    List<String> onDriver = play(database::connect, steps, null, false);
+    setUp(server);
+    List<String> onDriver = play("the driver", database::connect, steps, null, Player::take);
+    List<String> onPool = play("the pool", pool(Brand.HIKARI, null), steps, null, Player::take);
     for (Path file : settings) {
-      play(() -> DriverManager.getConnection(database.sluiceUrl(file)), steps, onDriver, false);
+      play(
+          "by URL",
+          () -> DriverManager.getConnection(database.sluiceUrl(file)),
+          steps,
+          onDriver,
+          Player::take);
+      play("wrapped", pool(Brand.HIKARI, file), steps, onPool, Player::take);
     }
-    List<String> onPool = play(barePool::getConnection, steps, null, false);
-    for (SluiceDataSource dataSource : dataSources) {
-      play(dataSource::getConnection, steps, onPool, true);
+  }
+
+  /** Three executions in four have to wait. */
+  private void compareWithWaits(Server server, List<Step> steps) throws Exception {
+    setUp(server);
+    forced = forced == null ? keep(new ForcedWait()) : forced;
+    for (Brand brand : Brand.values()) {
+      Lending bare = pool(brand, null);
+      String clean;
+      try (Connection connection = bare.connect()) {
+        clean = shop.state(connection);
+      }
+      Lending wrapped = pool(brand, forced.queues.settings);
+      play(
+          brand + " with waits",
+          wrapped,
+          steps,
+          play(brand + " bare", bare, steps, null, Player::take),
+          (player, step) ->
+              step.action().executes() && step.choice() / 100 % 4 > 0
+                  ? forced.around(() -> player.take(step), wrapped, shop, clean)
+                  : player.take(step));
     }
   }
 
   /** Returns the outcome of each step and what the tables hold, all of which are as expected. */
   private List<String> play(
-      Callable<Connection> source, List<Step> steps, List<String> expected, boolean lazy)
+      String name, Player.Source source, List<Step> steps, List<String> expected, Taker taker)
       throws Exception {
     shop.reset();
     List<String> outcomes = new ArrayList<>();
-    StringBuilder story = new StringBuilder(lazy ? "lazy" : "by URL");
-    try (Player player = new Player(shop, source)) {
+    StringBuilder story = new StringBuilder(name);
+    Player player = new Player(shop, source);
+    try {
       for (Step given : steps) {
         Step step = player.resolve(given);
-        String outcome = player.take(step);
-        String wanted = expected == null ? outcome : expected.get(outcomes.size());
+        String outcome = taker.take(player, step);
         story.append("\n").append(step).append(": ").append(outcome);
-        if (lazy
-            && step.action().mayFailLate()
-            && wanted.startsWith(Outcome.THREW)
-            && !outcome.startsWith(Outcome.THREW)) {
-          assertThat(player.provoke(step)).as("%s\nand then", story).isEqualTo(wanted);
-          return outcomes; // From here on the two applications have seen different things.
-        }
-        assertThat(outcome).as("%s", story).isEqualTo(wanted);
+        assertThat(outcome)
+            .as("%s", story)
+            .isEqualTo(expected == null ? outcome : expected.get(outcomes.size()));
         outcomes.add(outcome);
-        if (lazy && outcome.contains("(08003 ")) {
-          return outcomes; // A statement that the driver never saw has other words for "closed".
-        }
       }
+    } finally {
+      outcomes.add(player.leave());
     }
     outcomes.add(shop.contents());
     assertThat(outcomes).as("%s", story).isEqualTo(expected == null ? outcomes : expected);
@@ -124,36 +154,23 @@ class TransparencyTest {
   }
 
   private void setUp(Server server) throws Exception {
-    database = keep(server.newDatabase());
-    shop = keep(new Shop(database));
-    barePool = keep(pool());
-    for (String queue : QUEUES) {
-      Path file = settingsFile(queue);
-      settings.add(file);
-      dataSources.add(keep(SluiceDataSource.wrap(pool(), file)));
+    if (database == null) {
+      database = keep(server.newDatabase());
+      shop = keep(new Shop(database));
+      for (String queue : QUEUES) {
+        Path file = Files.writeString(Files.createTempFile("sluice", ".properties"), queue);
+        file.toFile().deleteOnExit();
+        settings.add(file);
+      }
     }
   }
 
-  private Path settingsFile(String line) throws IOException {
-    Path file = Files.writeString(Files.createTempFile("sluice", ".properties"), line);
-    file.toFile().deleteOnExit();
-    return file;
-  }
-
-  private HikariDataSource pool() {
-    HikariDataSource pool = new HikariDataSource();
-    pool.setJdbcUrl(database.url());
-    pool.setMaximumPoolSize(2);
-    pool.setExceptionOverride(new KeepConnections());
-    return pool;
-  }
-
-  /** Or an unsupported setter would cost the connection, and end the sequence. */
-  private static final class KeepConnections implements SQLExceptionOverride {
-    @java.lang.Override
-    public Override adjudicate(SQLException e) {
-      return "0A000".equals(e.getSQLState()) ? Override.DO_NOT_EVICT : Override.CONTINUE_EVICT;
+  private Lending pool(Brand brand, Path file) throws Exception {
+    List<Object> key = Arrays.asList(brand, file);
+    if (!pools.containsKey(key)) {
+      pools.put(key, keep(new Lending(shop, brand, database.url(), file)));
     }
+    return pools.get(key);
   }
 
   private <T extends AutoCloseable> T keep(T resource) {
@@ -165,6 +182,9 @@ class TransparencyTest {
   void tearDown() throws Exception {
     for (AutoCloseable resource : resources) {
       resource.close();
+    }
+    if (forced != null) {
+      assertThat(forced.givenBack()).as("connections given back").isGreaterThan(100);
     }
   }
 }

@@ -2,8 +2,11 @@ package io.sluice.internal.admin;
 
 import io.sluice.internal.engine.Log;
 import java.sql.JDBCType;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,19 @@ public record Table(List<Column> columns, List<List<@Nullable Object>> rows) {
       text.add(lines);
     }
     return text.toString();
+  }
+
+  /** Each row by the names of its columns, in their order. */
+  public List<Map<String, @Nullable Object>> asMaps() {
+    List<Map<String, @Nullable Object>> maps = new ArrayList<>();
+    for (List<@Nullable Object> row : rows) {
+      Map<String, @Nullable Object> map = new LinkedHashMap<>();
+      for (int i = 0; i < columns.size(); i++) {
+        map.put(columns.get(i).name, row.get(i));
+      }
+      maps.add(map);
+    }
+    return maps;
   }
 
   static Column text(String name) {

@@ -17,8 +17,6 @@ public final class Demand {
   final Limit[] rooms;
 
   // Derived on first use. A race computes them twice.
-  private @Nullable Demand physical;
-  private @Nullable Demand lessPhysical;
   private @Nullable Demand ownQueue;
   private @Nullable List<Limit> listed;
 
@@ -95,6 +93,11 @@ public final class Demand {
     return result;
   }
 
+  /** The same charges, at another place in the order of waiters. */
+  public Demand withPriority(int value) {
+    return new Demand(group, value, tenant, limits, amounts, rooms);
+  }
+
   /** The same demand with only some of its charges. */
   public Demand only(Predicate<Limit> kept) {
     Demand result = new Demand(group, priority, tenant, NO_LIMITS, new long[0], rooms);
@@ -107,28 +110,12 @@ public final class Demand {
   }
 
   /** The charges to physical limits alone. */
-  public Demand physical() {
-    Demand part = physical;
-    if (part == null) {
-      part =
-          source != null
-              ? source.physical()
-              : only(limit -> limit.reach() == Limit.Reach.PHYSICAL).forTenant(null);
-      physical = part;
-    }
-    return part;
+  Demand physical() {
+    return only(limit -> limit.reach() == Limit.Reach.PHYSICAL).forTenant(null);
   }
 
   Demand lessPhysical() {
-    Demand part = lessPhysical;
-    if (part == null) {
-      part =
-          source != null
-              ? source.lessPhysical().forTenant(tenant)
-              : only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
-      lessPhysical = part;
-    }
-    return part;
+    return only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
   }
 
   /** The charges to the queue's own limits alone. */
@@ -204,7 +191,7 @@ public final class Demand {
     int taken = 0;
     while (taken < limits.length
         && !limits[taken].wanted
-        && limits[taken].tryTake(amounts[taken])) {
+        && limits[taken].tryTake(amounts[taken], group)) {
       taken++;
     }
     return taken;

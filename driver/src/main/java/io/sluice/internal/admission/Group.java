@@ -18,12 +18,32 @@ public final class Group {
   volatile long tenantCapacity = Limit.NONE;
   volatile int tenantParts = 1;
   double spent;
+
+  /**
+   * Whether its demands are checkouts from a pool. They go after those of all other groups, and
+   * leave alone what a limit {@linkplain Scheduler#countAbsent keeps}.
+   */
+  final boolean ofCheckouts;
+
   private final AtomicInteger waiting = new AtomicInteger();
   private double weight = 1;
   private int spenders;
   private long settledAt;
 
-  /** How many statements wait, for whatever limit. */
+  /** A group of statements. */
+  public Group() {
+    this(false);
+  }
+
+  private Group(boolean ofCheckouts) {
+    this.ofCheckouts = ofCheckouts;
+  }
+
+  public static Group ofCheckouts() {
+    return new Group(true);
+  }
+
+  /** How many of its demands wait, for whatever limit. */
   public int waiting() {
     return waiting.get();
   }

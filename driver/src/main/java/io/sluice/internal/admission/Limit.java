@@ -46,6 +46,9 @@ public final class Limit {
   /** Whether a waiter lacks this limit. Newcomers then go through the scheduler's lock. */
   volatile boolean wanted;
 
+  /** See {@link Scheduler#countAbsent}. Written under the scheduler's lock. */
+  volatile int absent;
+
   // Guarded by the scheduler's lock.
   @Nullable Waiter reservedBy;
   @Nullable Waiter keptFor;
@@ -125,16 +128,28 @@ public final class Limit {
     return wanted || wantedElsewhere;
   }
 
-  boolean fits(long amount) {
-    return fits(used, amount);
+  /** Whether a holder is absent, and what was kept for it has been taken. */
+  public boolean owesKept() {
+    return absent > 0 && used >= capacity;
   }
 
-  private boolean fits(long inUse, long amount) {
-    return inUse == 0 || amount <= capacity - inUse;
+  boolean fits(long amount, Group taker) {
+    return fits(used, amount, taker);
   }
 
-  boolean tryTake(long amount) {
-    for (long inUse = used; fits(inUse, amount); inUse = used) {
+  /** Whether one more statement fits a tenant's limit. */
+  boolean fitsOne() {
+    return used < capacity;
+  }
+
+  private boolean fits(long inUse, long amount, Group taker) {
+    return absent > 0 && taker.ofCheckouts
+        ? amount < capacity - inUse
+        : inUse == 0 || amount <= capacity - inUse;
+  }
+
+  boolean tryTake(long amount, Group taker) {
+    for (long inUse = used; fits(inUse, amount, taker); inUse = used) {
       if (USED.compareAndSet(this, inUse, inUse + amount)) {
         return true;
       }

@@ -152,10 +152,10 @@ final class Lines {
     Limit.Reach narrowest = null;
     for (int i = 0; i < needs.limits.length; i++) {
       Limit limit = needs.limits[i];
-      if (!limit.fits(needs.amounts[i])) {
+      if (!limit.fits(needs.amounts[i], needs.group)) {
         mark(limit);
         // Look again: a release that came before the mark did not see it.
-        if (!limit.fits(needs.amounts[i])) {
+        if (!limit.fits(needs.amounts[i], needs.group)) {
           narrowest = narrowest == null ? limit.reach() : narrowest;
           limit.reservedBy = waiter.yields(limit) ? limit.reservedBy : waiter;
         }

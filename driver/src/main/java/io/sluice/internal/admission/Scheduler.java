@@ -38,9 +38,7 @@ public final class Scheduler {
     }
     int taken = demand.takeUnwanted();
     if (taken == demand.limits.length) {
-      Ticket ticket = new Ticket();
-      ticket.hold(demand);
-      return ticket;
+      return Ticket.holding(demand);
     }
     if (demand.refund(taken)) {
       lock.lock();
@@ -54,7 +52,7 @@ public final class Scheduler {
     lock.lock();
     try {
       Waiter waiter = new Waiter(demand, Standing.ORDINARY, null, ++sequence, 0);
-      int taken = waiter.tenant.limit.fits(1) ? demand.takeUnwanted() : -1;
+      int taken = waiter.tenant.limit.fitsOne() ? demand.takeUnwanted() : -1;
       if (taken == demand.limits.length) {
         start(waiter);
         return waiter.ticket;
@@ -81,8 +79,8 @@ public final class Scheduler {
       Waiter waiter = new Waiter(demand, standing, onGrant, ++sequence, now);
       lines.add(waiter);
       granted = grant();
-      if (waiter.lane != null) {
-        enterRooms(waiter);
+      if (waiter.lane != null && !waiter.enterRooms()) {
+        leave(waiter);
       }
       refused = waiter.refusedBy != null;
       return waiter.ticket;
@@ -107,6 +105,22 @@ public final class Scheduler {
     } finally {
       grantAndUnlock();
     }
+  }
+
+  /** As {@link #force}, without the lock, for a demand that has no tenant and earns no share. */
+  public Ticket count(Demand demand) {
+    demand.count(1);
+    return Ticket.holding(demand);
+  }
+
+  /**
+   * Counts a holder that is about to give its charge back for a while (1), or that has come back or
+   * gone for good (-1). While any is absent, checkouts leave one unit of the limit free.
+   */
+  public void countAbsent(Limit limit, int change) {
+    lock.lock();
+    limit.absent = limit.absent + change;
+    grantAndUnlock();
   }
 
   /** Ends a wait. Returns false if it has ended already; a granted ticket must be released. */
@@ -166,9 +180,7 @@ public final class Scheduler {
     ticket.hold(held.lessPhysical());
     Waiter origin = ticket.waiter;
     if (origin == null) {
-      Ticket part = new Ticket();
-      part.hold(moved);
-      return part;
+      return Ticket.holding(moved);
     }
     lock.lock();
     try {
@@ -198,21 +210,6 @@ public final class Scheduler {
         waiter.tenant = tenant;
         waiter.countInRooms(inRooms);
         lines.add(waiter);
-      }
-    } finally {
-      grantAndUnlock();
-    }
-  }
-
-  /**
-   * Counts or refuses a waiter that lacked only a physical limit when it came, and now lacks more.
-   */
-  public void enterRooms(Ticket ticket) {
-    lock.lock();
-    try {
-      Waiter waiter = requireNonNull(ticket.waiter);
-      if (waiter.lane != null && !waiter.inRooms) {
-        enterRooms(waiter);
       }
     } finally {
       grantAndUnlock();
@@ -323,12 +320,6 @@ public final class Scheduler {
       return lines.anyoneLacksOnly(limit);
     } finally {
       lock.unlock();
-    }
-  }
-
-  private void enterRooms(Waiter waiter) {
-    if (!waiter.enterRooms()) {
-      leave(waiter);
     }
   }
 

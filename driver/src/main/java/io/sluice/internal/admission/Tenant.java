@@ -89,7 +89,7 @@ final class Tenant {
 
   private void seat() {
     for (Line line : lines) {
-      if (line.lane.key.passesTenant() || limit.fits(1)) {
+      if (line.lane.key.passesTenant() || limit.fitsOne()) {
         line.seated = requireNonNull(line.first());
         line.lane.seated.add(line.seated);
       }

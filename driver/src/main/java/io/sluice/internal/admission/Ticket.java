@@ -15,6 +15,12 @@ public final class Ticket {
   /** Null for a ticket that was admitted without the lock. Set before the ticket is handed out. */
   @Nullable Waiter waiter;
 
+  static Ticket holding(Demand demand) {
+    Ticket ticket = new Ticket();
+    ticket.hold(demand);
+    return ticket;
+  }
+
   /** What the ticket holds, or null while it waits and after its release. */
   public @Nullable Demand held() {
     return held;

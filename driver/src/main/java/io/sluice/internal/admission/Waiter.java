@@ -48,12 +48,14 @@ final class Waiter implements Comparable<Waiter> {
 
   /** The first limit that keeps this waiter from starting, whether full or reserved by another. */
   @Nullable Limit lacking() {
-    if (standing.needs(tenant.limit) && !tenant.limit.fits(1)) {
+    if (standing.needs(tenant.limit) && !tenant.limit.fitsOne()) {
       return tenant.limit;
     }
     for (int i = 0; i < needs.limits.length; i++) {
       Limit limit = needs.limits[i];
-      if (!limit.fits(needs.amounts[i]) || yields(limit) || cutsIn(limit, needs.amounts[i])) {
+      if (!limit.fits(needs.amounts[i], needs.group)
+          || yields(limit)
+          || cutsIn(limit, needs.amounts[i])) {
         return limit;
       }
     }
@@ -74,10 +76,10 @@ final class Waiter implements Comparable<Waiter> {
         && amount + other.needs.charge(limit) > limit.capacity() - limit.used();
   }
 
-  /** Counts it in its waiting rooms, unless it lacks only a connection. False if one is full. */
+  /** Counts it in its waiting rooms. False if one is full. */
   boolean enterRooms() {
     Limit lacking = lacking();
-    if (lacking == null || lacking.reach() == Limit.Reach.PHYSICAL) {
+    if (lacking == null) {
       return true;
     }
     refusedBy = demand.fullRoom(standing, false);
@@ -103,7 +105,7 @@ final class Waiter implements Comparable<Waiter> {
     for (int i = 0; i < demand.limits.length; i++) {
       if (!standing.needs(demand.limits[i])) {
         demand.limits[i].add(demand.amounts[i]);
-      } else if (!demand.limits[i].tryTake(demand.amounts[i])) {
+      } else if (!demand.limits[i].tryTake(demand.amounts[i], demand.group)) {
         demand.refund(i);
         return false;
       }
@@ -130,6 +132,9 @@ final class Waiter implements Comparable<Waiter> {
 
   /** The order of waiters of any queues. */
   boolean outranks(Waiter other) {
+    if (demand.group.ofCheckouts != other.demand.group.ofCheckouts) {
+      return other.demand.group.ofCheckouts;
+    }
     double mine = demand.group.spent;
     double theirs = other.demand.group.spent;
     boolean byShare =

@@ -27,4 +27,20 @@ public record QueueSettings(
   public boolean asksCost() {
     return Double.isFinite(maxCost) || minCost > 0;
   }
+
+  /** Whether it has a limit that can fill up. No pool reaches the default of {@code pg_default}. */
+  public boolean hasLimit() {
+    boolean usual =
+        name.equals(Settings.PG_DEFAULT)
+            && activeStatements == Settings.PG_DEFAULT_ACTIVE_STATEMENTS;
+    boolean banded = false;
+    for (BandLimits band : bands.values()) {
+      banded |= band.maxConcurrent() != Settings.NONE;
+    }
+    return banded
+        || (activeStatements != Settings.NONE && !usual)
+        || Double.isFinite(maxCost)
+        || memoryLimit != Settings.NONE
+        || tenantActiveStatements != Settings.NONE;
+  }
 }

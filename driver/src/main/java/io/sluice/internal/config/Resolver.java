@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class Resolver {
   static final int MOST_QUEUES = 10_000;
 
-  private static final long PG_DEFAULT_ACTIVE_STATEMENTS = 500;
   private static final BandLimits STANDARD_BAND = new BandLimits(20, 200);
   private static final BandLimits STANDARD_HIGH_BAND = new BandLimits(40, 400);
 
@@ -65,7 +64,7 @@ final class Resolver {
             (long) get(Setting.LARGE_QUERY_THRESHOLD),
             (long) get(Setting.DEADLOCK_TIMEOUT),
             (long) Objects.requireNonNullElse(find(Setting.POOL_SIZE, ""), Settings.NONE),
-            get(Setting.POOL_RELEASE).equals("transaction"),
+            (PoolRelease) get(Setting.POOL_RELEASE),
             (DialectName) find(Setting.DIALECT, ""),
             superusers(),
             (boolean) get(Setting.ADMIN_SQL),
@@ -114,7 +113,8 @@ final class Resolver {
               (long)
                   getOr(Setting.QUEUE_BAND_MAX_QUEUED, name, band, global.getValue().maxQueued())));
     }
-    long active = name.equals(Settings.PG_DEFAULT) ? PG_DEFAULT_ACTIVE_STATEMENTS : Settings.NONE;
+    long active =
+        name.equals(Settings.PG_DEFAULT) ? Settings.PG_DEFAULT_ACTIVE_STATEMENTS : Settings.NONE;
     return new QueueSettings(
         name,
         (Mode) getOr(Setting.QUEUE_MODE, name, null, mode),

@@ -14,4 +14,10 @@ public record Rule(
     @Nullable String tag,
     @Nullable String queue,
     int queryPriority,
-    @Nullable String reject) {}
+    @Nullable String reject) {
+
+  /** Whether one of its conditions is on the SQL, which is not known at a checkout. */
+  public boolean readsSql() {
+    return kind != null || table != null || sqlLike != null;
+  }
+}

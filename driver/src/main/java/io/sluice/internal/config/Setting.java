@@ -34,8 +34,8 @@ public enum Setting {
   POOL_RELEASE(
       "pool_release",
       Type.RELEASE,
-      "close",
-      "When a SluiceDataSource returns a connection to the pool"),
+      "transaction",
+      "Whether a statement that waits gives its connection back to the pool"),
   DIALECT("dialect", Type.DIALECT, null, "The kind of database; unset, the driver is asked"),
 
   QUEUE_ACTIVE_STATEMENTS(

@@ -40,7 +40,7 @@ public record Settings(
     long largeQueryThreshold,
     long deadlockTimeout,
     long poolSize,
-    boolean releaseBetweenTransactions,
+    PoolRelease poolRelease,
     @Nullable DialectName dialect,
     Set<String> superusers,
     boolean adminSql,
@@ -53,6 +53,8 @@ public record Settings(
 
   /** The queue that always exists. */
   public static final String PG_DEFAULT = "pg_default";
+
+  static final long PG_DEFAULT_ACTIVE_STATEMENTS = 500;
 
   /** What SQL gives a role for it to have no queue, and so the name of none. */
   public static final String NO_QUEUE = "none";

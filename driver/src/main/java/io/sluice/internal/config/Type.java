@@ -15,7 +15,7 @@ public enum Type {
   MODE("enforce, observe or off"),
   SHARE("min, low, medium, high or max"),
   KIND("select, insert, update, delete, merge, call or other"),
-  RELEASE("close or transaction"),
+  RELEASE("transaction, trusted or close"),
   DIALECT(DialectName.CHOICES),
   SCOPE("local or cluster"),
   REDIS("redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS"),
@@ -72,7 +72,7 @@ public enum Type {
       case MODE -> constant(word, Mode.values());
       case SHARE -> constant(word, Share.values());
       case KIND -> constant(word, Kind.values());
-      case RELEASE -> oneOf(word, List.of("close", "transaction"));
+      case RELEASE -> constant(word, PoolRelease.values());
       case DIALECT -> constant(word, DialectName.values());
       case SCOPE -> oneOf(word, List.of("local", "cluster"));
       case REDIS -> redis(text);
@@ -102,7 +102,7 @@ public enum Type {
     }
     return switch (this) {
       case SWITCH -> value.equals(true) ? "on" : "off";
-      case MODE, SHARE, KIND, DIALECT -> Text.lower(value.toString());
+      case MODE, SHARE, KIND, RELEASE, DIALECT -> Text.lower(value.toString());
       case COST, COST_LIMIT ->
           BigDecimal.valueOf((Double) value).stripTrailingZeros().toPlainString();
       case DURATION, TIME_LIMIT -> Durations.text((Long) value);

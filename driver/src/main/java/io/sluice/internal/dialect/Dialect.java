@@ -26,6 +26,26 @@ public interface Dialect {
     statement.cancel();
   }
 
+  /** Whether the driver says, with no round trip, that a transaction is open. */
+  default boolean reportsTransaction(Connection real) throws SQLException {
+    return false;
+  }
+
+  /** Whether the driver is known to read a mutable parameter when it is set, and never again. */
+  default boolean copiesParameters() {
+    return false;
+  }
+
+  /** Whether a statement may be able to read what the previous one left, such as its row count. */
+  default boolean remembersPreviousStatement() {
+    return true;
+  }
+
+  /** Whether a statement's {@code setQueryTimeout} sets the timeout of its whole connection. */
+  default boolean sharesQueryTimeout() {
+    return false;
+  }
+
   /** Whether {@link #estimate} can ever answer. */
   default boolean canEstimate() {
     return false;

@@ -26,6 +26,21 @@ final class H2Dialect implements Dialect {
   }
 
   @Override
+  public boolean copiesParameters() {
+    return true;
+  }
+
+  @Override
+  public boolean remembersPreviousStatement() {
+    return false;
+  }
+
+  @Override
+  public boolean sharesQueryTimeout() {
+    return true;
+  }
+
+  @Override
   public boolean canEstimate() {
     return true;
   }
@@ -33,11 +48,6 @@ final class H2Dialect implements Dialect {
   @Override
   public OptionalDouble estimate(Question question) throws SQLException {
     Connection own = question.own();
-    if (own == null) {
-      String told = question.schema();
-      return Side.ask(
-          question, side -> askAside(question, side, told != null ? told : side.getSchema()));
-    }
     // Above READ COMMITTED, any statement may fix the snapshot of the tables that it names.
     if (own.getAutoCommit()
         || own.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {

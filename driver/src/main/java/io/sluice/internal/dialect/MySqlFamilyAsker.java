@@ -50,10 +50,9 @@ abstract class MySqlFamilyAsker {
       return OptionalDouble.empty();
     }
     OptionalDouble cost = Side.ask(question, side -> askInCallersDatabase(question, text, side));
-    Connection own = question.own();
-    return cost.isPresent() || own == null || text.callsUnknownFunction()
+    return cost.isPresent() || text.callsUnknownFunction()
         ? cost
-        : askOwn(question, text, DriverCall.unpooled(own));
+        : askOwn(question, text, DriverCall.unpooled(question.own()));
   }
 
   private OptionalDouble askInCallersDatabase(Question question, MySqlText text, Connection side)
@@ -152,20 +151,16 @@ abstract class MySqlFamilyAsker {
   }
 
   /** As the server last reported it, or null if the driver is another one. */
-  private @Nullable Boolean inTransactionOnServer(Connection connection) throws SQLException {
+  final @Nullable Boolean inTransactionOnServer(Connection connection) throws SQLException {
     if (mariaDbStatus.on(connection) instanceof Integer status) {
       return (status & SERVER_STATUS_IN_TRANS) != 0;
     }
     return mySqlInTransaction.on(connection) instanceof Boolean open ? open : null;
   }
 
-  /** Empty for none, and for a lazy connection that has chosen none. */
+  /** Empty for none. */
   private String callersDatabase(Question question, Connection side) throws SQLException {
     Connection own = question.own();
-    if (own == null) {
-      String told = side.getSchema() != null ? question.schema() : question.catalog();
-      return told != null ? told : "";
-    }
     if (question.ranCommands() && mySqlSessionId.on(own) instanceof Long id) {
       // MySQL's driver does not notice a USE statement, so the server has the last word.
       for (String seen :

@@ -78,6 +78,11 @@ final class MySqlFamilyDialect implements Dialect {
   }
 
   @Override
+  public boolean reportsTransaction(Connection real) throws SQLException {
+    return Boolean.TRUE.equals(asker.inTransactionOnServer(real));
+  }
+
+  @Override
   public boolean canEstimate() {
     return true;
   }

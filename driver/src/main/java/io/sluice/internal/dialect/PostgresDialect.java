@@ -43,6 +43,22 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public boolean reportsTransaction(Connection real) throws SQLException {
+    State state = driver.state(real);
+    return state == State.OPEN || state == State.FAILED;
+  }
+
+  @Override
+  public boolean copiesParameters() {
+    return true;
+  }
+
+  @Override
+  public boolean remembersPreviousStatement() {
+    return false;
+  }
+
+  @Override
   public boolean canEstimate() {
     return true;
   }
@@ -51,11 +67,6 @@ final class PostgresDialect implements Dialect {
   public OptionalDouble estimate(Question question) throws SQLException {
     Script explain = Script.explain("EXPLAIN (FORMAT JSON)", question);
     Connection own = question.own();
-    if (own == null) {
-      String schema = question.schema();
-      String setPath = schema == null ? "" : ";SET LOCAL search_path = " + literal(schema);
-      return askAside(question, GUARD + setPath, explain);
-    }
     if (driver.state(own) == State.OPEN && !question.inTransaction()) {
       // Above READ COMMITTED, any query would fix this transaction's snapshot. SHOW does not.
       List<String> shown = driver.run(own, "SHOW transaction_isolation;SHOW search_path;SHOW role");
@@ -63,14 +74,10 @@ final class PostgresDialect implements Dialect {
         String imitate =
             ";SELECT pg_catalog.set_config('search_path', %s, true), pg_catalog.set_config('role', %s, true)"
                 .formatted(literal(shown.get(1)), literal(shown.get(2)));
-        return askAside(question, GUARD + imitate, explain);
+        return Side.ask(question, side -> cost(ask(side, GUARD + imitate, explain)));
       }
     }
     return cost(ask(own, GUARD, explain));
-  }
-
-  private OptionalDouble askAside(Question question, String guard, Script explain) {
-    return Side.ask(question, side -> cost(ask(side, guard, explain)));
   }
 
   private static OptionalDouble cost(List<String> answers) {

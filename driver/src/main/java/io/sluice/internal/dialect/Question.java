@@ -27,14 +27,8 @@ public interface Question {
   /** Whether the caller has ever run more than queries and writes: SET, USE, LOCK or CALL, say. */
   boolean ranCommands();
 
-  /** The caller's real connection, or null if a lazy connection has not borrowed one. */
-  @Nullable Connection own();
-
-  /** What a lazy connection was given by {@code setCatalog}, if anything. */
-  @Nullable String catalog();
-
-  /** What a lazy connection was given by {@code setSchema}, if anything. */
-  @Nullable String schema();
+  /** The caller's real connection. */
+  Connection own();
 
   /**
    * Another connection to the same database that nobody else is using, or null if none can be had

@@ -1,91 +1,89 @@
 package io.sluice.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.pool.PoolAdapter;
 import java.sql.Connection;
 import java.sql.SQLException;
-import javax.sql.DataSource;
-import javax.sql.PooledConnection;
 import org.jspecify.annotations.Nullable;
 
-/** A connection borrowed from a pool, with its place in the pool's limit. */
-final class BorrowedConnection implements Link.Side {
+/** A real connection, with its place in the limit of its pool if it has one. */
+final class BorrowedConnection implements SpareConnection {
+  private final Connection connection;
   private final Scheduler scheduler;
-  private @Nullable Ticket ticket;
-  private @Nullable Connection connection;
+  private final @Nullable Ticket place;
+
+  /** The session of a Sluice below this one, which passes statements through until the return. */
   private @Nullable Session inner;
+
   private @Nullable Connection physical;
+  private volatile boolean lost;
 
-  BorrowedConnection(Scheduler scheduler, @Nullable Ticket ticket) {
+  BorrowedConnection(Connection connection, Scheduler scheduler, @Nullable Ticket place) {
+    this.connection = connection;
     this.scheduler = scheduler;
-    this.ticket = ticket;
+    this.place = place;
   }
 
-  void borrow(DataSource pool, @Nullable SqlFunction<Connection, Session> findInner)
-      throws SQLException {
-    connection = pool.getConnection();
-    if (findInner != null) {
-      inner = findInner.apply(connection);
-      inner.passThrough(true);
+  void outrank(@Nullable Session below) {
+    inner = below;
+    if (below != null) {
+      below.passThrough(true);
     }
-  }
-
-  /** Gives a place to a loan that began with none, before it is handed out. */
-  void countAs(Ticket place) {
-    ticket = place;
   }
 
   @Override
   public Connection connection() {
-    return requireNonNull(connection);
+    return connection;
   }
 
   /** Returns the connection before its place, so that the next in line finds it in the pool. */
   @Override
   public void close() throws SQLException {
     try {
-      if (inner != null) {
-        inner.passThrough(false);
-      }
-      if (connection != null) {
-        connection.close();
-      }
+      endPassThrough();
+      connection.close();
     } finally {
-      writeOff();
+      freePlace();
     }
   }
 
-  void closeAfter(Throwable failure) {
+  void evict(PoolAdapter pool) throws SQLException {
     try {
-      close();
-    } catch (SQLException | RuntimeException e) {
-      failure.addSuppressed(e);
+      endPassThrough();
+      pool.evict(connection);
+    } finally {
+      freePlace();
     }
   }
 
-  /** Whether the pool has taken the connection back, or it broke. May block. */
-  boolean isOver(PoolGauge gauge) throws SQLException {
-    Connection lent = connection();
-    if (physical == null) {
-      if (lent.isClosed()) {
-        return true;
-      }
-      // c3p0's proxy stays open over a closed connection. Tomcat's is asked only this once, since
-      // its ResetAbandonedTimer takes each call for a sign of life.
-      physical =
-          gauge.isTomcat() && lent instanceof PooledConnection tomcat
-              ? tomcat.getConnection()
-              : lent.unwrap(Connection.class);
+  private void endPassThrough() {
+    Session below = inner;
+    if (below != null) {
+      inner = null; // A second close must not touch the next borrower's.
+      below.passThrough(false);
     }
-    return physical.isClosed() || (!gauge.isTomcat() && lent.isClosed());
   }
 
-  /** Frees the place of a connection that the pool has taken back by itself. */
-  void writeOff() {
-    if (ticket != null) {
-      scheduler.release(ticket);
+  /** May be called again. */
+  void freePlace() {
+    if (place != null) {
+      scheduler.release(place);
     }
+  }
+
+  /** Frees the place of a connection that broke or that the pool took for abandoned. May block. */
+  void writeOffIfLost(PoolAdapter pool) throws SQLException {
+    if (physical == null && !connection.isClosed()) {
+      physical = pool.physical(connection); // c3p0's proxy stays open over a closed connection.
+    }
+    if (physical == null || physical.isClosed() || pool.hasTakenBack(connection)) {
+      lost = true;
+      freePlace();
+    }
+  }
+
+  boolean isLost() {
+    return lost;
   }
 }

@@ -32,9 +32,6 @@ sealed interface Claim permits LocalClaim, SharedClaim {
   /** Changes what it asks for, within the same scope. It keeps its age. */
   void amend(Demand demand, Standing standing);
 
-  /** Counts it against {@code max_queued} if it is not yet, which may refuse it. */
-  void enterRooms();
-
   void markOverdue();
 
   /**

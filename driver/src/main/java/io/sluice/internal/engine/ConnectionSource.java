@@ -3,6 +3,8 @@ package io.sluice.internal.engine;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.Tariff;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,29 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
     this.sessions = sessions;
     this.crowd = new Crowd(sessions);
     this.tariff = new Tariff(engine.router(), database.workers, poolLimit);
+  }
+
+  /** A further connection to the database, or null if one would have to be waited for. */
+  abstract @Nullable SpareConnection tryAcquireSpare() throws SQLException;
+
+  /** Whether a new session may come to give its connection back, and so must record calls. */
+  boolean mayTakeBack() {
+    return false;
+  }
+
+  /** Whether this connection can go back now, for any other to take its place later. */
+  boolean takesBack(Connection lent) {
+    return false;
+  }
+
+  /** Closes a session's connection so that nobody gets it again. */
+  void evict(ConnectionHolder holder) throws SQLException {
+    holder.close();
+  }
+
+  /** The callers that wait in Sluice for one of its connections. */
+  int pending() {
+    return 0;
   }
 
   /** Called when waiters may have come to hold too many of the pool's connections. */

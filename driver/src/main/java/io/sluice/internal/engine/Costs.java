@@ -2,8 +2,6 @@ package io.sluice.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.internal.admission.Scheduler;
-import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.dialect.Question;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.sql.Scripts;
@@ -21,7 +19,7 @@ final class Costs {
   private final Execution execution;
   private final Session session;
   private final Route route;
-  private Link.@Nullable Side side;
+  private @Nullable SpareConnection side;
   private boolean sideTried;
 
   /** Whether some part of the execution has no estimate. */
@@ -60,10 +58,9 @@ final class Costs {
     return incomplete && sum <= route.queue().settings().maxCost() ? Double.NaN : sum;
   }
 
-  double askWithoutWaiting(Work.Part part) throws SQLException {
+  double ask(Work.Part part) throws SQLException {
     try {
-      boolean unconnected = session.link.borrowed() == null && new Asked(part).side() == null;
-      return unconnected ? Double.NaN : cost(part, execution.sql.shape().shape());
+      return cost(part, execution.sql.shape().shape());
     } finally {
       if (side != null) {
         side.close();
@@ -91,29 +88,11 @@ final class Costs {
       incomplete = true;
       return 0;
     }
-    if (side == null && session.link instanceof PooledLink pooled && pooled.borrowed() == null) {
-      Ticket place = awaitConnection();
-      if (pooled.borrowed() == null) {
-        // It gets none of the caller's state, which a pool may not take off again.
-        side = pooled.pool.lend(place);
-      } else if (place != null) {
-        session.source.engine.scheduler.release(place); // Another thread of it has borrowed.
-      }
-    }
-    OptionalDouble estimate = session.dialect().estimate(new Asked(part));
+    OptionalDouble estimate =
+        session.dialect().estimate(new Asked(part, session.holder.connection()));
     givenUp = estimate.isEmpty();
     incomplete |= givenUp;
     return estimate.orElse(0);
-  }
-
-  private @Nullable Ticket awaitConnection() throws SQLException {
-    Placement placed = Placement.beforeCost(execution, route);
-    Scheduler scheduler = session.source.engine.scheduler;
-    Ticket ticket = scheduler.tryAdmit(placed.demand().physical());
-    if (ticket != null) {
-      return ticket;
-    }
-    return placed.isEnforced() ? new Wait(execution, placed, true).await() : null;
   }
 
   private Shape shape(String sql) {
@@ -122,9 +101,11 @@ final class Costs {
 
   private final class Asked implements Question {
     private final Work.Part part;
+    private final Connection own;
 
-    Asked(Work.Part part) {
+    Asked(Work.Part part, Connection own) {
       this.part = part;
+      this.own = own;
     }
 
     @Override
@@ -158,23 +139,13 @@ final class Costs {
     }
 
     @Override
-    public @Nullable String catalog() {
-      return session.link instanceof PooledLink pooled ? pooled.setup.catalog() : null;
-    }
-
-    @Override
-    public @Nullable String schema() {
-      return session.link instanceof PooledLink pooled ? pooled.setup.schema() : null;
-    }
-
-    @Override
     public boolean isSideDedicated() {
-      return session.link instanceof DirectLink;
+      return session.source instanceof UrlSource;
     }
 
     @Override
-    public @Nullable Connection own() {
-      return session.link.borrowed();
+    public Connection own() {
+      return own;
     }
 
     @Override
@@ -182,7 +153,7 @@ final class Costs {
       if (side == null && !sideTried) {
         sideTried = true;
         try {
-          side = session.link.side();
+          side = session.source.tryAcquireSpare();
         } catch (SQLException e) {
           Log.get().debug("No side connection on which to ask a cost", e);
         }

@@ -18,15 +18,16 @@ final class Crowd {
 
   void join(Wait wait) {
     wait.inCrowd.set(true);
-    size.incrementAndGet();
+    size.addAndGet(wait.connections);
   }
 
   void leave(Wait wait) {
     if (wait.inCrowd.getAndSet(false)) {
-      size.decrementAndGet();
+      size.addAndGet(-wait.connections);
     }
   }
 
+  /** The connections that they hold. */
   int size() {
     return size.get();
   }
@@ -38,13 +39,13 @@ final class Crowd {
       if (victim == null) {
         return;
       }
-      if (size.compareAndSet(held, held - 1)) {
+      if (size.compareAndSet(held, held - victim.connections)) {
         if (victim.inCrowd.getAndSet(false)) {
           victim.evict(
               "waiting statements hold %d of the pool's %d connections".formatted(held, poolSize));
           return;
         }
-        size.incrementAndGet(); // It left by itself, and has counted that.
+        size.addAndGet(victim.connections); // It left by itself, and has counted that.
       }
     }
   }

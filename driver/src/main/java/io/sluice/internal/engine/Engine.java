@@ -156,6 +156,16 @@ public final class Engine {
     return all;
   }
 
+  /** Whether a connection or a pool has used it lately. */
+  public boolean isInUse() {
+    return !connectionSources.isEmpty();
+  }
+
+  /** The callers that wait in Sluice for a pooled connection. */
+  public int pendingCheckouts() {
+    return connectionSources.stream().mapToInt(ConnectionSource::pending).sum();
+  }
+
   /** Every limit but the tenants'. */
   public List<Limit> limits() {
     List<Limit> all = new ArrayList<>();

@@ -14,13 +14,14 @@ import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLNonTransientException;
 import java.sql.SQLTimeoutException;
+import java.sql.SQLTransientConnectionException;
 import java.sql.SQLTransientException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sluice's own exceptions. No refusal has a type or a SQLSTATE that a pool or a framework takes for
- * a broken connection.
+ * Sluice's own exceptions. No refusal that comes through a pool has a type or a SQLSTATE that the
+ * pool takes for a broken connection.
  */
 public final class Errors {
   private static final String QUERY_CANCELED = "57014";
@@ -78,6 +79,18 @@ public final class Errors {
     return refusal(reason, queue.name(), text.toString());
   }
 
+  /** For a caller that waited in Sluice for the pool's whole timeout. Its type is HikariCP's. */
+  static SQLException poolTimeout(
+      String queue, Limit pool, int pending, long waited, @Nullable Throwable cause) {
+    String why =
+        "the pool's timeout ran out; waited %s for %s (%d of %d in use), one of %d waiting"
+            .formatted(
+                millis(waited), pool.name(), pool.used(), pool.capacity(), Math.max(1, pending));
+    Facts facts = new Facts(Reason.QUEUE_TIMEOUT, queue, false);
+    String state = cause instanceof SQLException known ? known.getSQLState() : QUERY_CANCELED;
+    return new NoConnection(facts.message(why), state, cause, facts);
+  }
+
   private static String counts(Limit limit, QueueLimits queue, String state) {
     return "%s (%s of %s %s)"
         .formatted(
@@ -108,7 +121,7 @@ public final class Errors {
   }
 
   private static SQLException create(Facts facts, String why) {
-    String message = "Sluice queue \"" + facts.queue + "\": " + why;
+    String message = facts.message(why);
     return switch (facts.reason) {
       case FULL -> new Transient(message, "53400", facts);
       case QUEUE_TIMEOUT -> new Transient(message, QUERY_CANCELED, facts);
@@ -127,7 +140,11 @@ public final class Errors {
     }
   }
 
-  private record Facts(Reason reason, String queue, boolean started) implements Serializable {}
+  private record Facts(Reason reason, String queue, boolean started) implements Serializable {
+    String message(String why) {
+      return "Sluice queue \"" + queue + "\": " + why;
+    }
+  }
 
   private interface WithFacts extends Refusal {
     Facts facts();
@@ -154,6 +171,22 @@ public final class Errors {
 
     Transient(String message, String state, Facts facts) {
       super(message, state);
+      this.facts = facts;
+    }
+
+    @Override
+    public Facts facts() {
+      return facts;
+    }
+  }
+
+  private static final class NoConnection extends SQLTransientConnectionException
+      implements WithFacts {
+    private static final long serialVersionUID = 1L;
+    private final Facts facts;
+
+    NoConnection(String message, @Nullable String state, @Nullable Throwable cause, Facts facts) {
+      super(message, state, cause);
       this.facts = facts;
     }
 

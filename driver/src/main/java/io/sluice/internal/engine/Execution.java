@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
-import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.Settings;
@@ -96,6 +95,9 @@ public final class Execution {
 
   /** Returns once the statement may start and its session has a real connection. */
   public void admit() throws SQLException {
+    if (session.outerPool != null && session.outerPool.runsExpectedSql()) {
+      return;
+    }
     Tariff tariff = session.source.tariff();
     Placement known = Shortcut.find(this, tariff);
     if (known == null) {
@@ -103,8 +105,10 @@ public final class Execution {
     } else {
       placement = known;
       timed = isWorthTiming(known);
-      Ticket granted = session.source.engine.scheduler.tryAdmit(known.demand());
-      hold(granted != null ? granted : new Wait(this, known).await());
+      ticket = session.source.engine.scheduler.tryAdmit(known.demand());
+      if (ticket == null) {
+        await(known);
+      }
     }
   }
 
@@ -123,15 +127,16 @@ public final class Execution {
   private void routeAndAdmit(Tariff tariff) throws SQLException {
     Route route = workload.isManaged() ? route(tariff) : null;
     Mode mode = route == null ? Mode.OFF : route.queue().settings().mode();
-    if (route != null && mode == Mode.ENFORCE) {
-      Errors.throwIfAny(Placement.objection(route));
-    } else if (route != null && mode == Mode.OBSERVE && !route.queued()) {
-      Trial.passBy(this, route);
+    if (route == null || mode == Mode.OFF) {
+      return;
     }
-    if (route != null && mode != Mode.OFF && route.queued()) {
+    SQLException objection = mode == Mode.ENFORCE ? Placement.objection(route) : null;
+    if (objection != null) {
+      refuse(objection);
+    } else if (route.queued()) {
       admit(tariff, route, mode == Mode.ENFORCE);
-    } else if (session.link instanceof PooledLink pooled) {
-      pooled.connection();
+    } else if (mode == Mode.OBSERVE) {
+      Trial.passBy(this, route);
     }
   }
 
@@ -144,29 +149,51 @@ public final class Execution {
     double cost = route.queue().settings().asksCost() ? new Costs(this, route).ask() : Double.NaN;
     Placement placed = Placement.of(this, tariff, route, cost);
     placement = placed;
-    if (enforced) {
-      Errors.throwIfAny(placed.overCost());
-      tariff.arrived(placed.pace());
-      if (Scope.of(placed, session.source.database) != null) {
-        hold(new Wait(this, placed).await());
-        return;
-      }
-      Shortcut.keep(this, placed);
+    if (!enforced) {
+      ticket = Trial.admit(this, placed);
+      return;
     }
-    Scheduler scheduler = session.source.engine.scheduler;
-    Ticket granted = enforced ? scheduler.tryAdmit(placed.demand()) : Trial.admit(this, placed);
-    hold(granted != null ? granted : new Wait(this, placed).await());
+    SQLException overCost = placed.overCost();
+    if (overCost != null) {
+      refuse(overCost);
+      return;
+    }
+    tariff.arrived(placed.pace());
+    if (Scope.of(placed, session.source.database) == null) {
+      Shortcut.keep(this, placed);
+      ticket = session.source.engine.scheduler.tryAdmit(placed.demand());
+    }
+    if (ticket == null) {
+      await(placed);
+    }
   }
 
-  private void hold(Ticket granted) throws SQLException {
-    ticket = granted;
-    if (session.link instanceof PooledLink pooled) {
-      if (granted.holdsPhysical()) {
-        pooled.borrow(session.source.engine.scheduler.splitPhysical(granted));
-      } else if (pooled.borrowed() == null) {
-        pooled.borrow(null);
-      }
+  /** Throws, unless the statement is a pool's own. */
+  private void refuse(SQLException refusal) throws SQLException {
+    if (!leavesQueueAsPoolsOwn()) {
+      throw refusal;
     }
+  }
+
+  private void await(Placement placed) throws SQLException {
+    if (leavesQueueAsPoolsOwn()) {
+      return;
+    }
+    Wait waiting = new Wait(this, placed);
+    Ticket granted = waiting.await();
+    Ticket place =
+        granted.holdsPhysical() ? session.source.engine.scheduler.splitPhysical(granted) : null;
+    ticket = granted;
+    session.holder.attach(place, waiting.usedOfPoolTimeout());
+  }
+
+  /** Takes a pool's validation or init SQL out of the queue, and tells whether this is such. */
+  private boolean leavesQueueAsPoolsOwn() {
+    boolean poolsOwn = session.outerPool != null && session.outerPool.runsOwnSql();
+    if (poolsOwn) {
+      placement = null;
+    }
+    return poolsOwn;
   }
 
   Route route(Tariff tariff) {
@@ -183,8 +210,7 @@ public final class Execution {
         handover =
             session
                 .dialect()
-                .handOver(
-                    requireNonNull(session.link.borrowed()), needs.memory(), needs.parallelism());
+                .handOver(session.holder.connection(), needs.memory(), needs.parallelism());
       }
       startedAt = timed || wait != null ? System.nanoTime() : 0;
     }

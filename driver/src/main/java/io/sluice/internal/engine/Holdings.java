@@ -20,7 +20,6 @@ final class Holdings {
   private final List<Limit> slots = new ArrayList<>(0);
   private final List<Session> blockers = new ArrayList<>(0);
   private boolean locks;
-  private boolean lentConnection;
 
   /** Call on the statement's thread. */
   Holdings(Execution execution) {
@@ -34,10 +33,6 @@ final class Holdings {
         blockers.add(session);
         locks |= session.transaction.holdsLocks();
       }
-      lentConnection |=
-          session.source == execution.session.source
-              && session.link instanceof PooledLink
-              && session.link.borrowed() != null;
       for (Execution other : session.executions()) {
         Ticket ticket = other.phase() == Execution.Phase.ADMITTING ? null : other.ticket;
         if (ticket != null) {
@@ -55,11 +50,6 @@ final class Holdings {
   /** Whether anyone could be waiting for them. */
   boolean mayBlock() {
     return !blockers.isEmpty() || !slots.isEmpty();
-  }
-
-  /** Whether a connection of the statement's own pool is among them. */
-  boolean includeLentConnection() {
-    return lentConnection;
   }
 
   /**
@@ -137,7 +127,7 @@ final class Holdings {
   }
 
   private static Blocking ask(Session session) {
-    Connection real = session.link.borrowed();
+    Connection real = session.holder.attached();
     if (real == null || !session.transaction.mayBlock() || session.isClosed()) {
       return Blocking.NO;
     }

@@ -48,11 +48,6 @@ record LocalClaim(Scheduler scheduler, Ticket ticket) implements Claim {
   }
 
   @Override
-  public void enterRooms() {
-    scheduler.enterRooms(ticket);
-  }
-
-  @Override
   public void markOverdue() {
     scheduler.markOverdue(ticket);
   }

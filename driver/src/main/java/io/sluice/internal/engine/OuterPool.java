@@ -1,5 +1,6 @@
 package io.sluice.internal.engine;
 
+import io.sluice.internal.pool.PoolBrand;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientException;
 import java.util.HashSet;
@@ -8,11 +9,11 @@ import java.util.Set;
 
 /**
  * The pool, if any, that holds a {@code jdbc:sluice:} connection. It decides how long a {@code SET}
- * lasts, since one borrower's must not reach the next.
+ * lasts, since one borrower's must not reach the next, and its own SQL is never queued.
  *
  * <p>JDBC's {@code endRequest} is the only declared sign of a return, and few pools give it. The
- * rest is read from the call stack: once when the connection is opened, and otherwise only at a
- * {@code SET} and while one is in force.
+ * rest is read from the call stack: once when the connection is opened, at its first statement, at
+ * a {@code SET} and while one is in force, and before a statement waits or is refused.
  */
 public final class OuterPool {
   /** These call {@code clearWarnings} at each return. So does Hibernate, from elsewhere. */
@@ -41,9 +42,13 @@ public final class OuterPool {
           "org.vibur.dbcp.",
           "weblogic.jdbc.");
 
+  /** A pool's own SQL is never more calls away than this. */
+  private static final int NEAREST_CALLERS = 32;
+
   /** The pool's methods that were running when the connection was opened. */
   private final Set<String> opening = new HashSet<>();
 
+  private boolean expectsOwnSql;
   private boolean clearsWarnings;
   private boolean inRequest;
   private boolean setInForce;
@@ -57,6 +62,34 @@ public final class OuterPool {
         opening.add(method);
       }
     }
+    expectOwnSql();
+  }
+
+  /** Notes that no borrower has the connection, so that the next statements may be the pool's. */
+  void expectOwnSql() {
+    expectsOwnSql = !opening.isEmpty();
+  }
+
+  /** As {@link #runsOwnSql}, but false at no cost unless such SQL is expected. */
+  boolean runsExpectedSql() {
+    if (expectsOwnSql) {
+      expectsOwnSql = runsOwnSql();
+    }
+    return expectsOwnSql;
+  }
+
+  /** Whether this thread's statement is the pool's validation or init SQL. */
+  boolean runsOwnSql() {
+    return !opening.isEmpty()
+        && StackWalker.getInstance()
+            .walk(
+                frames ->
+                    frames
+                        .limit(NEAREST_CALLERS)
+                        .anyMatch(
+                            frame ->
+                                PoolBrand.runsOwnSqlFrom(
+                                    frame.getClassName() + '.' + frame.getMethodName())));
   }
 
   public void beginRequest() {

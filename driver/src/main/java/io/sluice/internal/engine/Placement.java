@@ -21,13 +21,6 @@ public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, 
     return at(pace, execution, tariff, route, cost);
   }
 
-  /** For a statement that first waits for a connection on which to ask its cost. */
-  static Placement beforeCost(Execution execution, Route route) {
-    Tariff tariff = execution.session.source.tariff();
-    Pace pace = tariff.pace(execution.sql.shape(), execution.batch, holdsLocks(execution));
-    return at(pace, execution, tariff, route, Double.NaN);
-  }
-
   /** The same statement's placement under the settings and the beliefs of now. */
   Placement renewed(Execution execution) {
     Tariff now = execution.session.source.tariff();
@@ -38,8 +31,7 @@ public record Placement(Tariff tariff, Route route, Needs needs, Demand demand, 
       Pace pace, Execution execution, Tariff tariff, Route route, double cost) {
     Session session = execution.session;
     Needs needs = tariff.needs(execution.sql, session.requester(), route, execution.batch, cost);
-    Demand demand =
-        tariff.demand(execution.sql.shape(), route, needs, pace, session.link.borrowed() == null);
+    Demand demand = tariff.demand(execution.sql.shape(), route, needs, pace);
     Placement placed = new Placement(tariff, route, needs, demand, pace);
     return needs.isUnderCost(placed.queue())
         ? placed

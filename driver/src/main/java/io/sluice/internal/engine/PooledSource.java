@@ -6,70 +6,227 @@ import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Group;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.config.PoolRelease;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.pool.PoolAdapter;
+import io.sluice.internal.pool.PoolBrand;
 import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.Router;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** A pool below Sluice. Its connections are one more limit, so a waiter holds none of them. */
+/** A pool below Sluice. Its connections are one more limit, charged from checkout to return. */
 public final class PooledSource extends ConnectionSource {
   /** How often to look for connections that the pool has taken back, when that matters and not. */
   private static final long URGENT_SWEEP_NANOS = 250_000_000;
 
   private static final long ROUTINE_SWEEP_NANOS = 10_000_000_000L;
 
+  final PoolAdapter adapter;
   final Requester requester;
-  final boolean autoCommit;
-
-  private final DataSource dataSource;
-  private final PoolGauge gauge;
   private final Limit limit;
+  private final PoolLine line;
   private final Demand oneConnection;
-  private final @Nullable SqlFunction<Connection, Session> inner;
-  private final AtomicInteger uncounted = new AtomicInteger();
+  private final @Nullable SqlFunction<Connection, @Nullable Session> inner;
+
+  /** The callers that found the limit full, and wait in the pool itself. */
+  private final AtomicInteger waitingInPool = new AtomicInteger();
+
   private volatile long timeoutNanos = Limit.NONE;
+  private volatile boolean lendsAlike;
+
+  /** Why the pool's latest borrower failed; null if it got a connection. */
+  private volatile @Nullable SQLException lastFailure;
+
   private volatile boolean closed;
   private volatile boolean sweeping;
   private long lastSweep = System.nanoTime();
 
   private PooledSource(
       Database database,
-      DataSource dataSource,
+      PoolAdapter adapter,
       Requester requester,
-      boolean autoCommit,
-      @Nullable SqlFunction<Connection, Session> inner) {
+      @Nullable SqlFunction<Connection, @Nullable Session> inner) {
     super(database, new Limit("pooled connections", Limit.Reach.PHYSICAL, Limit.NONE), new Seats());
-    this.dataSource = dataSource;
-    this.gauge = new PoolGauge(dataSource);
-    this.limit = requireNonNull(poolLimit);
-    this.oneConnection = Demand.of(new Group(), 0).plus(limit, 1);
+    this.adapter = adapter;
     this.requester = requester;
-    this.autoCommit = autoCommit;
     this.inner = inner;
+    this.limit = requireNonNull(poolLimit);
+    this.oneConnection = Demand.of(Group.ofCheckouts(), 0).plus(limit, 1);
+    this.line = new PoolLine(this, limit);
   }
 
   /**
    * All who wrap one pool share its limit.
    *
-   * @param inner finds the session of a pooled connection, if the pool's URL is Sluice's too
+   * @param inner finds the session of a pooled connection, if Sluice is below the pool too
    */
   public static PooledSource of(
       Database database,
       DataSource dataSource,
       Requester requester,
-      boolean autoCommit,
-      @Nullable SqlFunction<Connection, Session> inner) {
+      @Nullable SqlFunction<Connection, @Nullable Session> inner) {
     for (ConnectionSource source : database.engine.connectionSources) {
-      if (source instanceof PooledSource known && known.dataSource == dataSource) {
+      if (source instanceof PooledSource known && known.adapter.adapts(dataSource)) {
         return known;
       }
     }
-    PooledSource pool = new PooledSource(database, dataSource, requester, autoCommit, inner);
+    PooledSource pool =
+        new PooledSource(database, PoolBrand.adapterFor(dataSource), requester, inner);
     database.engine.activate(pool);
     return pool;
+  }
+
+  /** Borrows a connection on the caller's thread, in the caller's turn. */
+  public Session checkOut() throws SQLException {
+    return open(line.checkOut());
+  }
+
+  /** Takes over a connection that was borrowed before this source was known. */
+  public Session adopt(Connection lent) throws SQLException {
+    return open(counted(lent, engine.scheduler.count(oneConnection)));
+  }
+
+  private Session open(BorrowedConnection borrowed) {
+    Session session = new Session(this, borrowed, requester, null);
+    session.register();
+    session.takeThread();
+    return session;
+  }
+
+  /** See {@link ConnectionHolder#attach(Ticket, long)}. */
+  BorrowedConnection borrowAgain(@Nullable Ticket place, long waited) throws SQLException {
+    return place == null ? line.borrowAgain() : borrow(place, waited);
+  }
+
+  /**
+   * Borrows the connection that a place stands for, and releases the place on a failure.
+   *
+   * @param waited the nanoseconds of the pool's timeout that are used up
+   */
+  BorrowedConnection borrow(Ticket place, long waited) throws SQLException {
+    Connection lent;
+    try {
+      lent = askPool(waited);
+    } catch (Throwable e) {
+      engine.scheduler.release(place);
+      throw e;
+    }
+    return counted(lent, place);
+  }
+
+  /** Leaves any wait to the pool, and counts the connection once it has come. */
+  BorrowedConnection borrowOutOfTurn() throws SQLException {
+    boolean waits = limit.used() >= limit.capacity();
+    try {
+      if (waits) {
+        waitingInPool.incrementAndGet();
+        relieveCrowd();
+      }
+      return counted(askPool(0), engine.scheduler.count(oneConnection));
+    } finally {
+      if (waits) {
+        waitingInPool.decrementAndGet();
+      }
+    }
+  }
+
+  private Connection askPool(long waited) throws SQLException {
+    try {
+      Connection lent =
+          waited == 0 || timeoutNanos == Limit.NONE
+              ? adapter.borrow()
+              : adapter.borrowWithin(
+                  Math.max(1, TimeUnit.NANOSECONDS.toMillis(timeoutNanos - waited)));
+      if (lastFailure != null) {
+        lastFailure = null;
+      }
+      return lent;
+    } catch (SQLException e) {
+      lastFailure = e;
+      throw e;
+    }
+  }
+
+  private BorrowedConnection counted(Connection lent, Ticket place) throws SQLException {
+    BorrowedConnection borrowed = new BorrowedConnection(lent, engine.scheduler, place);
+    try {
+      if (inner != null) {
+        borrowed.outrank(inner.apply(lent));
+      }
+      return borrowed;
+    } catch (Throwable e) {
+      try (borrowed) {
+        throw e;
+      }
+    }
+  }
+
+  /** Whether this caller might need no free connection, which only the pool can tell. */
+  boolean mustSeeCaller() {
+    Settings settings = engine.router().settings();
+    boolean vouchedFor =
+        settings.poolRelease() == PoolRelease.TRUSTED || settings.poolSize() != Settings.NONE;
+    return (adapter.isWrapped() && !vouchedFor) || adapter.mayLendAgain();
+  }
+
+  /** For a caller that has waited in Sluice for all of the pool's timeout. */
+  SQLException timedOut(String queue, long waited) {
+    SQLException failure = lastFailure;
+    return Errors.poolTimeout(
+        queue, limit, line.pending(), waited, failure == null ? null : failure.getCause());
+  }
+
+  long timeoutNanos() {
+    return timeoutNanos;
+  }
+
+  @Override
+  int pending() {
+    return line.pending();
+  }
+
+  void countAbsent(int change) {
+    engine.scheduler.countAbsent(limit, change);
+  }
+
+  boolean owesKeptConnection() {
+    return limit.owesKept();
+  }
+
+  @Override
+  boolean mayTakeBack() {
+    Router router = engine.router();
+    return router.limitsStatements() && allows(router.settings().poolRelease(), lendsAlike);
+  }
+
+  @Override
+  boolean takesBack(Connection lent) {
+    return allows(engine.router().settings().poolRelease(), adapter.lendsAlike())
+        && !adapter.isEnlisted(lent)
+        && !isOver();
+  }
+
+  private static boolean allows(PoolRelease release, boolean lendsAlike) {
+    return release == PoolRelease.TRUSTED || (release == PoolRelease.TRANSACTION && lendsAlike);
+  }
+
+  @Override
+  @Nullable SpareConnection tryAcquireSpare() throws SQLException {
+    Ticket place =
+        limit.capacity() == Limit.NONE || waitingInPool.get() > 0
+            ? null
+            : engine.scheduler.tryAdmit(oneConnection);
+    return place == null ? null : borrow(place, 0);
+  }
+
+  @Override
+  void evict(ConnectionHolder holder) throws SQLException {
+    holder.evict(adapter);
   }
 
   /** Called once the pool has been closed, which not every pool can say of itself. */
@@ -78,59 +235,10 @@ public final class PooledSource extends ConnectionSource {
     Timer.wake();
   }
 
-  long timeoutNanos() {
-    return timeoutNanos;
-  }
-
-  boolean isSized() {
-    return limit.capacity() != Limit.NONE;
-  }
-
-  /** A place, if one is sure to be free now. */
-  @Nullable Ticket freePlace() {
-    return limit.capacity() == Limit.NONE || uncounted.get() > 0
-        ? null
-        : engine.scheduler.tryAdmit(oneConnection);
-  }
-
-  /**
-   * Borrows the connection that a ticket stands for. The loan releases it, also on a failure.
-   *
-   * <p>What is never queued, or only observed, has no ticket. If the pool is empty it waits there,
-   * and is counted once it has its connection. Counted sooner, enough of them would keep the limit
-   * full for good, and starve the queued statements.
-   */
-  BorrowedConnection lend(@Nullable Ticket ticket) throws SQLException {
-    Ticket place = ticket != null ? ticket : engine.scheduler.tryAdmit(oneConnection);
-    if (place != null) {
-      return borrow(place);
-    }
-    uncounted.incrementAndGet();
-    try {
-      relieveCrowd();
-      BorrowedConnection loan = borrow(null);
-      loan.countAs(engine.scheduler.force(oneConnection));
-      return loan;
-    } finally {
-      uncounted.decrementAndGet();
-    }
-  }
-
-  private BorrowedConnection borrow(@Nullable Ticket ticket) throws SQLException {
-    BorrowedConnection loan = new BorrowedConnection(engine.scheduler, ticket);
-    try {
-      loan.borrow(dataSource, inner);
-      return loan;
-    } catch (Throwable e) {
-      loan.closeAfter(e);
-      throw e;
-    }
-  }
-
   @Override
   void relieveCrowd() {
     if (crowd.size() > limit.capacity() / 2
-        && (limit.used() + uncounted.get() > limit.capacity()
+        && (limit.used() + waitingInPool.get() > limit.capacity()
             || engine.scheduler.anyoneLacksOnly(limit))) {
       crowd.evictOneIfOverHalfOf(limit.capacity());
     }
@@ -139,18 +247,19 @@ public final class PooledSource extends ConnectionSource {
   @Override
   void resize() {
     long set = engine.router().settings().poolSize();
-    long size = set == Settings.NONE ? gauge.size() : set;
+    long size = set == Settings.NONE ? adapter.size() : set;
     if (size != limit.capacity()) {
       engine.scheduler.resize(limit, size);
     }
-    timeoutNanos = gauge.timeoutNanos();
+    timeoutNanos = TimeUnit.MILLISECONDS.toNanos(adapter.timeoutMillis()); // NONE stays NONE.
+    lendsAlike = adapter.lendsAlike();
   }
 
   @Override
   long tick(long now) {
     resize(); // A pool can be resized while it runs.
     relieveCrowd();
-    boolean urgent = limit.used() >= limit.capacity() || isOver();
+    boolean urgent = limit.used() >= limit.capacity() || line.pending() > 0 || isOver();
     if (limit.used() > 0
         && !sweeping
         && now - lastSweep >= (urgent ? URGENT_SWEEP_NANOS : ROUTINE_SWEEP_NANOS)) {
@@ -165,7 +274,7 @@ public final class PooledSource extends ConnectionSource {
     sweeping = true;
     try {
       for (Session session : sessions) {
-        ((PooledLink) session.link).writeOffIfOver(gauge);
+        session.holder.writeOffIfLost(adapter);
       }
     } finally {
       sweeping = false;
@@ -174,11 +283,11 @@ public final class PooledSource extends ConnectionSource {
 
   @Override
   boolean isOver() {
-    return closed || gauge.isClosed();
+    return closed || adapter.isClosed();
   }
 
   @Override
   boolean staysActive() {
-    return gauge.isOpen();
+    return adapter.isOpen();
   }
 }

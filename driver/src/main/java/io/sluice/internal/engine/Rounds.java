@@ -55,7 +55,7 @@ final class Rounds {
     long limit = spared ? NEVER : placed.queue().statementTimeout();
     String name = "statement_timeout";
     Wait wait = execution.wait;
-    long waited = wait == null ? 0 : execution.startedAt - wait.since;
+    long waited = wait == null ? 0 : wait.queued();
     // The driver's own timer does not know of the wait.
     if (wait != null
         && execution.phase() == Phase.RUNNING

@@ -9,6 +9,7 @@ import io.sluice.internal.sql.Read;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
 import io.sluice.internal.sql.Trait;
+import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Locale;
@@ -21,7 +22,11 @@ public final class Session extends Executions {
       AtomicIntegerFieldUpdater.newUpdater(Session.class, "registered");
 
   final ConnectionSource source;
-  final Link link;
+  public final ConnectionHolder holder;
+
+  /** Null unless the connection came by a URL. */
+  public final @Nullable OuterPool outerPool;
+
   final Transaction transaction;
   final int seat = Seats.ofCurrentThread();
 
@@ -31,13 +36,36 @@ public final class Session extends Executions {
   private @Nullable Thread thread;
   private volatile int registered;
   private boolean passThrough;
+  private volatile @Nullable WeakReference<Object> wrapper;
 
-  Session(ConnectionSource source, Link link, Requester requester, boolean autoCommit) {
+  Session(
+      ConnectionSource source,
+      BorrowedConnection borrowed,
+      Requester requester,
+      @Nullable OuterPool outerPool) {
     this.source = source;
-    this.link = link;
+    this.holder = new ConnectionHolder(this, borrowed);
+    this.outerPool = outerPool;
     this.initial = requester;
     this.requester = requester;
-    this.transaction = new Transaction(autoCommit);
+    this.transaction = new Transaction(autoCommitOf(borrowed.connection()));
+  }
+
+  private static boolean autoCommitOf(Connection real) {
+    try {
+      return real.getAutoCommit();
+    } catch (SQLException broken) {
+      return true; // The application's own first call will meet the failure.
+    }
+  }
+
+  /**
+   * Ties the session of a URL to its wrapper. Some drivers close a connection that the application
+   * has dropped, and they could not if the session kept it reachable.
+   */
+  public void ownedBy(Object owner) {
+    wrapper = new WeakReference<>(owner);
+    register();
   }
 
   public Engine engine() {
@@ -62,8 +90,9 @@ public final class Session extends Executions {
 
   /** The role to trust with privileges. A pool's is otherwise known from its first connection. */
   public String verifiedRole() throws SQLException {
-    String user = link instanceof PooledLink pooled ? pooled.user() : null;
-    return user == null ? requester.role() : user.toLowerCase(Locale.ROOT);
+    return outerPool != null
+        ? requester.role()
+        : dialect().authenticatedUser(holder.connection()).toLowerCase(Locale.ROOT);
   }
 
   public void requester(Requester changed) {
@@ -72,7 +101,7 @@ public final class Session extends Executions {
 
   /** Takes the result of {@code SET key}, unless it could reach a pool's next borrower. */
   public void set(String key, Requester changed) throws SQLException {
-    if (link instanceof DirectLink direct && direct.lender.acceptSet(key)) {
+    if (outerPool != null && outerPool.acceptSet(key)) {
       initial = changed;
     }
     requester = changed;
@@ -90,6 +119,9 @@ public final class Session extends Executions {
 
   void passThrough(boolean on) {
     passThrough = on;
+    if (!on && outerPool != null) {
+      outerPool.expectOwnSql();
+    }
   }
 
   public boolean isClosed() {
@@ -101,9 +133,21 @@ public final class Session extends Executions {
     return transaction.isOpen();
   }
 
-  /** Whether the real connection carries no transaction, lock or statement. */
-  public boolean isAtRest() {
-    return transaction.isIdle() && !hasAny();
+  /** Whether its connection may ever be given back, so that calls on it must be recorded. */
+  public boolean mayGiveBack() {
+    return source.mayTakeBack() && !passThrough;
+  }
+
+  /**
+   * Whether the pool, the thread and the transaction all let the connection be given back now. What
+   * the application has done with it is the caller's to judge.
+   */
+  public boolean canGiveBack(Connection real) throws SQLException {
+    return !closed
+        && !transaction.isOpen()
+        && source.takesBack(real)
+        && !ThreadSessions.holdOtherThan(this)
+        && !dialect().reportsTransaction(real);
   }
 
   /** What this connection's statements are charged now. */
@@ -111,10 +155,10 @@ public final class Session extends Executions {
     return source.tariff();
   }
 
-  /** The cost of a statement that will not run; NaN if a connection would have to be waited for. */
+  /** The cost of a statement that will not run; NaN if there is no estimate. */
   public double estimate(Read<Profile> sql, Route route, Work work, Work.Part part)
       throws SQLException {
-    return new Costs(new Execution(this, sql, work, false), route).askWithoutWaiting(part);
+    return new Costs(new Execution(this, sql, work, false), route).ask(part);
   }
 
   /** Whether some queue asks for costs, and so needs the values of parameters. */
@@ -157,18 +201,47 @@ public final class Session extends Executions {
     endStreams(null);
   }
 
-  /** Ends all waits. Call {@link #closed} after the driver has been told. */
-  public void closing() {
+  /** Ends all waits, and closes the connection or returns it to its pool. */
+  public void close() throws SQLException {
+    closing();
+    try {
+      holder.close();
+    } finally {
+      closed();
+    }
+  }
+
+  /** As {@link #close}, but no borrower gets the connection again. */
+  public void evict() throws SQLException {
+    if (closed) {
+      throw Errors.connectionClosed(); // The real one may be another borrower's by now.
+    }
+    closing();
+    try {
+      source.evict(holder);
+    } finally {
+      closed();
+    }
+  }
+
+  /** Called once the driver has been told to abort. A pool may still expect a {@link #close}. */
+  public void aborted() {
+    closing();
+    holder.writeOff();
+    closed();
+  }
+
+  private void closing() {
     closed = true;
     wakeAll();
   }
 
-  public void closed() {
+  private void closed() {
     transactionEnded();
     if (registered != 0) {
       source.sessions.remove(this);
       thread = null;
-      REGISTERED.lazySet(this, 0); // A lazy connection whose loan was lost can borrow again.
+      REGISTERED.lazySet(this, 0); // One that was only taken for lost registers again.
     }
   }
 
@@ -211,7 +284,7 @@ public final class Session extends Executions {
 
   /** MySQL, MariaDB and H2 can change the mode by SQL, and H2's BEGIN does until the commit. */
   private void followAutoCommit() {
-    Connection real = link.borrowed();
+    Connection real = holder.attached();
     try {
       if (real != null) {
         autoCommitSet(real.getAutoCommit());
@@ -222,7 +295,8 @@ public final class Session extends Executions {
   }
 
   long tick(long now) {
-    if (!hasCurrent() && link.isLost()) {
+    WeakReference<Object> owner = wrapper;
+    if (!hasCurrent() && (holder.isLost() || (owner != null && owner.refersTo(null)))) {
       closed();
     }
     return visitAll(now);

@@ -173,10 +173,9 @@ final class SharedClaim implements Claim, Runnable {
   }
 
   /** A waiting room bounds the threads that one JVM gives up to waiting, so it is local. */
-  @Override
-  public void enterRooms() {
+  private void enterRooms() {
     Limit lacking = lacking();
-    if (rooms != null || lacking == null || lacking.reach() == Limit.Reach.PHYSICAL) {
+    if (lacking == null) {
       return;
     }
     rooms = scheduler.force(demand.rooms());

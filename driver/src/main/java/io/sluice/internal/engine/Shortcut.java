@@ -25,9 +25,9 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
   @SuppressWarnings("ReferenceEquality") // Equal hints and requesters are nearly always identical.
   static @Nullable Placement find(Execution execution, Tariff tariff) {
     Session session = execution.session;
-    boolean borrows = session.link.borrowed() == null;
+
     if (!execution.batch
-        && execution.sql.shape().memo(borrows) instanceof Shortcut known
+        && execution.sql.shape().memo() instanceof Shortcut known
         && known.placement.tariff() == tariff
         && (known.hints == execution.sql.hints() || known.hints.equals(execution.sql.hints()))
         && (known.who == session.requester() || known.who.equals(session.requester()))
@@ -43,17 +43,16 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
   static void keep(Execution execution, Placement placed) {
     Settings settings = placed.tariff().router().settings();
     Profile profile = execution.sql.shape();
-    boolean borrows = execution.session.link.borrowed() == null;
+
     boolean warns = execution.sql.hints() != Hints.NONE && profile.shape().has(Trait.INSERT_VALUES);
     if (placed.pace() == Pace.SHORT
         && placed.needs() == Needs.PLAIN
         && !placed.queue().asksCost()
         && !execution.batch
         && !warns
-        && !(profile.memo(borrows) instanceof Shortcut known && known.isCurrent(settings))) {
+        && !(profile.memo() instanceof Shortcut known && known.isCurrent(settings))) {
       Requester who = execution.session.requester();
       profile.memo(
-          borrows,
           new Shortcut(
               placed.forTenant(null),
               who,

@@ -48,4 +48,30 @@ final class ThreadSessions {
     }
     return sessions;
   }
+
+  /** How many connections of this source the current thread holds. */
+  static int connectionsFrom(ConnectionSource source) {
+    int count = 0;
+    for (Session session : current()) {
+      count += session.source == source && session.holder.attached() != null ? 1 : 0;
+    }
+    return count;
+  }
+
+  /**
+   * Whether the current thread holds another connection. One from a URL counts only in a
+   * transaction or with a lock, since a pool above may have taken it back unseen.
+   */
+  static boolean holdOtherThan(Session own) {
+    for (Session session : current()) {
+      boolean held =
+          session.outerPool == null
+              ? session.holder.attached() != null
+              : session.transaction.mayBlock();
+      if (held && !session.equals(own) && !session.passesThrough()) {
+        return true;
+      }
+    }
+    return false;
+  }
 }

@@ -64,11 +64,6 @@ final class Transaction {
     return didWork;
   }
 
-  /** Whether there is neither a transaction nor a lock. */
-  boolean isIdle() {
-    return !open && sessionLocks == 0 && triedLocks == 0;
-  }
-
   void autoCommit(boolean on) {
     autoCommit = on;
   }

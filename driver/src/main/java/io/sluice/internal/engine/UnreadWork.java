@@ -38,4 +38,9 @@ record UnreadWork(WeakReference<Work> statement, Statement running, int timeoutS
   public void warn(String message) {
     throw new IllegalStateException("A warning is given before the statement starts");
   }
+
+  @Override
+  public void giveBackConnection() {
+    throw new IllegalStateException("A statement waits before it starts");
+  }
 }

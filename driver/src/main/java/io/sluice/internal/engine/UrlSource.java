@@ -1,6 +1,7 @@
 package io.sluice.internal.engine;
 
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.routing.Requester;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Deque;
@@ -12,7 +13,12 @@ import org.jspecify.annotations.Nullable;
  * The connections that were opened with one {@code jdbc:sluice:} URL and user, and the side
  * connections on which their costs are asked. If a pool holds them, Sluice cannot see it.
  */
-final class UrlSource extends ConnectionSource {
+public final class UrlSource extends ConnectionSource {
+  /** Opens one more connection. */
+  public interface Connector {
+    Connection connect() throws SQLException;
+  }
+
   private static final long SPARE_NANOS = 5_000_000_000L;
 
   /** Fewer connections than this are no pool worth a warning. */
@@ -24,12 +30,16 @@ final class UrlSource extends ConnectionSource {
   private final Deque<Spare> spares = new ConcurrentLinkedDeque<>();
   private volatile boolean warned;
 
+  /** That of the latest connection, whose password is the likeliest to be valid. */
+  private volatile @Nullable Connector connector;
+
   private UrlSource(Database database, String key) {
     super(database, null, ConcurrentHashMap.newKeySet());
     this.key = key;
   }
 
-  static UrlSource of(Database database, String key) {
+  /** The key is equal for the connections that one pool would make. */
+  public static UrlSource of(Database database, String key) {
     UrlSource known = database.urlSources.get(key);
     if (known != null) {
       return known;
@@ -39,14 +49,49 @@ final class UrlSource extends ConnectionSource {
     return known == null ? created : known;
   }
 
-  @Nullable Connection takeSpare() {
-    Spare spare = spares.pollFirst();
-    return spare == null ? null : spare.connection;
+  /**
+   * Starts the session of a connection that this thread has just opened.
+   *
+   * @param again null if there are to be no side connections
+   */
+  public Session open(Connection real, Requester requester, @Nullable Connector again) {
+    connector = again;
+    return new Session(
+        this, new BorrowedConnection(real, engine.scheduler, null), requester, new OuterPool());
   }
 
-  void keepSpare(Connection connection) throws SQLException {
-    if (!connection.isClosed()) {
-      spares.addFirst(new Spare(connection, System.nanoTime()));
+  @Override
+  @Nullable SpareConnection tryAcquireSpare() throws SQLException {
+    Connector latest = connector;
+    if (latest == null) {
+      return null;
+    }
+    Spare idle = spares.pollFirst();
+    Connection connection = idle == null ? connectSide(latest) : idle.connection;
+    return new SpareConnection() {
+      @Override
+      public Connection connection() {
+        return connection;
+      }
+
+      @Override
+      public void close() throws SQLException {
+        if (!connection.isClosed()) {
+          spares.addFirst(new Spare(connection, System.nanoTime()));
+        }
+      }
+    };
+  }
+
+  private Connection connectSide(Connector latest) throws SQLException {
+    Connection side = latest.connect();
+    try {
+      database.dialect.dedicate(side);
+      return side;
+    } catch (Throwable e) {
+      try (side) {
+        throw e;
+      }
     }
   }
 

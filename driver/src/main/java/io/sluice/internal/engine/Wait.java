@@ -11,6 +11,7 @@ import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.routing.Pace;
+import io.sluice.internal.routing.Router;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -20,16 +21,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A statement's time in the queue, spent on its own thread. That thread keeps its own deadlines and
- * asks its own connections about locks, so waiters cost the timer nothing.
+ * asks its own connections about locks, so the timer does not wake it.
+ *
+ * <p>A statement joins the queue holding its connection. If it does have to wait, it gives the
+ * connection back where that is safe, and from then on asks for one with the rest of its demand.
  */
 final class Wait implements Runnable {
   private static final long NEVER = Long.MAX_VALUE;
   private static final int YIELDS = 16;
   private static final long YIELD_NANOS = 10_000_000;
 
+  /** After this long, a statement no longer ranks low because of its kind alone. */
+  private static final long AGING_NANOS = 2_000_000_000;
+
   final AtomicBoolean inCrowd = new AtomicBoolean();
   final boolean holdsLocks;
   final int priority;
+
+  /** The connections of its source that it keeps from others, unless it gives its own back. */
+  final int connections;
 
   /** When the statement first waited. */
   final long since;
@@ -42,7 +52,6 @@ final class Wait implements Runnable {
   /** Null if nobody can be waiting for what the statement holds. */
   private final @Nullable Deadlock deadlock;
 
-  private final boolean forCost;
   private Placement placement;
   private volatile @Nullable Claim claim;
   private @Nullable Scope scope;
@@ -51,28 +60,28 @@ final class Wait implements Runnable {
   /** Any lock that the thread blocks on can swallow an unpark, so a wake-up is also noted here. */
   private volatile boolean woken;
 
-  // Times since the wait began.
+  /** Null unless it has given its connection back. */
+  private @Nullable PoolTimeout poolTimeout;
+
+  private boolean asksForConnection;
+  private boolean aged;
+  private volatile long queued;
+
+  /** A time since the wait began. */
   private long nextShareCheck;
-  private long nextPoolCheck;
-  private long lacksConnectionSince = NEVER;
 
   Wait(Execution execution, Placement placement) {
-    this(execution, placement, false);
-  }
-
-  /** With {@code forCost}, it waits only for a connection on which to ask the cost. */
-  Wait(Execution execution, Placement placement, boolean forCost) {
-    Wait earlier = execution.wait;
-    this.since = earlier == null ? System.nanoTime() : earlier.since;
+    this.since = System.nanoTime();
     this.execution = execution;
     this.placement = placement;
-    this.forCost = forCost;
     this.source = execution.session.source;
     this.scheduler = source.engine.scheduler;
     this.holdings = new Holdings(execution);
-    this.deadlock = holdings.mayBlock() && !forCost ? new Deadlock(source.engine, holdings) : null;
+    this.deadlock = holdings.mayBlock() ? new Deadlock(source.engine, holdings) : null;
     this.holdsLocks = holdings.includeLocks();
     this.priority = placement.route().priority();
+    this.connections =
+        source.poolLimit == null ? 1 : Math.max(1, ThreadSessions.connectionsFrom(source));
   }
 
   /** Returns a held ticket. If it throws, the statement holds nothing. */
@@ -85,13 +94,14 @@ final class Wait implements Runnable {
     if (mine != null) {
       return mine;
     }
-    execution.wait = this;
     long began = System.nanoTime();
     Flight.Span span = null;
     boolean started = false;
     try {
+      giveBackConnection();
+      execution.wait = this;
       span = Flight.waiting(execution, placement, this);
-      if (keepsAConnection()) {
+      if (!asksForConnection) {
         source.crowd.join(this);
       }
       source.relieveCrowd();
@@ -102,7 +112,7 @@ final class Wait implements Runnable {
         if (!placement.isEnforced()) {
           claim().abandon();
           started = true;
-          return forCost ? scheduler.force(demand()) : Trial.admit(execution, placement);
+          return Trial.admit(execution, placement);
         }
         LockSupport.parkNanos(this, woken ? 0 : Math.min(sleep, claim().untilDue()));
       }
@@ -113,6 +123,7 @@ final class Wait implements Runnable {
       throw e;
     } finally {
       source.crowd.leave(this);
+      ended();
       source.engine.monitor().waited(placement.queue().name(), System.nanoTime() - began);
       if (span != null) {
         span.finish(started);
@@ -124,6 +135,42 @@ final class Wait implements Runnable {
     return mine;
   }
 
+  private void giveBackConnection() {
+    if (source instanceof PooledSource pool) {
+      execution.work.giveBackConnection();
+      if (isDetached()) {
+        poolTimeout = new PoolTimeout(pool, System.nanoTime() - since, false);
+        amend();
+      }
+    }
+  }
+
+  private boolean isDetached() {
+    return execution.session.holder.attached() == null;
+  }
+
+  private void ended() {
+    long waited = System.nanoTime() - since;
+    if (poolTimeout != null) {
+      poolTimeout.granted(waited);
+    }
+    queued = lessTimeForPool(waited);
+  }
+
+  /** A wait for the pool does not count against {@code setQueryTimeout}. */
+  private long lessTimeForPool(long waited) {
+    return poolTimeout == null ? waited : waited - poolTimeout.total();
+  }
+
+  /** Once the wait has ended, the nanoseconds of it that count against the query timeout. */
+  long queued() {
+    return queued;
+  }
+
+  long usedOfPoolTimeout() {
+    return poolTimeout == null ? 0 : poolTimeout.used();
+  }
+
   /** Asks for what the placement needs, of this JVM or of the cluster. */
   private Claim open() throws SQLException {
     Standing standing = standing();
@@ -133,51 +180,45 @@ final class Wait implements Runnable {
             ? LocalClaim.of(scheduler, demand(), standing, this)
             : new SharedClaim(execution, scope, demand(), standing, since);
     claim = opened;
-    throwIfFull(opened);
+    Limit room = opened.refusedBy();
+    if (room != null) {
+      throw refusal(Reason.FULL, "it is full", opened.refusedFor(), room);
+    }
     return opened;
   }
 
-  private void throwIfFull(Claim mine) throws SQLException {
-    Limit room = mine.refusedBy();
-    if (room != null) {
-      throw refusal(Reason.FULL, "it is full", mine.refusedFor(), room);
-    }
-  }
-
   private @Nullable Scope scope() {
-    return forCost ? null : Scope.of(placement, source.database);
+    return Scope.of(placement, source.database);
   }
 
   private Claim claim() {
     return requireNonNull(claim);
   }
 
-  /** One that holds a connection and lacks only a second would wait just so without Sluice. */
-  private boolean keepsAConnection() {
-    return execution.session.link.borrowed() != null
-        || (holdings.includeLentConnection() && lacking() != source.poolLimit);
-  }
-
-  /**
-   * A quick statement that needs a pooled connection, or any short one under autopilot, lets other
-   * threads run before it joins the line. Once a line of such statements has formed, each one parks
-   * and is woken, which can cost as much as it does to run; this lets the line drain. Nobody who is
-   * in the line is passed.
-   */
-  @SuppressWarnings("ThreadPriorityCheck") // Nothing but speed depends on the yield.
+  /** A quick statement above a pool, or any short one under autopilot, yields before it waits. */
   private @Nullable Ticket stepAside() {
     boolean quick =
         placement.tariff().router().settings().autopilot()
             ? placement.pace() == Pace.SHORT
-            : execution.session.link.borrowed() == null
+            : source.poolLimit != null
                 && execution.sql.shape().history(execution.batch).isAlwaysInstant();
-    if (!quick || holdings.mayBlock() || scope() != null) {
-      return null;
-    }
+    return quick && !holdings.mayBlock() && scope() == null
+        ? yieldUntilAdmitted(scheduler, demand())
+        : null;
+  }
+
+  /**
+   * Lets other threads run, and tries again, a few times. Once a line of quick work has formed,
+   * each waiter parks and is woken, which can cost as much as the work does; this lets the line
+   * drain. Nobody who is in the line is passed.
+   */
+  @SuppressWarnings("ThreadPriorityCheck") // Nothing but speed depends on the yield.
+  static @Nullable Ticket yieldUntilAdmitted(Scheduler scheduler, Demand demand) {
+    long start = System.nanoTime();
     Ticket granted = null;
-    for (int i = 0; granted == null && i < YIELDS && System.nanoTime() - since < YIELD_NANOS; i++) {
+    for (int i = 0; granted == null && i < YIELDS && System.nanoTime() - start < YIELD_NANOS; i++) {
       Thread.yield();
-      granted = scheduler.tryAdmit(demand());
+      granted = scheduler.tryAdmit(demand);
     }
     return granted;
   }
@@ -217,8 +258,10 @@ final class Wait implements Runnable {
   /** Does what is due after this long a wait, and returns how long to sleep. */
   long attend(long waited) throws SQLException {
     checkNotAbandoned();
-    if (placement.isOutdated(execution) || asksForASecondConnection()) {
+    if (placement.isOutdated(execution)) {
       reroute();
+    } else if (asksForConnection != isDetached()) {
+      amend(); // Another thread of the same connection has borrowed again.
     }
     if (!placement.isEnforced()) {
       return 0;
@@ -226,8 +269,10 @@ final class Wait implements Runnable {
     if (evicted != null) {
       throw refusal(Reason.FULL, evicted, lacking(), null);
     }
+    long due = Math.min(attendPool(waited), attendAge(waited));
     long queueTimeout = placement.queue().queueTimeout();
-    if (waited >= queryTimeout()) {
+    long queryTimeLeft = queryTimeout() - lessTimeForPool(waited);
+    if (queryTimeLeft <= 0) {
       throw refusal(Reason.STATEMENT_TIMEOUT, "the query timeout ran out", lacking(), null);
     }
     if (waited >= queueTimeout) {
@@ -237,10 +282,7 @@ final class Wait implements Runnable {
       claim().markOverdue();
       nextShareCheck = waited + queueTimeout / 16;
     }
-    long due = Math.min(Math.min(queryTimeout(), queueTimeout), nextShareCheck);
-    if (source instanceof PooledSource pool && execution.session.link.borrowed() == null) {
-      due = Math.min(due, checkPoolTimeout(pool, waited));
-    }
+    due = Math.min(due, Math.min(queueTimeout, nextShareCheck));
     if (deadlock != null) {
       long patience = placement.tariff().router().settings().deadlockTimeout();
       if (deadlock.askIfDue(waited, patience)) {
@@ -248,13 +290,7 @@ final class Wait implements Runnable {
       }
       due = Math.min(due, deadlock.fallBack(claim(), waited, patience));
     }
-    return due - waited;
-  }
-
-  /** Whether another thread of the same lazy connection has borrowed since the wait began. */
-  private boolean asksForASecondConnection() {
-    return execution.session.link.borrowed() != null
-        && !placement.demand().physical().limits().isEmpty();
+    return Math.min(due - waited, queryTimeLeft);
   }
 
   private void checkNotAbandoned() throws SQLException {
@@ -279,9 +315,7 @@ final class Wait implements Runnable {
     }
     boolean sameQueue = moved.queue().name().equals(placement.queue().name());
     placement = moved;
-    if (!forCost) {
-      execution.placement = moved;
-    }
+    execution.placement = moved;
     nextShareCheck = moved.queue().queueTimeout() / 2;
     if (!moved.isEnforced()) {
       return;
@@ -294,32 +328,38 @@ final class Wait implements Runnable {
     }
   }
 
-  /** Gives up once the statement has lacked only a connection for the pool's own timeout. */
-  private long checkPoolTimeout(PooledSource pool, long waited) throws SQLException {
-    long timeout = pool.timeoutNanos();
-    if (timeout == NEVER) {
+  /**
+   * Gives up once the statement has lacked only a connection for the pool's own timeout. Returns
+   * when to look again.
+   */
+  private long attendPool(long waited) throws SQLException {
+    PoolTimeout timeout = poolTimeout;
+    if (timeout == null || !(source instanceof PooledSource pool)) {
       return NEVER;
     }
-    if (waited >= nextPoolCheck) {
-      Limit lacking = lacking();
-      if (lacking != pool.poolLimit) {
-        claim().enterRooms(); // It was not counted if it lacked only a connection when it came.
-        throwIfFull(claim());
-      }
-      lacksConnectionSince =
-          lacking == pool.poolLimit ? Math.min(lacksConnectionSince, waited) : NEVER;
-      if (waited - lacksConnectionSince >= timeout) {
-        throw refusal(Reason.QUEUE_TIMEOUT, "the pool's timeout ran out", lacking, null);
-      }
-      if (waited - lacksConnectionSince >= timeout / 2) {
-        claim().markOverdue();
-      }
-      nextPoolCheck = waited + timeout / 4;
+    timeout.look(waited, lacking() == pool.poolLimit);
+    if (timeout.hasRunOut()) {
+      throw pool.timedOut(placement.queue().name(), timeout.used());
+    } else if (timeout.isOverdue(NEVER)) {
+      claim().markOverdue();
     }
-    return nextPoolCheck;
+    return waited + Math.min(timeout.untilNextLook(), PoolTimeout.interval(queryTimeout()));
+  }
+
+  /** Keeps the low priority of its kind from starving it. Returns when to look again. */
+  private long attendAge(long waited) {
+    if (aged || Router.agedPriority(placement.route()) == placement.route().priority()) {
+      return NEVER;
+    } else if (waited < AGING_NANOS) {
+      return AGING_NANOS;
+    }
+    aged = true;
+    amend();
+    return NEVER;
   }
 
   private void amend() {
+    asksForConnection = isDetached();
     claim().amend(demand(), standing());
   }
 
@@ -328,7 +368,9 @@ final class Wait implements Runnable {
   }
 
   private Demand demand() {
-    return forCost ? placement.demand().physical() : placement.demand();
+    Demand demand = placement.demand();
+    demand = aged ? demand.withPriority(Router.agedPriority(placement.route())) : demand;
+    return asksForConnection ? demand.plus(requireNonNull(source.poolLimit), 1) : demand;
   }
 
   private SQLException refusal(

@@ -48,7 +48,7 @@ final class Watch {
     session.cancelling().lock();
     try {
       Phase phase = execution.phase();
-      Connection real = session.link.borrowed();
+      Connection real = session.holder.attached();
       if (phase == Phase.STREAMING && !requireNonNull(execution.stream).isFetching()) {
         execution.endStream();
       } else if (real != null && (phase == Phase.STREAMING || (phase == Phase.RUNNING && repeat))) {

@@ -38,4 +38,7 @@ public interface Work {
   @Nullable List<Part> parts(boolean batch);
 
   void warn(String message);
+
+  /** Called when it has to wait. Gives its connection back to the pool if that is safe. */
+  void giveBackConnection();
 }

@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class AdminExecution implements Client {
   private final SluiceStatement owner;
   private final Returns returns;
-  private final AdminResults answers;
+  private final AdminResults results;
   private final Preparer preparer;
-  private final Map<Integer, RecordedCall> parameters;
+  private final Map<Object, RecordedCall> parameters;
 
   /** Null if the application prepared its text. */
   private final @Nullable TextCall plainCall;
@@ -34,7 +34,7 @@ final class AdminExecution implements Client {
   AdminExecution(SluiceStatement owner, Returns returns, TextCall call) throws SQLException {
     this.owner = owner;
     this.returns = returns;
-    this.answers = owner.newAnswers(owner);
+    this.results = owner.newAdminResults(owner);
     this.preparer =
         (real, sql) ->
             real.prepareStatement(sql, owner.getResultSetType(), owner.getResultSetConcurrency());
@@ -47,11 +47,11 @@ final class AdminExecution implements Client {
       Returns returns,
       PreparedStatement face,
       Preparer preparer,
-      Map<Integer, RecordedCall> parameters)
+      Map<Object, RecordedCall> parameters)
       throws SQLException {
     this.owner = owner;
     this.returns = returns;
-    this.answers = owner.newAnswers(face);
+    this.results = owner.newAdminResults(face);
     this.preparer = preparer;
     this.parameters = parameters;
     this.plainCall = null;
@@ -72,9 +72,9 @@ final class AdminExecution implements Client {
 
   private Object result() throws SQLException {
     return switch (returns) {
-      case ROWS -> answers.firstRows();
-      case WHETHER_ROWS -> answers.next(Statement.CLOSE_CURRENT_RESULT);
-      case COUNT, COUNTS -> answers.firstCount();
+      case ROWS -> results.firstRows();
+      case WHETHER_ROWS -> results.getMoreResults();
+      case COUNT, COUNTS -> results.firstCount();
     };
   }
 
@@ -90,7 +90,7 @@ final class AdminExecution implements Client {
 
   @Override
   public void deliver(Answer answer) {
-    answers.add(answer);
+    results.add(answer);
   }
 
   @Override
@@ -103,13 +103,13 @@ final class AdminExecution implements Client {
                   real ->
                       real.createStatement(
                           owner.getResultSetType(), owner.getResultSetConcurrency()));
-      answers.send(plain, () -> call.run(withOptions(plain), text.sql()));
+      results.send(plain, () -> call.run(withOptions(plain), text.sql()));
       return;
     }
     SluicePreparedStatement prepared = SluicePreparedStatement.create(owner.connection, text.sql());
     prepared.routeAs(text.written());
     prepared.open(real -> preparer.prepare(real, text.sql()));
-    answers.send(
+    results.send(
         prepared,
         () -> {
           bind(text, withOptions(prepared));
@@ -150,7 +150,7 @@ final class AdminExecution implements Client {
       RecordedCall call = parameters.get(given);
       index++;
       if (call != null) { // The driver reports one that is missing.
-        call.at(index).replayOn(statement);
+        call.at(index).replayOn(statement, owner.pinning());
       }
     }
   }

@@ -9,7 +9,6 @@ import java.lang.reflect.Method;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -23,20 +22,20 @@ final class AdminPreparedStatement implements InvocationHandler {
   private final SluiceStatement plain;
   private final String sql;
   private final Preparer preparer;
-  private final Map<Integer, RecordedCall> parameters = new HashMap<>();
+  private final CallLog log;
 
   private AdminPreparedStatement(SluiceStatement plain, String sql, Preparer preparer) {
     this.plain = plain;
     this.sql = sql;
     this.preparer = preparer;
+    this.log = new CallLog(plain.pinning());
   }
 
   static PreparedStatement create(SluiceConnection connection, String sql, Preparer preparer)
       throws SQLException {
     SluiceStatement plain = SluiceStatement.create(connection);
     plain.open(real -> real.createStatement());
-    return RecordedCall.proxy(
-        PreparedStatement.class, new AdminPreparedStatement(plain, sql, preparer));
+    return Proxies.proxy(PreparedStatement.class, new AdminPreparedStatement(plain, sql, preparer));
   }
 
   static SQLException notInBatch() {
@@ -47,16 +46,15 @@ final class AdminPreparedStatement implements InvocationHandler {
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given)
       throws SQLException {
-    Object[] arguments = given == null ? RecordedCall.NO_ARGUMENTS : given;
+    Object[] arguments = given == null ? Proxies.NO_ARGUMENTS : given;
     if (Proxies.answers(method)) {
       return Proxies.answer(proxy, method, arguments, "a statement that Sluice answers");
     } else if (method.getDeclaringClass() != PreparedStatement.class) {
-      return RecordedCall.invoke(plain, method, arguments);
+      return Proxies.invoke(plain, method, arguments);
     }
     plain.checkOpen();
-    if (RecordedCall.setsParameter(method, arguments)) {
-      Snapshots.replaceAll(arguments);
-      parameters.put((Integer) arguments[0], new RecordedCall(method, arguments));
+    if (method.getName().startsWith("set") || method.getName().equals("clearParameters")) {
+      log.add(RecordedCall.signature(method), arguments);
       return null;
     }
     PreparedStatement self = (PreparedStatement) proxy;
@@ -65,10 +63,6 @@ final class AdminPreparedStatement implements InvocationHandler {
       case "executeQuery" -> run(self, Returns.ROWS);
       case "executeLargeUpdate" -> run(self, Returns.COUNT);
       case "executeUpdate" -> ((Number) run(self, Returns.COUNT)).intValue();
-      case "clearParameters" -> {
-        parameters.clear();
-        yield null;
-      }
       case "getMetaData" -> null; // JDBC's answer for what is not known before the execution.
       case "addBatch" -> throw notInBatch();
       default -> throw Proxies.unsupported(method);
@@ -76,20 +70,22 @@ final class AdminPreparedStatement implements InvocationHandler {
   }
 
   private Object run(PreparedStatement self, Returns returns) throws SQLException {
-    AdminExecution exchange = new AdminExecution(plain, returns, self, preparer, parameters);
+    Map<Object, RecordedCall> parameters = log.latest();
+    AdminExecution execution = new AdminExecution(plain, returns, self, preparer, parameters);
     Script script =
         plain.answersOwn()
-            ? Script.parse(sql, plain.session.dialect().lexicon(), this::parameter)
+            ? Script.parse(
+                sql, plain.session.dialect().lexicon(), index -> valueOf(parameters.get(index)))
             : null;
     if (script != null) {
-      return exchange.run(script);
+      return execution.run(script);
     }
-    List<Integer> all = IntStream.rangeClosed(1, parameters.size()).boxed().toList();
-    return exchange.pass(new Client.Text(sql, List.of(), all));
+    List<Integer> all = IntStream.rangeClosed(1, log.parameters().size()).boxed().toList();
+    return execution.pass(new Client.Text(sql, List.of(), all));
   }
 
-  private @Nullable Object parameter(int index) {
-    RecordedCall call = parameters.get(index);
-    return call == null || call.method().getName().equals("setNull") ? null : call.arguments()[1];
+  /** Null for a parameter that has not been set. */
+  static @Nullable Object valueOf(@Nullable RecordedCall call) {
+    return call == null ? null : call.value();
   }
 }

@@ -14,7 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** The results of one execution of Sluice's own SQL, with those of what it sent to the database. */
-final class AdminResults {
+final class AdminResults implements Results {
   /** A statement that ran a text on the database. */
   private static final class Sent {
     final Statement statement;
@@ -78,7 +78,7 @@ final class AdminResults {
   /** Moves to the first result that has rows. */
   ResultSet firstRows() throws SQLException {
     while (rows == null && !pending.isEmpty()) {
-      next(Statement.CLOSE_CURRENT_RESULT);
+      getMoreResults();
     }
     if (rows == null) {
       throw new SQLException("The statement ran, and returns no rows", "02000");
@@ -91,7 +91,7 @@ final class AdminResults {
     boolean databases = false;
     while (!databases && rows == null && !pending.isEmpty()) {
       databases = pending.element().sent != null;
-      next(Statement.CLOSE_CURRENT_RESULT);
+      getMoreResults();
     }
     if (rows != null) {
       throw new SQLException("The statement returns rows, where none were expected", "0100E");
@@ -99,8 +99,13 @@ final class AdminResults {
     return count;
   }
 
-  /** As {@link Statement#getMoreResults(int)}. */
-  boolean next(int current) throws SQLException {
+  @Override
+  public boolean getMoreResults() throws SQLException {
+    return getMoreResults(Statement.CLOSE_CURRENT_RESULT);
+  }
+
+  @Override
+  public boolean getMoreResults(int current) throws SQLException {
     ResultSet last = rows;
     rows = null;
     count = -1;
@@ -154,25 +159,35 @@ final class AdminResults {
     return rows != null || count != -1;
   }
 
-  @Nullable ResultSet rows() {
+  @Override
+  public @Nullable ResultSet getResultSet() {
     return rows;
   }
 
-  long count() {
+  @Override
+  public int getUpdateCount() {
+    return (int) count;
+  }
+
+  @Override
+  public long getLargeUpdateCount() {
     return count;
   }
 
-  ResultSet generatedKeys() throws SQLException {
+  @Override
+  public ResultSet getGeneratedKeys() throws SQLException {
     return sent.isEmpty()
         ? TableResultSet.of(new Table(List.of(), List.of()), 0, face, this)
         : SluiceResultSet.create(connection, face, sent.get(0).statement.getGeneratedKeys());
   }
 
-  @Nullable SQLWarning warnings() throws SQLException {
+  @Override
+  public @Nullable SQLWarning getWarnings() throws SQLException {
     return warnings != null || sent.isEmpty() ? warnings : sent.get(0).statement.getWarnings();
   }
 
-  void clearWarnings() throws SQLException {
+  @Override
+  public void clearWarnings() throws SQLException {
     warnings = null;
     for (Sent each : sent) {
       each.statement.clearWarnings();

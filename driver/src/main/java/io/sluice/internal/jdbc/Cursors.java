@@ -19,13 +19,9 @@ final class Cursors {
     SluiceResultSet wrapper = open.get(real);
     if (wrapper == null) {
       wrapper = SluiceResultSet.create(connection, owner, real);
-      wrapper.keptIn(this);
+      wrapper.onClose(() -> open.remove(real));
       open.put(real, wrapper);
     }
     return wrapper;
-  }
-
-  void closed(ResultSet real) {
-    open.remove(real);
   }
 }

@@ -4,21 +4,27 @@ import java.sql.SQLException;
 import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
-/** A wrapper whose plain delegation is generated. The generated methods call these three. */
+/**
+ * A wrapper whose plain delegation is generated. {@code DelegationGenerator} says which of these
+ * methods the generated ones call.
+ */
 public abstract class Delegating implements Wrapper {
   Delegating() {}
 
   /** What calls go to. Each subclass narrows the type to its own interface. */
   abstract Wrapper delegate() throws SQLException;
 
-  /** Applied to each returned value that may be a result set. */
-  @Nullable Object outward(@Nullable Object value) throws SQLException {
+  abstract Pinning pinning();
+
+  /** Applied to each returned value that may belong to the real connection. */
+  @Nullable Object outward(@Nullable Object value) {
+    pinning().handedOut(value);
     return value;
   }
 
-  /** Applied to each argument that may be an array which the driver has not made yet. */
-  @Nullable Object inward(@Nullable Object value) throws SQLException {
-    return value instanceof DeferredArray array ? array.delegate() : value;
+  /** Applied to each argument that may be an array of an earlier real connection. */
+  final @Nullable Object inward(@Nullable Object value) throws SQLException {
+    return pinning().current(value);
   }
 
   @Override
@@ -27,7 +33,10 @@ public abstract class Delegating implements Wrapper {
       return type.cast(this);
     }
     Wrapper delegate = delegate();
-    return type != null && type.isInstance(delegate) ? type.cast(delegate) : delegate.unwrap(type);
+    T inside =
+        type != null && type.isInstance(delegate) ? type.cast(delegate) : delegate.unwrap(type);
+    pinning().pin();
+    return inside;
   }
 
   @Override

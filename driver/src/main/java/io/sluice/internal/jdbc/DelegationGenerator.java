@@ -1,5 +1,6 @@
 package io.sluice.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
 import static net.bytebuddy.matcher.ElementMatchers.isConstructor;
 import static net.bytebuddy.matcher.ElementMatchers.isDeclaredBy;
 import static net.bytebuddy.matcher.ElementMatchers.isInterface;
@@ -8,10 +9,19 @@ import static net.bytebuddy.matcher.ElementMatchers.named;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
 import java.sql.Array;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.NClob;
+import java.sql.Ref;
 import java.sql.ResultSet;
+import java.sql.SQLXML;
+import java.sql.Struct;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.description.method.MethodDescription;
 import net.bytebuddy.description.method.ParameterDescription;
@@ -24,33 +34,52 @@ import net.bytebuddy.implementation.Implementation;
 import net.bytebuddy.implementation.MethodCall;
 import net.bytebuddy.implementation.bytecode.ByteCodeAppender;
 import net.bytebuddy.implementation.bytecode.StackManipulation;
+import net.bytebuddy.implementation.bytecode.assign.Assigner;
 import net.bytebuddy.implementation.bytecode.assign.TypeCasting;
+import net.bytebuddy.implementation.bytecode.collection.ArrayFactory;
+import net.bytebuddy.implementation.bytecode.constant.TextConstant;
 import net.bytebuddy.implementation.bytecode.member.MethodInvocation;
 import net.bytebuddy.implementation.bytecode.member.MethodReturn;
 import net.bytebuddy.implementation.bytecode.member.MethodVariableAccess;
 import net.bytebuddy.pool.TypePool;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Completes the compiled wrappers in place. The build runs it, and leaves it out of the jar.
  *
  * <p>Each {@code java.sql} method that a wrapper does not implement, default methods too, becomes a
- * call on its {@code delegate()}. The class then becomes concrete, and its {@code create} stub
- * calls its constructor.
+ * call on its {@code delegate()}, with {@code inward} on its arguments and {@code outward} on its
+ * result where those may belong to a connection. If the wrapper has a method {@code changed}, each
+ * setter calls that once it has succeeded. The class then becomes concrete, and its {@code create}
+ * stub calls its constructor.
  */
 public final class DelegationGenerator {
   /** Each comes after its superclass. */
   private static final List<String> WRAPPERS =
       List.of(
-          "DirectConnection",
-          "LazyConnection",
+          "SluiceConnection",
           "SluiceStatement",
           "SluicePreparedStatement",
           "SluiceCallableStatement",
           "SluiceResultSet",
           "StreamingResultSet",
           "SluiceMetaData",
-          "DeferredStatement",
-          "DeferredArray");
+          "SluiceParameterMetaData");
+
+  /** The types of result that may belong to the connection that gave them. */
+  private static final List<Class<?>> OUTWARD =
+      List.of(
+          Object.class,
+          ResultSet.class,
+          Array.class,
+          Blob.class,
+          Clob.class,
+          NClob.class,
+          SQLXML.class,
+          Struct.class,
+          Ref.class,
+          InputStream.class,
+          Reader.class);
 
   private final File classes;
   private final ClassFileLocator locator;
@@ -99,9 +128,9 @@ public final class DelegationGenerator {
 
   private static StackManipulation delegation(TypeDescription wrapper, MethodDescription method) {
     TypeDescription returned = method.getReturnType().asErasure();
-    boolean mayBeRows = returned.represents(ResultSet.class) || returned.represents(Object.class);
+    boolean outward = OUTWARD.stream().anyMatch(returned::represents);
     List<StackManipulation> code = new ArrayList<>();
-    if (mayBeRows) {
+    if (outward) {
       code.add(MethodVariableAccess.loadThis());
     }
     code.add(MethodVariableAccess.loadThis());
@@ -118,25 +147,54 @@ public final class DelegationGenerator {
       }
     }
     code.add(MethodInvocation.invoke(method.asDefined()));
-    if (mayBeRows) {
+    if (outward) {
       code.add(call(wrapper, "outward"));
       code.add(TypeCasting.to(returned));
+    }
+    if ((returned.represents(void.class) || method.getName().startsWith("set"))
+        && find(wrapper, "changed") != null) {
+      code.add(MethodVariableAccess.loadThis());
+      code.add(signature(method));
+      code.add(boxedArguments(method));
+      code.add(call(wrapper, "changed"));
     }
     code.add(MethodReturn.of(returned));
     return new StackManipulation.Compound(code);
   }
 
+  /** As {@code RecordedCall.signature}. */
+  private static StackManipulation signature(MethodDescription method) {
+    return new TextConstant(
+        method.getParameters().asTypeList().asErasures().stream()
+            .map(TypeDescription::getSimpleName)
+            .collect(Collectors.joining(",", method.getName() + "(", ")")));
+  }
+
+  private static StackManipulation boxedArguments(MethodDescription method) {
+    TypeDescription.Generic object = TypeDescription.ForLoadedType.of(Object.class).asGenericType();
+    List<StackManipulation> values = new ArrayList<>();
+    for (ParameterDescription parameter : method.getParameters()) {
+      values.add(
+          new StackManipulation.Compound(
+              MethodVariableAccess.load(parameter),
+              Assigner.DEFAULT.assign(parameter.getType(), object, Assigner.Typing.STATIC)));
+    }
+    return ArrayFactory.forType(object).withValues(values);
+  }
+
   private static StackManipulation call(TypeDescription type, String name) {
+    return MethodInvocation.invoke(requireNonNull(find(type, name), name));
+  }
+
+  private static MethodDescription.@Nullable InDefinedShape find(
+      TypeDescription type, String name) {
     for (MethodDescription.InDefinedShape method : type.getDeclaredMethods().filter(named(name))) {
       if (!method.isBridge()) {
-        return MethodInvocation.invoke(method);
+        return method;
       }
     }
     TypeDescription.Generic parent = type.getSuperClass();
-    if (parent == null) {
-      throw new IllegalStateException("A wrapper has no method " + name);
-    }
-    return call(parent.asErasure(), name);
+    return parent == null ? null : find(parent.asErasure(), name);
   }
 
   private TypeDescription describe(String name) {

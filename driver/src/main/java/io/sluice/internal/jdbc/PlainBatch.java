@@ -6,6 +6,7 @@ import io.sluice.internal.sql.Hints;
 import io.sluice.internal.sql.Read;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
+import io.sluice.internal.sql.Trait;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,37 +15,49 @@ import org.jspecify.annotations.Nullable;
 
 /** The entries of a plain statement's batch, which is queued as one statement. */
 final class PlainBatch {
-  private final List<String> texts = new ArrayList<>();
+  /** Null unless a cost may be asked: a batch can be large, and the driver has it already. */
+  private final @Nullable List<String> texts;
 
-  void add(@Nullable String sql) {
-    texts.add(sql == null ? "" : sql);
+  private final List<String> withOwnWords = new ArrayList<>(0);
+
+  /** In order of last use, so that their script ends as the batch does. */
+  private final Set<Shape> shapes = new LinkedHashSet<>();
+
+  private @Nullable Profile last;
+  private Hints hints = Hints.NONE;
+
+  PlainBatch(boolean keepsTexts) {
+    texts = keepsTexts ? new ArrayList<>() : null;
   }
 
-  List<Part> parts() {
-    return texts.stream().map(sql -> new Part(sql, null, 1)).toList();
-  }
-
-  /**
-   * Reads the batch as a script of its distinct shapes, with the hints of its last hinted entry.
-   */
   @SuppressWarnings("ReferenceEquality") // NONE is a marker.
+  void add(String sql, SqlCache<Profile> cache) {
+    Read<Profile> entry = cache.plain(sql);
+    hints = entry.hints() == Hints.NONE || hints.error() != null ? hints : entry.hints();
+    if (entry.shape() != last) {
+      last = entry.shape();
+      shapes.remove(last.shape());
+      shapes.add(last.shape());
+    }
+    if (entry.shape().shape().has(Trait.MAY_BE_OWN)) {
+      withOwnWords.add(sql);
+    }
+    if (texts != null) {
+      texts.add(sql);
+    }
+  }
+
+  @Nullable List<Part> parts() {
+    return texts == null ? null : texts.stream().map(sql -> new Part(sql, null, 1)).toList();
+  }
+
+  /** The entries that may be Sluice's own statements. */
+  List<String> withOwnWords() {
+    return withOwnWords;
+  }
+
+  /** The batch as a script of its distinct shapes, with the hints of its last hinted entry. */
   Read<Profile> read(SqlCache<Profile> cache) {
-    Set<Shape> shapes = new LinkedHashSet<>();
-    Profile last = null;
-    Hints hints = Hints.NONE;
-    for (String sql : texts) {
-      Read<Profile> entry = cache.plain(sql);
-      hints = entry.hints() == Hints.NONE || hints.error() != null ? hints : entry.hints();
-      if (entry.shape() != last) {
-        last = entry.shape();
-        // In order of last use, so that the script ends as the batch does.
-        shapes.remove(last.shape());
-        shapes.add(last.shape());
-      }
-    }
-    if (last == null || shapes.size() > 1) {
-      last = cache.script(shapes);
-    }
-    return new Read<>(last, hints);
+    return new Read<>(last == null || shapes.size() > 1 ? cache.script(shapes) : last, hints);
   }
 }

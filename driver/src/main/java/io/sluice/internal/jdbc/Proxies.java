@@ -1,14 +1,45 @@
 package io.sluice.internal.jdbc;
 
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Wrapper;
+import org.jspecify.annotations.Nullable;
 
-/** The methods of {@link Object} and {@link Wrapper}, for a proxy that wraps nothing. */
+/** What the dynamic proxies share. They stand only where the driver has no object. */
 final class Proxies {
+  static final Object[] NO_ARGUMENTS = {};
+
   private Proxies() {}
 
+  static <T> T proxy(Class<T> type, InvocationHandler handler) {
+    return type.cast(
+        Proxy.newProxyInstance(Proxies.class.getClassLoader(), new Class<?>[] {type}, handler));
+  }
+
+  /** Makes the call, and throws what the target throws. */
+  static @Nullable Object invoke(Object target, Method method, @Nullable Object[] arguments)
+      throws SQLException {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof SQLException cause) {
+        throw cause;
+      } else if (e.getCause() instanceof RuntimeException cause) {
+        throw cause;
+      } else if (e.getCause() instanceof Error cause) {
+        throw cause;
+      }
+      throw new SQLException(e.getCause());
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("The methods of java.sql are public", e);
+    }
+  }
+
+  /** Whether {@link #answer} has the method, for a proxy that wraps nothing. */
   static boolean answers(Method method) {
     return method.getDeclaringClass() == Object.class
         || method.getDeclaringClass() == Wrapper.class;

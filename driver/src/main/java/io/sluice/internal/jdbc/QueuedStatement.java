@@ -9,19 +9,19 @@ import io.sluice.internal.engine.Stream;
 import io.sluice.internal.engine.Work;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.Shape;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of a statement: how it is opened, taken through the queue, cancelled and closed, and
- * what becomes of its results.
+ * The life of a statement: how it is opened, taken through the queue, cancelled and closed.
  *
- * <p>On a lazy connection that has borrowed nothing, calls go to a {@link DeferredStatement} until
- * the statement is admitted or a call needs the driver.
+ * <p>Every call goes to the driver's statement at once. Those that set something are also put in a
+ * {@link CallLog}, while there is a use for one. If the statement gives its connection back in
+ * order to wait, it is made again from that log.
  */
 public abstract class QueuedStatement extends Delegating implements Statement, Work {
   /** One of the driver's execute methods. */
@@ -39,22 +39,26 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
 
   final SluiceConnection connection;
   final Session session;
+  final DriverResults driverResults = new DriverResults(this);
 
+  /** The driver's statement, or a {@link DetachedStatement}. */
   @SuppressWarnings("NullAway.Init") // Set by open or adopt before the statement is handed out.
   private Statement delegate;
 
+  /** Null while its connection is given back, and until it has been made again. */
   private @Nullable Statement real;
-  private @Nullable DeferredStatement deferred;
 
-  /** The wrapper of the current result. */
-  private @Nullable SluiceResultSet rows;
+  /** Makes the driver's statement. Null once a replay would not give an equal one. */
+  private @Nullable SqlFunction<Connection, Statement> opener;
 
-  /** Whether Sluice took the current result from the driver, and the application has not yet. */
-  private boolean rowsUnclaimed;
+  private @Nullable CallLog log;
 
-  private @Nullable Cursors cursors;
-  private @Nullable String warning;
+  /** Whether the log is read for its parameters too, and not only for a replay. */
+  private boolean keepsParameters;
+
+  private @Nullable Shape executing;
   private int timeoutSeconds;
+  private boolean closeOnCompletion;
   private boolean reachedDriver;
   private volatile boolean closed;
 
@@ -68,6 +72,11 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     return delegate;
   }
 
+  @Override
+  final Pinning pinning() {
+    return connection.pinning();
+  }
+
   /** The JDBC interface of this kind of statement. */
   Class<? extends Statement> type() {
     return Statement.class;
@@ -78,23 +87,103 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     delegate = target;
   }
 
-  final Statement open(SqlFunction<Connection, Statement> opener) throws SQLException {
-    Connection borrowed = connection.borrowed();
-    if (borrowed != null) {
-      adopt(opener.apply(borrowed));
-    } else {
-      connection.checkOpen();
-      deferred = ((LazyConnection) connection).defer(this, opener);
-      delegateTo(deferred);
+  final Statement open(SqlFunction<Connection, Statement> maker) throws SQLException {
+    adopt(maker.apply(connection.delegate()));
+    if (!pinning().isPinned()) {
+      opener = maker;
     }
     return this;
   }
 
-  final void adopt(Statement opened) throws SQLException {
+  final void adopt(Statement opened) {
     real = opened;
-    deferred = null;
     delegateTo(opened);
-    connection.countStatements(1);
+    pinning().opened();
+  }
+
+  /** The log, which from now on is kept for as long as the statement is. */
+  final CallLog keepParameters() {
+    keepsParameters = true;
+    return log();
+  }
+
+  private CallLog log() {
+    if (log == null) {
+      log = new CallLog(pinning());
+    }
+    return log;
+  }
+
+  private boolean records() {
+    return opener != null || keepsParameters;
+  }
+
+  /** Called after each setter that the driver has accepted. */
+  final void changed(String signature, @Nullable Object... arguments) {
+    if (records()) {
+      log().add(signature, arguments);
+    }
+  }
+
+  final void addedToBatch(String signature, @Nullable Object... arguments) {
+    if (records()) {
+      log().addToBatch(signature, arguments);
+      if (log().isFull()) {
+        stayOnConnection();
+      }
+    }
+  }
+
+  /** Called when the batch has run or has been cleared. */
+  void batchEnded() {
+    if (log != null) {
+      log.forgetBatch();
+    }
+  }
+
+  /** Gives up on making the statement again, so that it pins its connection while it is open. */
+  final void stayOnConnection() {
+    opener = null;
+    log = keepsParameters ? log : null;
+  }
+
+  @Override
+  public final void giveBackConnection() {
+    if (opener != null
+        && !requireNonNull(executing).sessionUse().readsPrevious()
+        && log().isRepeatable(session.dialect().copiesParameters())) {
+      pinning().giveBack(this);
+    }
+  }
+
+  /** Closes the driver's statement, since its connection is about to be given back. */
+  final void detach(Connection leaving) {
+    Statement old = requireNonNull(real);
+    real = null;
+    delegateTo(DetachedStatement.replacing(old, leaving, this, log()));
+  }
+
+  /** The driver's statement, made again if need be. It gets all of the recorded calls, or fails. */
+  final Statement reopen() throws SQLException {
+    Statement current = real;
+    if (current != null) {
+      return current;
+    }
+    checkOpen();
+    Statement fresh = requireNonNull(opener).apply(connection.delegate());
+    try {
+      log().replayOn(fresh, session.dialect().copiesParameters());
+    } catch (Throwable e) {
+      try (fresh) {
+        throw e;
+      }
+    }
+    real = fresh;
+    delegateTo(fresh);
+    if (closed) {
+      fresh.close(); // Whoever closed this statement may have found none to close.
+    }
+    return fresh;
   }
 
   final void checkOpen() throws SQLException {
@@ -103,13 +192,10 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     }
   }
 
-  final boolean isDeferred() {
-    return deferred != null;
-  }
-
   final ResultSet query(Read<Profile> sql, Call<ResultSet> call) throws SQLException {
     ResultSet result = run(sql, Returns.ROWS, call);
-    return rows == null ? result : rows;
+    ResultSet wrapper = driverResults.rows();
+    return wrapper == null ? result : wrapper;
   }
 
   final boolean execute(Read<Profile> sql, Call<Boolean> call) throws SQLException {
@@ -121,25 +207,22 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
   }
 
   final <T> T run(Read<Profile> sql, Returns returns, Call<T> call) throws SQLException {
-    forgetResults();
-    cursors = null;
-    warning = null;
+    driverResults.reset();
+    executing = sql.shape().shape();
     reachedDriver = false;
+    pinning().used();
+    reopen();
     if (closed || session.isClosed() || session.passesThrough()) {
-      reachedDriver = true;
-      T result = call.run();
+      T result = send(call);
       takeRows(rowsOf(result, returns), returns, null);
       return result;
     }
     Execution execution = session.execution(sql, this, returns == Returns.COUNTS);
     try {
       execution.admit();
-      if (deferred != null) {
-        deferred.open();
-      }
+      reopen();
       execution.start();
-      reachedDriver = true;
-      T result = call.run();
+      T result = send(call);
       ResultSet produced = rowsOf(result, returns);
       takeRows(produced, returns, execution.succeeded(produced));
       return result;
@@ -150,6 +233,15 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
       }
       throw failure;
     }
+  }
+
+  private <T> T send(Call<T> call) throws SQLException {
+    reachedDriver = true;
+    pinning().runs(requireNonNull(executing));
+    if (closeOnCompletion || pinning().isPinned()) {
+      stayOnConnection(); // With closeOnCompletion, the driver may close it at any time.
+    }
+    return call.run();
   }
 
   /** Whether the last execution got as far as the driver. */
@@ -166,110 +258,49 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
 
   private void takeRows(@Nullable ResultSet produced, Returns returns, @Nullable Stream stream) {
     if (produced != null) {
-      rows =
-          stream == null
-              ? SluiceResultSet.create(connection, this, produced)
-              : StreamingResultSet.create(connection, this, produced, stream);
-      rowsUnclaimed = returns == Returns.WHETHER_ROWS;
+      driverResults.take(produced, returns == Returns.WHETHER_ROWS, stream);
     }
-  }
-
-  /** Ends the last execution's results, as the driver would if it saw the next one. */
-  final void closeResults() throws SQLException {
-    if (rows != null) {
-      rows.close();
-    }
-    forgetResults();
-    warning = null;
-  }
-
-  final void forgetResults() {
-    if (rows != null) {
-      session.endStreams(this);
-      rows = null;
-      rowsUnclaimed = false;
-    }
-  }
-
-  @Override
-  public @Nullable ResultSet getResultSet() throws SQLException {
-    // Some drivers give out a result only once.
-    if (rowsUnclaimed && !isClosed()) {
-      rowsUnclaimed = false;
-      return rows;
-    }
-    ResultSet current = delegate.getResultSet();
-    if (current != null && (rows == null || rows.delegate() != current)) {
-      rows = SluiceResultSet.create(connection, this, current);
-    }
-    return current == null ? null : rows;
-  }
-
-  @Override
-  public boolean getMoreResults() throws SQLException {
-    try {
-      return delegate.getMoreResults();
-    } finally {
-      forgetResults();
-    }
-  }
-
-  @Override
-  public boolean getMoreResults(int current) throws SQLException {
-    try {
-      return delegate.getMoreResults(current);
-    } finally {
-      forgetResults();
-    }
-  }
-
-  @Override
-  public @Nullable ResultSet getGeneratedKeys() throws SQLException {
-    ResultSet keys = delegate.getGeneratedKeys();
-    return keys == null ? null : cursors().wrap(keys, this);
   }
 
   @Override
   final @Nullable Object outward(@Nullable Object value) {
-    return value instanceof ResultSet cursor ? cursors().wrap(cursor, null) : value;
-  }
-
-  private Cursors cursors() {
-    if (cursors == null) {
-      cursors = new Cursors(connection);
-    }
-    return cursors;
+    pinning().handedOut(value);
+    return value instanceof ResultSet cursor ? driverResults.cursors().wrap(cursor, null) : value;
   }
 
   @Override
   public @Nullable Connection getConnection() throws SQLException {
     // A closed statement throws with some drivers, and has no connection with others.
-    return delegate.getConnection() == null && real != null ? null : connection;
+    return delegate.getConnection() == null ? null : connection;
   }
 
   @Override
   public void setQueryTimeout(int seconds) throws SQLException {
+    boolean ofConnection = session.dialect().sharesQueryTimeout();
+    if (ofConnection) {
+      pinning().used();
+      pinning().changing(ConnectionSetting.QUERY_TIMEOUT);
+    }
     delegate.setQueryTimeout(seconds);
     timeoutSeconds = seconds;
+    changed("setQueryTimeout(int)", seconds);
+    if (ofConnection) {
+      pinning().changed(ConnectionSetting.QUERY_TIMEOUT, seconds);
+    }
   }
 
   @Override
-  public @Nullable SQLWarning getWarnings() throws SQLException {
-    SQLWarning drivers = delegate.getWarnings();
-    if (warning == null) {
-      return drivers;
+  public void closeOnCompletion() throws SQLException {
+    delegate.closeOnCompletion();
+    closeOnCompletion = true;
+    changed("closeOnCompletion()");
+    if (reachedDriver) {
+      stayOnConnection();
     }
-    SQLWarning own = new SQLWarning(warning, "01000");
-    if (drivers != null) {
-      own.setNextWarning(drivers);
-    }
-    return own;
   }
 
-  @Override
-  public void clearWarnings() throws SQLException {
-    delegate.clearWarnings();
-    warning = null;
+  final boolean closesOnCompletion() {
+    return closeOnCompletion;
   }
 
   @Override
@@ -282,43 +313,26 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     boolean wasOpen = !closed;
     closed = true;
     session.closing(this);
-    DeferredStatement unopened = deferred;
+    pinning().used();
     Statement opened = real;
     try {
       if (opened != null) {
         opened.close();
-      } else if (unopened != null) {
-        unopened.discard();
       }
     } finally {
       session.endStreams(this);
     }
-    if (wasOpen && opened != null) {
-      connection.countStatements(-1);
+    if (wasOpen) {
+      pinning().closed();
     }
   }
 
   @Override
   public boolean isClosed() throws SQLException {
-    return real == null ? closed || connection.isClosed() : real.isClosed();
-  }
-
-  @Override
-  public <T> T unwrap(Class<T> type) throws SQLException {
-    openToAskFor(type);
-    return super.unwrap(type);
-  }
-
-  @Override
-  public boolean isWrapperFor(Class<?> type) throws SQLException {
-    openToAskFor(type);
-    return super.isWrapperFor(type);
-  }
-
-  private void openToAskFor(@Nullable Class<?> type) throws SQLException {
-    if (deferred != null && !(type != null && type.isInstance(this))) {
-      deferred.open();
-    }
+    Statement opened = real;
+    // Another thread may be giving the connection back, and closes the driver's statement for that.
+    boolean closedByDriver = opened != null && opened.isClosed();
+    return opened != null && opened == real ? closedByDriver : closed || session.isClosed();
   }
 
   @Override
@@ -338,12 +352,13 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
 
   @Override
   public final void warn(String message) {
-    warning = message;
+    driverResults.warn(message);
   }
 
   /** The driver's text, which applications log to see the SQL. */
   @Override
   public String toString() {
-    return real == null ? "a statement that the driver has not seen yet" : real.toString();
+    Statement opened = real;
+    return opened == null ? String.valueOf(executing) : opened.toString();
   }
 }

@@ -1,84 +1,107 @@
 package io.sluice.internal.jdbc;
 
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
+import java.sql.CallableStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.function.Consumer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A call on a statement, kept so that it can be made on another. */
+/**
+ * A call that a statement has taken, kept so that it can be made on another.
+ *
+ * @param signature the method, as in {@code setInt(int,int)}
+ * @param given the application's own arguments
+ * @param copies the same as they were at the call, or null if one of them could not be copied
+ */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record RecordedCall(Method method, @Nullable Object[] arguments) {
-  static final Object[] NO_ARGUMENTS = {};
+record RecordedCall(
+    String signature, @Nullable Object[] given, @Nullable Object @Nullable [] copies) {
+  /** Loaded at the first replay, since most applications never make one. */
+  private static final class Methods {
+    static final Map<String, Method> BY_SIGNATURE = new HashMap<>();
 
-  /** Whether a method sets a parameter by its index. */
-  static boolean setsParameter(Method method, @Nullable Object[] arguments) {
-    return arguments.length >= 2
-        && arguments[0] instanceof Integer
-        && method.getName().startsWith("set");
-  }
-
-  static <T> T proxy(Class<T> type, InvocationHandler handler) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            RecordedCall.class.getClassLoader(), new Class<?>[] {type}, handler));
-  }
-
-  /**
-   * Returns a statement that passes each call on to {@code target}, and then reports those that set
-   * or clear parameters.
-   */
-  static <T extends Statement> T tap(
-      Class<T> type, Statement target, Consumer<RecordedCall> onSet, Runnable onClear) {
-    return proxy(
-        type,
-        (proxy, method, given) -> {
-          Object[] arguments = given == null ? NO_ARGUMENTS : given;
-          Object result = invoke(target, method, arguments);
-          if (setsParameter(method, arguments)) {
-            onSet.accept(new RecordedCall(method, arguments));
-          } else if (method.getName().equals("clearParameters")) {
-            onClear.run();
-          }
-          return result;
-        });
-  }
-
-  /** Makes the call, and throws what the target throws. */
-  static @Nullable Object invoke(Object target, Method method, @Nullable Object[] arguments)
-      throws SQLException {
-    try {
-      return method.invoke(target, arguments);
-    } catch (InvocationTargetException e) {
-      if (e.getCause() instanceof SQLException cause) {
-        throw cause;
-      } else if (e.getCause() instanceof RuntimeException cause) {
-        throw cause;
-      } else if (e.getCause() instanceof Error cause) {
-        throw cause;
+    static {
+      for (Method method : CallableStatement.class.getMethods()) {
+        BY_SIGNATURE.put(signature(method), method);
       }
-      throw new SQLException(e.getCause());
-    } catch (IllegalAccessException e) {
-      throw new LinkageError("The methods of java.sql are public", e);
     }
+  }
+
+  static String signature(Method method) {
+    return Arrays.stream(method.getParameterTypes())
+        .map(Class::getSimpleName)
+        .collect(Collectors.joining(",", method.getName() + "(", ")"));
+  }
+
+  /** Copies the arguments that could change. */
+  static RecordedCall of(String signature, @Nullable Object[] given, Pinning pinning) {
+    @Nullable Object[] copies = given;
+    for (int i = 0; i < given.length; i++) {
+      Object copy = Snapshots.of(given[i]);
+      if (copy == Snapshots.IMPOSSIBLE) {
+        if (!pinning.canRecreate(given[i])) {
+          return new RecordedCall(signature, given, null);
+        }
+      } else if (copy != given[i]) {
+        copies = copies == given ? given.clone() : copies;
+        copies[i] = copy;
+      }
+    }
+    return new RecordedCall(signature, given, copies);
+  }
+
+  boolean setsParameter() {
+    return given.length >= 2 && signature.startsWith("set");
+  }
+
+  /** Equal for calls of which the later one replaces the earlier. */
+  Object key() {
+    return setsParameter()
+        ? requireNonNull(given[0])
+        : given.length >= 2 ? Arrays.asList("out", given[0]) : signature;
+  }
+
+  /** The value that it gives a parameter. */
+  @Nullable Object value() {
+    return signature.startsWith("setNull(") ? null : arguments()[1];
+  }
+
+  /** Whether the application has not changed a value since the call. */
+  boolean isUnchanged() {
+    return Arrays.deepEquals(given, copies);
+  }
+
+  Method method() {
+    return requireNonNull(Methods.BY_SIGNATURE.get(signature));
   }
 
   /** The same value for the parameter of another index. */
   RecordedCall at(int index) {
-    @Nullable Object[] moved = arguments.clone();
+    @Nullable Object[] moved = arguments().clone();
     moved[0] = index;
-    return new RecordedCall(method, moved);
+    return new RecordedCall(signature, moved, moved);
   }
 
-  @Nullable Object replayOn(Statement target) throws SQLException {
-    @Nullable Object[] actual = arguments;
-    if (actual.length > 1 && actual[1] instanceof DeferredArray array) {
-      actual = actual.clone();
-      actual[1] = array.createOn(target.getConnection());
+  /** The call with the application's own objects, for a driver that reads them only later. */
+  RecordedCall uncopied() {
+    return new RecordedCall(signature, given, given);
+  }
+
+  void replayOn(Statement target, Pinning pinning) throws SQLException {
+    @Nullable Object[] arguments = arguments().clone();
+    for (int i = 0; i < arguments.length; i++) {
+      arguments[i] = pinning.current(arguments[i]);
     }
-    return invoke(target, method, actual);
+    Proxies.invoke(target, method(), arguments);
+  }
+
+  private @Nullable Object[] arguments() {
+    return copies == null ? given : copies;
   }
 }

@@ -1,19 +1,29 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.engine.Errors;
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.engine.SqlFunction;
+import java.sql.Array;
 import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** What direct and lazy connections share: they wrap statements, and follow the transaction. */
+/**
+ * A connection from a URL or from a pool. Every call goes to its real connection.
+ *
+ * <p>A pooled one may be without it after a refusal: see {@link Pinning}. The calls with which a
+ * framework then cleans up are answered here, and any other borrows again.
+ */
 public abstract class SluiceConnection extends Delegating implements Connection {
   /** One of the {@code prepareStatement} methods. */
   interface Preparer {
@@ -23,10 +33,23 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   static final String APPLICATION_NAME = "ApplicationName";
 
   final Session session;
+  private final Pinning pinning;
   private @Nullable SluiceMetaData metaData;
 
   SluiceConnection(Session session) {
     this.session = session;
+    this.pinning = new Pinning(session);
+  }
+
+  static SluiceConnection create(Session session) {
+    return notGenerated();
+  }
+
+  /** The outermost of Sluice's connections in one that an application or a pool has, or null. */
+  public static @Nullable SluiceConnection inside(Connection connection) throws SQLException {
+    return wraps(connection, SluiceConnection.class)
+        ? connection.unwrap(SluiceConnection.class)
+        : null;
   }
 
   public final Session session() {
@@ -34,83 +57,195 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   }
 
   @Override
-  abstract Connection delegate() throws SQLException;
+  final Pinning pinning() {
+    return pinning;
+  }
 
-  /** The real connection, for a call whose result does not outlive the transaction. */
-  abstract Connection real() throws SQLException;
+  @Override
+  final Connection delegate() throws SQLException {
+    pinning.used();
+    return session.holder.connection();
+  }
 
-  /** The real connection, or null if it would have to be borrowed. */
-  abstract @Nullable Connection borrowed();
+  /** The pool's own connection, which from now on stays the same. */
+  public final Connection pooled() throws SQLException {
+    pinning.pin();
+    return delegate();
+  }
 
-  /** Throws if the connection is closed and the driver cannot be left to say so. */
-  void checkOpen() throws SQLException {}
-
-  /** Told of each statement that the driver opens (1) or closes (-1). */
-  void countStatements(int change) throws SQLException {}
-
-  final DatabaseMetaData wrap(DatabaseMetaData real) {
-    SluiceMetaData known = metaData;
-    if (known == null || known.delegate() != real) {
-      known = SluiceMetaData.create(this, real);
-      metaData = known;
+  /** The real connection, or null while it is given back. */
+  private @Nullable Connection attached() throws SQLException {
+    pinning.used();
+    Connection real = session.holder.attached();
+    if (real == null && session.isClosed()) {
+      throw Errors.connectionClosed();
     }
-    return known;
+    return real;
+  }
+
+  /** Called after each setter that is not written out here. Pools do not reset those. */
+  final void changed(String signature, @Nullable Object... arguments) {
+    pinning.pin();
+  }
+
+  private Object get(ConnectionSetting setting) throws SQLException {
+    Object known = attached() == null ? pinning.valueOf(setting) : null;
+    return known != null ? known : setting.get(delegate());
+  }
+
+  private void set(ConnectionSetting setting, Object value) throws SQLException {
+    Connection real = attached();
+    if (real != null) {
+      pinning.changing(setting);
+      setting.set(real, value);
+    }
+    pinning.changed(setting, value);
+  }
+
+  @Override
+  public boolean getAutoCommit() throws SQLException {
+    return (Boolean) get(ConnectionSetting.AUTO_COMMIT);
   }
 
   @Override
   public void setAutoCommit(boolean on) throws SQLException {
-    real().setAutoCommit(on);
+    set(ConnectionSetting.AUTO_COMMIT, on);
     session.autoCommitSet(on);
   }
 
   @Override
-  public void commit() throws SQLException {
-    session.endStreams(null);
-    try {
-      real().commit();
-    } finally {
-      session.transactionEndedByCall();
+  public boolean isReadOnly() throws SQLException {
+    return (Boolean) get(ConnectionSetting.READ_ONLY);
+  }
+
+  @Override
+  public void setReadOnly(boolean on) throws SQLException {
+    set(ConnectionSetting.READ_ONLY, on);
+  }
+
+  @Override
+  public int getTransactionIsolation() throws SQLException {
+    return (Integer) get(ConnectionSetting.ISOLATION);
+  }
+
+  @Override
+  public void setTransactionIsolation(int level) throws SQLException {
+    set(ConnectionSetting.ISOLATION, level);
+  }
+
+  @Override
+  public int getNetworkTimeout() throws SQLException {
+    return (Integer) get(ConnectionSetting.NETWORK_TIMEOUT);
+  }
+
+  @Override
+  public void setNetworkTimeout(Executor executor, int millis) throws SQLException {
+    Connection real = attached();
+    if (real != null) {
+      pinning.changing(ConnectionSetting.NETWORK_TIMEOUT);
+      real.setNetworkTimeout(executor, millis);
     }
+    pinning.changed(ConnectionSetting.NETWORK_TIMEOUT, millis);
+  }
+
+  @Override
+  public void commit() throws SQLException {
+    endTransaction(true);
   }
 
   @Override
   public void rollback() throws SQLException {
+    endTransaction(false);
+  }
+
+  private void endTransaction(boolean commit) throws SQLException {
+    Connection real = attached();
+    if (real == null) {
+      return; // It was given back with no transaction.
+    }
     session.endStreams(null);
     try {
-      real().rollback();
+      if (commit) {
+        real.commit();
+      } else {
+        real.rollback();
+      }
     } finally {
       session.transactionEndedByCall();
     }
-  }
-
-  @Override
-  public void rollback(Savepoint savepoint) throws SQLException {
-    real().rollback(savepoint);
+    pinning.returnKeptConnection();
   }
 
   @Override
   public Savepoint setSavepoint() throws SQLException {
-    return begun(real().setSavepoint());
+    return begun(delegate().setSavepoint());
   }
 
   @Override
   public Savepoint setSavepoint(String name) throws SQLException {
-    return begun(real().setSavepoint(name));
-  }
-
-  @Override
-  public void releaseSavepoint(Savepoint savepoint) throws SQLException {
-    real().releaseSavepoint(savepoint);
+    return begun(delegate().setSavepoint(name));
   }
 
   private Savepoint begun(Savepoint savepoint) {
+    pinning.pin();
     session.transactionBegun();
     return savepoint;
   }
 
   @Override
+  public @Nullable SQLWarning getWarnings() throws SQLException {
+    Connection real = attached();
+    return real == null ? null : real.getWarnings();
+  }
+
+  @Override
+  public void clearWarnings() throws SQLException {
+    if (session.outerPool != null && session.outerPool.takesBackASet()) {
+      session.resetRequester();
+    }
+    Connection real = attached();
+    if (real != null) {
+      real.clearWarnings();
+    }
+  }
+
+  @Override
+  public void beginRequest() throws SQLException {
+    if (session.outerPool != null) {
+      session.outerPool.beginRequest();
+    }
+    pooled().beginRequest();
+  }
+
+  @Override
+  public void endRequest() throws SQLException {
+    if (session.outerPool != null) {
+      session.outerPool.endRequest();
+      session.resetRequester();
+    }
+    pooled().endRequest();
+  }
+
+  @Override
+  public @Nullable DatabaseMetaData getMetaData() throws SQLException {
+    Connection real = delegate();
+    DatabaseMetaData drivers = real.getMetaData();
+    if (drivers != null && (metaData == null || !metaData.wraps(drivers))) {
+      metaData = SluiceMetaData.create(this, real, drivers);
+    }
+    return drivers == null ? null : metaData;
+  }
+
+  @Override
+  public Array createArrayOf(String typeName, Object[] elements) throws SQLException {
+    Array array = delegate().createArrayOf(typeName, elements);
+    pinning.createdArray(array, typeName, elements);
+    return array;
+  }
+
+  @Override
   public void setClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
-    sendClientInfo(name, value);
+    forClientInfo().setClientInfo(name, value);
     if (APPLICATION_NAME.equals(name)) {
       session.requester(session.requester().withApplication(value));
     }
@@ -118,14 +253,67 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public void setClientInfo(Properties properties) throws SQLClientInfoException {
-    sendClientInfo(properties);
+    forClientInfo().setClientInfo(properties);
     String name = properties == null ? null : properties.getProperty(APPLICATION_NAME);
     session.requester(session.requester().withApplication(name));
   }
 
-  abstract void sendClientInfo(String name, @Nullable String value) throws SQLClientInfoException;
+  /** JDBC lets {@code setClientInfo} throw only this type. */
+  private Connection forClientInfo() throws SQLClientInfoException {
+    try {
+      return pooled();
+    } catch (SQLException e) {
+      throw new SQLClientInfoException(e.getMessage(), e.getSQLState(), Map.of(), e);
+    }
+  }
 
-  abstract void sendClientInfo(Properties properties) throws SQLClientInfoException;
+  @Override
+  public boolean isValid(int seconds) throws SQLException {
+    Connection real;
+    try {
+      real = delegate();
+    } catch (SQLException noneToBeHad) {
+      return false;
+    }
+    return real.isValid(seconds);
+  }
+
+  @Override
+  public boolean isClosed() throws SQLException {
+    Connection real = session.holder.attached();
+    boolean realIsClosed = real != null && real.isClosed();
+    // The checkout's thread may have given it back meanwhile, which closes a pool's proxy.
+    return real != null && real == session.holder.attached() ? realIsClosed : session.isClosed();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    pinning.used();
+    session.close();
+  }
+
+  /** Closes the connection so that its pool lends it to nobody again. */
+  public final void evict() throws SQLException {
+    pinning.used();
+    session.evict();
+  }
+
+  @Override
+  public void abort(Executor executor) throws SQLException {
+    Connection real = session.holder.attached();
+    if (real != null) {
+      real.abort(executor);
+    }
+    session.aborted();
+  }
+
+  @Override
+  public String toString() {
+    Connection real = session.holder.attached();
+    return real == null
+        ? "Sluice with no connection"
+        : "Sluice around " + real.getClass().getName();
+  }
 
   @Override
   public Statement createStatement() throws SQLException {

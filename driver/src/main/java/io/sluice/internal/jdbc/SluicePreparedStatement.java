@@ -4,14 +4,18 @@ import io.sluice.internal.admin.Script;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.Read;
+import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A prepared statement. Its parameters are kept only where some queue asks for costs. */
+/** A prepared statement. */
 public abstract class SluicePreparedStatement extends SluiceStatement implements PreparedStatement {
   private final String text;
   private Read<Profile> sql;
@@ -20,8 +24,12 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
   @SuppressWarnings("NullAway.Init")
   private PreparedStatement delegate;
 
-  private @Nullable Parameters parameters;
-  private @Nullable OwnByValue byValue;
+  /** Present for MySQL's {@code SHOW VARIABLES LIKE ?}, which is Sluice's for some values only. */
+  private SluiceConnection.@Nullable Preparer ownByValue;
+
+  /** The parameters of the batch's first entry, where some queue asks for costs. */
+  private @Nullable List<RecordedCall> firstEntry;
+
   private int batchSize;
 
   SluicePreparedStatement(SluiceConnection connection, @Nullable String text) {
@@ -29,7 +37,7 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
     this.text = text == null ? "" : text;
     this.sql = session.shapes().prepared(this.text);
     if (session.asksCosts()) {
-      parameters = new Parameters();
+      keepParameters();
     }
   }
 
@@ -58,12 +66,28 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
         || Script.isOwn(text, lexicon)) {
       return true;
     }
-    byValue = new OwnByValue(this, text, preparer);
+    ownByValue = preparer;
+    keepParameters();
     return false;
   }
 
+  /** What the execute method returns, or null if this execution is the driver's. */
   private @Nullable Object ownAnswer(Returns returns) throws SQLException {
-    return byValue == null ? null : byValue.answer(returns);
+    if (ownByValue == null) {
+      return null;
+    }
+    Map<Object, RecordedCall> parameters = keepParameters().latest();
+    IntFunction<@Nullable Object> texts =
+        index ->
+            AdminPreparedStatement.valueOf(parameters.get(index)) instanceof String value
+                ? value
+                : "";
+    Script script = answersOwn() ? Script.parse(text, session.dialect().lexicon(), texts) : null;
+    if (script == null) {
+      forgetAdminResults();
+      return null;
+    }
+    return new AdminExecution(this, returns, this, ownByValue, parameters).run(script);
   }
 
   @Override
@@ -78,16 +102,24 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
 
   @Override
   void delegateTo(Statement target) {
-    delegate = (PreparedStatement) (parameters == null ? target : parameters.tap(target, type()));
-    if (byValue != null) {
-      delegate = byValue.tap(delegate);
-    }
+    delegate = (PreparedStatement) target;
     super.delegateTo(target);
   }
 
+  /** The driver's metadata needs the driver's statement to stay open. */
   @Override
-  final @Nullable Object inward(@Nullable Object value) throws SQLException {
-    return isDeferred() ? value : super.inward(value);
+  public @Nullable ResultSetMetaData getMetaData() throws SQLException {
+    ResultSetMetaData metaData = delegate.getMetaData();
+    stayOnConnection();
+    return metaData;
+  }
+
+  @Override
+  public @Nullable ParameterMetaData getParameterMetaData() throws SQLException {
+    ParameterMetaData metaData = delegate.getParameterMetaData();
+    return metaData == null || pinning().isPinned()
+        ? metaData
+        : SluiceParameterMetaData.create(this, metaData);
   }
 
   @Override
@@ -121,15 +153,10 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
   @Override
   public void addBatch() throws SQLException {
     delegate.addBatch();
-    if (batchSize++ == 0 && parameters != null) {
-      parameters.keepAsFirstEntry();
+    addedToBatch("addBatch()");
+    if (batchSize++ == 0) {
+      firstEntry = session.asksCosts() ? keepParameters().parameters() : null;
     }
-  }
-
-  @Override
-  public void clearBatch() throws SQLException {
-    super.clearBatch();
-    batchSize = 0;
   }
 
   @Override
@@ -148,12 +175,22 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
     if (runsText(batch)) {
       return super.parts(batch);
     }
-    if (parameters == null) {
-      // The cost limit is newer than this statement: only the values set from now on are known.
-      parameters = new Parameters();
-      delegateTo(super.delegate());
+    // If the cost limit is newer than this statement, only the values set from now on are known.
+    List<RecordedCall> current = keepParameters().parameters();
+    List<RecordedCall> calls = batch ? firstEntry : current;
+    if (calls == null || calls.stream().anyMatch(call -> Snapshots.isStreamOrLob(call.value()))) {
+      return null;
     }
-    Binder binder = parameters.binder(batch);
-    return binder == null ? null : List.of(new Part(text, binder, batch ? batchSize : 1));
+    return List.of(new Part(text, explain -> bind(calls, explain), batch ? batchSize : 1));
+  }
+
+  private void bind(List<RecordedCall> calls, PreparedStatement explain) throws SQLException {
+    for (RecordedCall call : calls) {
+      try {
+        call.replayOn(explain, pinning());
+      } catch (AssertionError e) { // How pgjdbc, under -ea, meets an array that has been freed.
+        throw new SQLException("A parameter cannot be bound a second time", e);
+      }
+    }
   }
 }

@@ -10,7 +10,7 @@ public abstract class SluiceResultSet extends Delegating implements ResultSet {
   private final SluiceConnection connection;
   private final ResultSet delegate;
   private @Nullable Statement statement;
-  private @Nullable Cursors keeper;
+  private @Nullable Runnable onClose;
   private @Nullable Cursors cursors;
 
   SluiceResultSet(SluiceConnection connection, @Nullable Statement statement, ResultSet delegate) {
@@ -30,14 +30,24 @@ public abstract class SluiceResultSet extends Delegating implements ResultSet {
     return delegate;
   }
 
-  final void keptIn(Cursors owner) {
-    keeper = owner;
+  @Override
+  final Pinning pinning() {
+    return connection.pinning();
+  }
+
+  /** Runs at the first close. */
+  final void onClose(Runnable action) {
+    onClose = action;
   }
 
   @Override
   final @Nullable Object outward(@Nullable Object value) {
     // Testing for a class is much quicker than failing a test for an interface.
-    if (value instanceof String || value instanceof Number || !(value instanceof ResultSet rows)) {
+    if (value instanceof String || value instanceof Number) {
+      return value;
+    }
+    pinning().handedOut(value);
+    if (!(value instanceof ResultSet rows)) {
       return value;
     }
     if (cursors == null) {
@@ -60,9 +70,31 @@ public abstract class SluiceResultSet extends Delegating implements ResultSet {
   @Override
   public void close() throws SQLException {
     delegate.close();
-    if (keeper != null) {
-      keeper.closed(delegate);
+    Runnable action = onClose;
+    if (action != null) {
+      onClose = null;
+      action.run();
     }
+  }
+
+  // These three write with no statement, and a trigger may leave anything in the session.
+
+  @Override
+  public void insertRow() throws SQLException {
+    pinning().pin();
+    delegate.insertRow();
+  }
+
+  @Override
+  public void updateRow() throws SQLException {
+    pinning().pin();
+    delegate.updateRow();
+  }
+
+  @Override
+  public void deleteRow() throws SQLException {
+    pinning().pin();
+    delegate.deleteRow();
   }
 
   @Override

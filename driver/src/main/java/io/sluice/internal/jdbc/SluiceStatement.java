@@ -5,14 +5,16 @@ import io.sluice.internal.engine.Work.Part;
 import io.sluice.internal.jdbc.QueuedStatement.Returns;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.Trait;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The methods of {@link Statement} that run SQL. */
-public abstract class SluiceStatement extends AnsweringStatement implements Statement {
+/** The methods of {@link Statement} that run SQL, and those that read what came of it. */
+public abstract class SluiceStatement extends QueuedStatement implements Statement {
   /** One of the execute methods that take a text. */
   interface TextCall {
     Object run(Statement on, String sql) throws SQLException;
@@ -22,6 +24,9 @@ public abstract class SluiceStatement extends AnsweringStatement implements Stat
   private String text = "";
 
   private @Nullable PlainBatch texts;
+
+  /** Null unless the last execution was of Sluice's own SQL. */
+  private volatile @Nullable AdminResults adminResults;
 
   SluiceStatement(SluiceConnection connection) {
     super(connection);
@@ -100,15 +105,16 @@ public abstract class SluiceStatement extends AnsweringStatement implements Stat
   public void addBatch(String sql) throws SQLException {
     delegate().addBatch(sql);
     if (texts == null) {
-      texts = new PlainBatch();
+      texts = new PlainBatch(session.asksCosts());
     }
-    texts.add(sql);
+    texts.add(sql == null ? "" : sql, session.shapes());
+    addedToBatch("addBatch(String)", sql);
   }
 
   @Override
   public void clearBatch() throws SQLException {
     delegate().clearBatch();
-    texts = null;
+    batchEnded();
   }
 
   @Override
@@ -122,6 +128,102 @@ public abstract class SluiceStatement extends AnsweringStatement implements Stat
   }
 
   @Override
+  public @Nullable ResultSet getResultSet() throws SQLException {
+    return results().getResultSet();
+  }
+
+  @Override
+  public int getUpdateCount() throws SQLException {
+    return results().getUpdateCount();
+  }
+
+  @Override
+  public long getLargeUpdateCount() throws SQLException {
+    return results().getLargeUpdateCount();
+  }
+
+  @Override
+  public boolean getMoreResults() throws SQLException {
+    return results().getMoreResults();
+  }
+
+  @Override
+  public boolean getMoreResults(int current) throws SQLException {
+    return results().getMoreResults(current);
+  }
+
+  @Override
+  public @Nullable ResultSet getGeneratedKeys() throws SQLException {
+    return results().getGeneratedKeys();
+  }
+
+  @Override
+  public @Nullable SQLWarning getWarnings() throws SQLException {
+    return results().getWarnings();
+  }
+
+  @Override
+  public void clearWarnings() throws SQLException {
+    results().clearWarnings();
+  }
+
+  @Override
+  public void cancel() throws SQLException {
+    AdminResults own = adminResults;
+    if (own == null) {
+      super.cancel();
+    } else {
+      own.cancel();
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try {
+      forgetAdminResults();
+    } finally {
+      super.close();
+    }
+  }
+
+  private Results results() throws SQLException {
+    AdminResults own = adminResults;
+    if (own == null) {
+      return driverResults;
+    }
+    checkOpen();
+    return own;
+  }
+
+  final boolean mayBeOwn(Read<Profile> sql) {
+    return sql.shape().shape().has(Trait.MAY_BE_OWN) && answersOwn();
+  }
+
+  final boolean answersOwn() {
+    return session.engine().router().settings().adminSql() && !session.passesThrough();
+  }
+
+  /**
+   * Starts an execution of Sluice's own SQL, whose results name {@code face} as their statement.
+   */
+  final AdminResults newAdminResults(Statement face) throws SQLException {
+    checkOpen();
+    forgetAdminResults();
+    driverResults.close();
+    AdminResults fresh = new AdminResults(connection, face, getMaxRows(), closesOnCompletion());
+    adminResults = fresh;
+    return fresh;
+  }
+
+  final void forgetAdminResults() throws SQLException {
+    AdminResults last = adminResults;
+    if (last != null) {
+      adminResults = null;
+      last.close();
+    }
+  }
+
+  @Override
   public @Nullable List<Part> parts(boolean batch) {
     return batch && texts != null ? texts.parts() : List.of(new Part(text, null, 1));
   }
@@ -131,7 +233,9 @@ public abstract class SluiceStatement extends AnsweringStatement implements Stat
     return texts == null ? null : texts.read(session.shapes());
   }
 
+  @Override
   void batchEnded() {
+    super.batchEnded();
     texts = null;
   }
 
@@ -159,15 +263,15 @@ public abstract class SluiceStatement extends AnsweringStatement implements Stat
         return new AdminExecution(this, returns, call).run(script);
       }
     }
-    forgetAnswers();
+    forgetAdminResults();
     return returns == Returns.ROWS
         ? query(read, () -> (ResultSet) call.run(delegate(), sql))
         : run(read, returns, () -> call.run(delegate(), sql));
   }
 
   private void refuseOwn(PlainBatch batch) throws SQLException {
-    for (Part part : batch.parts()) {
-      if (Script.isOwn(part.sql(), session.dialect().lexicon())) {
+    for (String sql : batch.withOwnWords()) {
+      if (Script.isOwn(sql, session.dialect().lexicon())) {
         delegate().clearBatch();
         throw AdminPreparedStatement.notInBatch();
       }
@@ -176,13 +280,13 @@ public abstract class SluiceStatement extends AnsweringStatement implements Stat
 
   private <T> T batch(Call<T> call) throws SQLException {
     try {
-      forgetAnswers();
+      forgetAdminResults();
       Read<Profile> sql = readBatch();
       if (sql != null && texts != null && mayBeOwn(sql)) {
         refuseOwn(texts);
       }
       if (sql == null) {
-        forgetResults(); // Even an empty batch ends them.
+        driverResults.forgetRows(); // Even an empty batch ends them.
         return call.run();
       }
       return run(sql, Returns.COUNTS, call);

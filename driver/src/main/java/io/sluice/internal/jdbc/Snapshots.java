@@ -1,8 +1,13 @@
 package io.sluice.internal.jdbc;
 
+import java.io.InputStream;
+import java.io.Reader;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.SQLXML;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.Set;
@@ -28,7 +33,38 @@ final class Snapshots {
           BigInteger.class,
           UUID.class);
 
+  /** About what an object takes on the heap, apart from any text or elements. */
+  private static final int BYTES_PER_OBJECT = 32;
+
   private Snapshots() {}
+
+  /** Whether a value lives in its connection, or is used up by reading it. */
+  static boolean isStreamOrLob(@Nullable Object value) {
+    return value instanceof InputStream
+        || value instanceof Reader
+        || value instanceof Blob
+        || value instanceof Clob
+        || value instanceof SQLXML;
+  }
+
+  /** About how much heap it takes to keep a value. */
+  static long bytes(@Nullable Object value) {
+    if (value instanceof Number || value == null) {
+      return BYTES_PER_OBJECT;
+    } else if (value instanceof String text) {
+      return BYTES_PER_OBJECT + (long) text.length();
+    } else if (value instanceof Object[] elements) {
+      long sum = BYTES_PER_OBJECT;
+      for (Object element : elements) {
+        sum += bytes(element);
+      }
+      return sum;
+    } else if (value.getClass().isArray()) {
+      return BYTES_PER_OBJECT
+          + Array.getLength(value) * (value instanceof byte[] ? 1L : Long.BYTES);
+    }
+    return value instanceof Calendar ? 16 * BYTES_PER_OBJECT : BYTES_PER_OBJECT;
+  }
 
   @SuppressWarnings("JavaUtilDate") // JDBC's date types extend it.
   static @Nullable Object of(@Nullable Object value) {
@@ -43,31 +79,22 @@ final class Snapshots {
     } else if (value.getClass().isArray()) {
       return ofArray(value);
     }
-    boolean immutable =
-        value instanceof DeferredArray array
-            ? array.isUntouched()
-            : value.getClass().getPackageName().equals("java.time");
-    return immutable ? value : IMPOSSIBLE;
+    return value.getClass().getPackageName().equals("java.time") ? value : IMPOSSIBLE;
   }
 
   private static Object ofArray(Object array) {
     int length = Array.getLength(array);
     Object copy = Array.newInstance(array.getClass().getComponentType(), length);
     System.arraycopy(array, 0, copy, 0, length);
-    return copy instanceof Object[] elements && !replaceAll(elements) ? IMPOSSIBLE : copy;
-  }
-
-  /** Replaces each value that can be copied by its copy, and tells whether all could. */
-  static boolean replaceAll(@Nullable Object[] values) {
-    boolean all = true;
-    for (int i = 0; i < values.length; i++) {
-      Object copy = of(values[i]);
-      if (copy == IMPOSSIBLE) {
-        all = false;
-      } else {
-        values[i] = copy;
+    if (copy instanceof Object[] elements) {
+      for (int i = 0; i < length; i++) {
+        Object element = of(elements[i]);
+        if (element == IMPOSSIBLE) {
+          return IMPOSSIBLE;
+        }
+        elements[i] = element;
       }
     }
-    return all;
+    return copy;
   }
 }

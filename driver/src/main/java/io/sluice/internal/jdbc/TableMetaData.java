@@ -18,7 +18,7 @@ final class TableMetaData implements InvocationHandler {
   }
 
   static ResultSetMetaData of(Table table) {
-    return RecordedCall.proxy(ResultSetMetaData.class, new TableMetaData(table));
+    return Proxies.proxy(ResultSetMetaData.class, new TableMetaData(table));
   }
 
   /** The place, from 0, of the column that JDBC numbers from 1. */
@@ -31,7 +31,7 @@ final class TableMetaData implements InvocationHandler {
 
   @Override
   public Object invoke(Object proxy, Method method, Object @Nullable [] given) throws SQLException {
-    Object[] arguments = given == null ? RecordedCall.NO_ARGUMENTS : given;
+    Object[] arguments = given == null ? Proxies.NO_ARGUMENTS : given;
     if (Proxies.answers(method)) {
       return Proxies.answer(proxy, method, arguments, "the columns of a result of Sluice's own");
     } else if (method.getName().equals("getColumnCount")) {

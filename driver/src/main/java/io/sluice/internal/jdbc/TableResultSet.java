@@ -36,13 +36,13 @@ final class TableResultSet implements InvocationHandler {
   static ResultSet of(Table table, int maxRows, Statement statement, AdminResults owner) {
     boolean cut = maxRows > 0 && maxRows < table.rows().size();
     Table shown = cut ? new Table(table.columns(), table.rows().subList(0, maxRows)) : table;
-    return RecordedCall.proxy(ResultSet.class, new TableResultSet(shown, statement, owner));
+    return Proxies.proxy(ResultSet.class, new TableResultSet(shown, statement, owner));
   }
 
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given)
       throws SQLException {
-    Object[] arguments = given == null ? RecordedCall.NO_ARGUMENTS : given;
+    Object[] arguments = given == null ? Proxies.NO_ARGUMENTS : given;
     String name = method.getName();
     if (Proxies.answers(method)) {
       return Proxies.answer(proxy, method, arguments, "a result of Sluice's own");

@@ -25,8 +25,7 @@ public final class Profile {
   private final Belief ofAlone = new Belief(alone);
   private final Belief ofBatched = new Belief(batched);
   private @Nullable Matches matches;
-  private @Nullable Memo withConnection;
-  private @Nullable Memo withoutConnection;
+  private @Nullable Memo memo;
 
   public Profile(Shape shape, Lexicon lexicon) {
     this.shape = shape;
@@ -42,17 +41,12 @@ public final class Profile {
     return batch ? batched : alone;
   }
 
-  /** {@code borrows} says whether the statement still needs a connection from the pool. */
-  public @Nullable Memo memo(boolean borrows) {
-    return borrows ? withoutConnection : withConnection;
+  public @Nullable Memo memo() {
+    return memo;
   }
 
-  public void memo(boolean borrows, Memo memo) {
-    if (borrows) {
-      withoutConnection = memo;
-    } else {
-      withConnection = memo;
-    }
+  public void memo(Memo kept) {
+    memo = kept;
   }
 
   Belief belief(boolean batch) {

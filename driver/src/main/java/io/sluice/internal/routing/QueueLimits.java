@@ -20,6 +20,7 @@ public final class QueueLimits {
   private static final double MOST_COST = 0x1p53;
 
   public final Group group = new Group();
+  public final Group checkouts = Group.ofCheckouts();
   public final Limit statements = limit("active_statements");
   public final Limit memory = limit("memory_limit");
   public final Limit cost = limit("max_cost");
@@ -51,6 +52,7 @@ public final class QueueLimits {
 
   void apply(QueueSettings settings, Scheduler scheduler) {
     scheduler.configure(group, settings.share().weight(), settings.tenantActiveStatements());
+    scheduler.configure(checkouts, settings.share().weight(), Limit.NONE);
     scheduler.resize(statements, settings.activeStatements());
     scheduler.resize(memory, settings.memoryLimit());
     scheduler.resize(

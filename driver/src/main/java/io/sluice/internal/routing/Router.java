@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.Share;
 import io.sluice.internal.sql.Hints;
+import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.Read;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
@@ -25,27 +28,49 @@ public final class Router {
   public static final int MAX_PRIORITY = 39;
   private static final int ETL_PRIORITY = 5;
   private static final int NORMAL_PRIORITY = 25;
+  private static final String BY_KIND = "its kind";
+  private static final Clause[] NO_RULES = {};
+  private static final Shape NO_SQL = Shape.of("", Lexicon.GENERIC);
 
   private final Settings settings;
   private final Map<String, Destination> queues = new LinkedHashMap<>();
   private final List<Clause> rules = new ArrayList<>();
   private final Destination fallback;
+  private final Clause[] checkoutRules;
   private final boolean asksCosts;
+  private final boolean limitsStatements;
+  private final boolean weighsQueues;
 
   /** Queues that {@code previous} had keep their limits, and so the counts of what is running. */
   public Router(Settings settings, @Nullable Router previous) {
     this.settings = settings;
     boolean anyAsks = false;
+    boolean anyLimits = false;
+    boolean anyWeighs = false;
+    boolean sharedLimits =
+        settings.workers() != null || settings.parallelServersTarget() != Settings.NONE;
     for (QueueSettings queue : settings.queues().values()) {
       anyAsks |= queue.asksCost();
+      if (queue.mode() == Mode.ENFORCE) {
+        anyLimits |= sharedLimits || queue.hasLimit();
+        anyWeighs |= queue.share() != Share.MEDIUM;
+      }
       Destination before = previous == null ? null : previous.queue(queue.name());
       QueueLimits limits = before == null ? new QueueLimits() : before.limits();
       queues.put(queue.name(), new Destination(queues.size(), queue, limits));
     }
+    List<Clause> beforeSql = new ArrayList<>();
     for (Rule rule : settings.rules()) {
-      rules.add(new Clause(rule, rule.queue() == null ? null : queue(rule.queue())));
+      Clause clause = new Clause(rule, rule.queue() == null ? null : queue(rule.queue()));
+      rules.add(clause);
+      if (!rule.readsSql()) {
+        beforeSql.add(clause);
+      }
     }
+    checkoutRules = beforeSql.toArray(NO_RULES);
     asksCosts = anyAsks;
+    limitsStatements = anyLimits;
+    weighsQueues = anyWeighs;
     fallback = requireNonNull(queue(settings.defaultQueue()));
   }
 
@@ -65,6 +90,16 @@ public final class Router {
     return asksCosts;
   }
 
+  /** Whether some setting could make a statement wait. */
+  public boolean limitsStatements() {
+    return limitsStatements;
+  }
+
+  /** Whether the settings put some callers of a pool before others, whatever their workloads. */
+  public boolean ranksCallers() {
+    return limitsStatements || weighsQueues;
+  }
+
   /** In name order. */
   public Collection<Destination> queues() {
     return queues.values();
@@ -79,26 +114,40 @@ public final class Router {
   }
 
   public Route route(Read<Profile> sql, Requester who, Workload workload) {
-    Shape shape = sql.shape().shape();
-    Hints hints = sql.hints();
+    Clause[] matching = rules.isEmpty() ? NO_RULES : sql.shape().matching(rules);
+    return route(matching, sql.shape().shape(), sql.hints(), who, workload);
+  }
+
+  /** The queue and the priority that follow from all that is known before any SQL. */
+  public Route routeCheckout(Requester who, Workload workload) {
+    return route(checkoutRules, NO_SQL, Hints.NONE, who, workload);
+  }
+
+  /** The priority of a statement that has waited long: one that only its kind lowered is normal. */
+  public static int agedPriority(Route route) {
+    return route.priorityReason().equals(BY_KIND)
+        ? Math.min(NORMAL_PRIORITY, route.queue().settings().maxQueryPriority())
+        : route.priority();
+  }
+
+  /** {@code matching} has the rules whose conditions on the SQL hold. */
+  private Route route(
+      Clause[] matching, Shape shape, Hints hints, Requester who, Workload workload) {
     Clause queueRule = null;
     Clause userRule = null;
     Clause priorityRule = null;
     Rule rejectedBy = null;
-    if (!rules.isEmpty()) {
-      for (Clause clause : sql.shape().matching(rules)) {
-        if (!clause.fits(who, workload)) {
-          continue;
-        }
-        Rule rule = clause.rule;
-        if (rule.queue() != null) {
-          queueRule = queueRule == null ? clause : queueRule;
-          userRule = userRule == null && rule.user() != null ? clause : userRule;
-        }
-        priorityRule =
-            priorityRule == null && rule.queryPriority() != UNSET ? clause : priorityRule;
-        rejectedBy = rejectedBy == null && clause.rejects() ? rule : rejectedBy;
+    for (Clause clause : matching) {
+      if (!clause.fits(who, workload)) {
+        continue;
       }
+      Rule rule = clause.rule;
+      if (rule.queue() != null) {
+        queueRule = queueRule == null ? clause : queueRule;
+        userRule = userRule == null && rule.user() != null ? clause : userRule;
+      }
+      priorityRule = priorityRule == null && rule.queryPriority() != UNSET ? clause : priorityRule;
+      rejectedBy = rejectedBy == null && clause.rejects() ? rule : rejectedBy;
     }
 
     String roleQueue = settings.roles().isEmpty() ? null : settings.roles().get(who.role());
@@ -149,7 +198,7 @@ public final class Router {
       priorityReason = "the queue";
     } else {
       priority = shape.has(Trait.ETL) ? ETL_PRIORITY : NORMAL_PRIORITY;
-      priorityReason = "its kind";
+      priorityReason = BY_KIND;
     }
     if (priority > limits.maxQueryPriority()) {
       priority = limits.maxQueryPriority();

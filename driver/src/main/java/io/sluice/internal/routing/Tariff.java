@@ -19,13 +19,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tariff {
   private static final int BANDED = 1;
-  private static final int BORROWS = 2;
-  private static final int PACE = 4;
+  private static final int PACE = 2;
   private static final int VARIANTS = PACE * Pace.values().length;
 
   private final Router router;
   private final WorkerLimits workers;
-  private final @Nullable Limit pool;
+
   private final int largeStep;
 
   /** Both are null while autopilot is off, and the share also where there is no pool. */
@@ -39,7 +38,7 @@ public final class Tariff {
   public Tariff(Router router, WorkerLimits workers, @Nullable Limit pool) {
     this.router = router;
     this.workers = workers;
-    this.pool = pool;
+
     this.largeStep = History.step(router.settings().largeQueryThreshold());
     this.autopilot = router.settings().autopilot() ? workers.autopilot : null;
     this.share = autopilot == null || pool == null ? null : autopilot.shareOf(pool);
@@ -143,10 +142,9 @@ public final class Tariff {
         : autopilot.describe(profile.belief(false));
   }
 
-  /** {@code borrows} says whether the statement still needs a connection from the pool. */
   @SuppressWarnings("ReferenceEquality") // PLAIN is a marker.
-  public Demand demand(Profile profile, Route route, Needs needs, Pace pace, boolean borrows) {
-    int variant = (profile.shape().has(Trait.INSERT_VALUES) ? 0 : BANDED) | (borrows ? BORROWS : 0);
+  public Demand demand(Profile profile, Route route, Needs needs, Pace pace) {
+    int variant = profile.shape().has(Trait.INSERT_VALUES) ? 0 : BANDED;
     if (needs != Needs.PLAIN) {
       return build(route, needs, pace, variant);
     }
@@ -194,8 +192,7 @@ public final class Tariff {
       }
       demand = demand.plus(workers.all, 1);
     }
-    demand = demand.plus(workers.parallel, needs.parallelServers());
-    return (variant & BORROWS) != 0 ? demand.plus(requireNonNull(pool), 1) : demand;
+    return demand.plus(workers.parallel, needs.parallelServers());
   }
 
   private Demand withQueueLimits(Demand empty, Route route, Needs needs, boolean banded) {

@@ -28,6 +28,7 @@ public final class Shape {
   // Found on first use. Threads that race find the same.
   private volatile @Nullable Tables tables;
   private volatile @Nullable Form form;
+  private volatile @Nullable SessionUse sessionUse;
 
   Shape(String sql, Lexicon lexicon, Scan.Key key) {
     this.text = key.text();
@@ -112,6 +113,15 @@ public final class Shape {
     if (found == null) {
       found = Forms.of(text, lexicon);
       form = found;
+    }
+    return found;
+  }
+
+  public SessionUse sessionUse() {
+    SessionUse found = sessionUse;
+    if (found == null) {
+      found = SessionUse.of(text, lexicon, key.unsure() || isInDoubt());
+      sessionUse = found;
     }
     return found;
   }

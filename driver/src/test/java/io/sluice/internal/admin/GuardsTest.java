@@ -30,10 +30,10 @@ class GuardsTest {
 
   @Test
   void onlyAQueryOfNothingButTheViewsSkipsTheRules() throws Exception {
-    // A lazy connection is refused before the driver would look for the tables.
-    Setup lazy = new Setup(Server.H2, Way.DATA_SOURCE, false);
-    try (Console console = lazy.open("rule.r.sql_like=select %", "rule.r.reject=No")) {
-
+    try (Console console =
+        new Setup(Server.POSTGRESQL, Way.DATA_SOURCE, false)
+            .open("rule.r.sql_like=select %", "rule.r.reject=No")) {
+      // PostgreSQL's driver does not look for the tables as it prepares a statement.
       for (String sql :
           List.of(
               "select x from payroll, (select 1 from pg_resqueue) v",
@@ -96,9 +96,9 @@ class GuardsTest {
         String change = "SET GLOBAL sluice.bands = on";
         assertThat(Rig.query(connection, change)).isEqualTo("0");
         url.set(rig.database.asNewUser("analyst").url());
-        assertThatThrownBy(() -> Rig.query(connection, change)).hasMessageContaining("\"analyst\"");
-        Rig.query(connection, "select 1");
-        assertThatThrownBy(() -> Rig.query(connection, change)).hasMessageContaining("\"analyst\"");
+        try (Connection analysts = source.getConnection()) {
+          assertThatThrownBy(() -> Rig.query(analysts, change)).hasMessageContaining("\"analyst\"");
+        }
       }
     }
   }

@@ -142,28 +142,6 @@ class StatusTest {
   }
 
   @Test
-  void ownStatementsBorrowNothingFromAFullPool() throws Exception {
-    try (Console console =
-        new Setup(Server.H2, Way.DATA_SOURCE, true).open("pool_size=1", "queue.q.max_cost=5")) {
-      Rig rig = console.rig;
-      Rig.Gate gate = rig.gate();
-      rig.submit(gate.sql);
-      rig.submit(gate.sql);
-      Task.until("one ran", () -> rig.isRunning(1));
-
-      try (var ignored = Workload.unmanaged().open()) {
-        assertThat(console.run("SHOW QUEUE ACTIVITY").get(1)).contains("|pooled connections|");
-        console.does("SET query_priority = 3", "ALTER RESOURCE QUEUE q WITH (MAX_COST=6)");
-      }
-      try (var ignored = Workload.current().withQueue("q").open()) {
-        assertThat(console.run("EXPLAIN QUEUE select gate(0)").get(0))
-            .endsWith("no estimate of its cost");
-      }
-      assertThat(rig.pool.getHikariPoolMXBean().getActiveConnections()).isEqualTo(1);
-    }
-  }
-
-  @Test
   void aStatementThatTakesNoSlotRunsInTheTableAndTheStatisticsAlike() throws Exception {
     try (Console console = Setup.QUICKEST.open("queue.pg_default.min_cost=1e9")) {
       Rig rig = console.rig;

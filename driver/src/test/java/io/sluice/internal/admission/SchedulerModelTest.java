@@ -157,12 +157,9 @@ class SchedulerModelTest {
       waiting.add(job);
       job.ticket = scheduler.admit(job.demand(), job.standing, () -> granted(job));
       if (waiting.contains(job)) {
-        boolean lacksMoreThanAConnection =
-            job.ticket.refusedBy() != null || scheduler.lacking(job.ticket) != pool;
         boolean full = waiting.stream().filter(w -> w.inRoom && w.queue == queue).count() >= 8;
-        assertThat(job.ticket.refusedBy() != null)
-            .isEqualTo(full && lacksMoreThanAConnection && !job.standing.ahead());
-        job.inRoom = lacksMoreThanAConnection;
+        assertThat(job.ticket.refusedBy() != null).isEqualTo(full && !job.standing.ahead());
+        job.inRoom = true;
         if (job.ticket.refusedBy() != null) {
           assertThat(mustRun(job)).as("refused though it could run").isFalse();
           waiting.remove(job);

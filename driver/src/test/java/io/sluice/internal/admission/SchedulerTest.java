@@ -118,17 +118,34 @@ class SchedulerTest {
   }
 
   @Test
-  void aFullRoomRefusesButNotThoseWhoLackOnlyAConnectionNorLockHolders() {
+  void aFullRoomRefusesAllButLockHolders() {
     Limit room = new Limit("room", Reach.QUEUE, 0);
-    arrive("connection holder", Demand.of(group, 25).plus(pool, 1));
-    assertThat(arrive("lacks a connection", slot(25).plus(pool, 1).waitingIn(room)).refusedBy())
-        .isNull();
     arrive("slot holder", slot(25));
     Ticket refused = arrive("refused", slot(25).waitingIn(room));
     assertThat(refused.refusedBy()).isSameAs(room);
     assertThat(refused.refusedFor()).isSameAs(slots);
     assertThat(arrive("writer", slot(25).waitingIn(room), LOCK_HOLDER).refusedBy()).isNull();
-    assertThat(group.waiting()).isEqualTo(2);
+    assertThat(group.waiting()).isEqualTo(1);
+  }
+
+  @Test
+  void checkoutsLeaveOneConnectionToAbsentHoldersAndGoAfterThem() {
+    scheduler.resize(pool, 2);
+    Demand checkout = Demand.of(Group.ofCheckouts(), 39).plus(pool, 1);
+    Demand returning = Demand.of(group, 0).plus(pool, 1);
+    scheduler.countAbsent(pool, 2);
+    Ticket first = arrive("first", checkout);
+    arrive("second", checkout);
+    Ticket early = arrive("early return", returning);
+    scheduler.countAbsent(pool, -1);
+    arrive("late return", returning);
+    assertThat(started).containsExactly("first", "early return");
+
+    scheduler.release(first);
+    scheduler.release(early);
+    assertThat(started).containsExactly("first", "early return", "late return");
+    scheduler.countAbsent(pool, -1);
+    assertThat(started).endsWith("second");
   }
 
   @Test

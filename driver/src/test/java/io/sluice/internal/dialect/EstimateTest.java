@@ -164,20 +164,25 @@ class EstimateTest {
 
   @ParameterizedTest
   @EnumSource
-  void aLazyCallerIsAnsweredOnTheSideOrNotAtAll(Server server) throws SQLException {
+  void aCallerWhoseSnapshotIsNotYetFixedIsAnsweredOnTheSideOrNotAtAll(Server server)
+      throws SQLException {
     try (Session s = new Session(server)) {
       String sql = "select * from item";
-      s.side.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-      s.side.setAutoCommit(false);
+      double cost = s.cost(sql);
+      for (Connection each : List.of(s.own, s.side)) {
+        each.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+        each.setAutoCommit(false);
+      }
+      s.own.setSavepoint();
 
-      assertThat(s.dialect.estimate(new Asked(sql, new Object[0], false, null, null))).isEmpty();
-      assertThat(s.dialect.estimate(new Asked(sql, new Object[0], false, null, s.side)))
-          .hasValue(s.cost(sql));
+      assertThat(s.dialect.estimate(new Asked(sql, new Object[0], false, s.own, null))).isEmpty();
+      assertThat(s.dialect.estimate(new Asked(sql, new Object[0], false, s.own, s.side)))
+          .hasValue(cost);
 
-      s.execute("delete from item where id = 1");
+      s.database.execute("delete from item where id = 1");
       assertThat(Session.value(s.side, "select count(*) from item")).isEqualTo("1999");
       s.side.close();
-      assertThat(s.dialect.estimate(new Asked(sql, new Object[0], false, null, s.side))).isEmpty();
+      assertThat(s.dialect.estimate(new Asked(sql, new Object[0], false, s.own, s.side))).isEmpty();
     }
   }
 

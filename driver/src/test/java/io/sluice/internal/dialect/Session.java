@@ -46,16 +46,6 @@ final class Session implements AutoCloseable {
     }
 
     @Override
-    public String catalog() {
-      return null;
-    }
-
-    @Override
-    public String schema() {
-      return null;
-    }
-
-    @Override
     public boolean isSideDedicated() {
       return false;
     }

@@ -79,12 +79,6 @@ class DelegationTest {
         }
         calls.clear();
         Object result = method.invoke(wrapper, arguments);
-        boolean constant =
-            method.getReturnType() == DatabaseMetaData.class
-                || (type == DatabaseMetaData.class && method.getReturnType() != ResultSet.class);
-        if (way == Way.DATA_SOURCE && constant && calls.isEmpty()) {
-          continue; // Learnt from the pool's first connection.
-        }
         Call call =
             calls.stream()
                 .filter(each -> each.method.getName().equals(method.getName()))
@@ -93,10 +87,7 @@ class DelegationTest {
         assertThat(call.method.getParameterTypes())
             .as("%s", method)
             .isEqualTo(method.getParameterTypes());
-        // A lazy connection collects the tasks of an abort, to run them before it gives back.
-        if (way == Way.URL || !method.getName().equals("abort")) {
-          assertThat(call.arguments.toArray()).as("%s", method).isEqualTo(arguments);
-        }
+        assertThat(call.arguments.toArray()).as("%s", method).isEqualTo(arguments);
         if (!method.getName().equals("unwrap")
             && WRAPPED.stream().anyMatch(each -> each.isInstance(call.answer))) {
           assertThat(result).as("%s", method).isInstanceOf(Delegating.class);
@@ -110,14 +101,12 @@ class DelegationTest {
 
   private Connection connect(Way way) throws Exception {
     if (way == Way.URL) {
-      return DirectConnection.open(() -> raw(Connection.class), "", Options.of(ConfigSource.NONE));
+      return UrlConnections.open(() -> raw(Connection.class), "", Options.of(ConfigSource.NONE));
     }
     if (dataSource == null) {
       dataSource = SluiceDataSource.wrap(raw(DataSource.class));
     }
-    Connection lazy = dataSource.getConnection();
-    lazy.nativeSQL("borrows");
-    return lazy;
+    return dataSource.getConnection();
   }
 
   private static Object wrapper(Connection connection, Class<?> type) throws Exception {
@@ -171,6 +160,7 @@ class DelegationTest {
     return switch (method.getName()) {
       case "isWrapperFor", "isClosed" -> false;
       case "getFetchSize" -> 0;
+      case "unwrap" -> raw(Connection.class);
       // Any value could be a cursor.
       case "getObject" -> raw(ResultSet.class);
       default -> sample(method.getReturnType(), 9);

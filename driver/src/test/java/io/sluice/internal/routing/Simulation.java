@@ -40,6 +40,7 @@ final class Simulation {
   private final Scheduler scheduler = new Scheduler(() -> this.now);
   private final WorkerLimits workers = new WorkerLimits(scheduler);
   private final Tariff tariff;
+  private final Limit pool = new Limit("pool", Limit.Reach.PHYSICAL, 10);
   private final SqlCache<Profile> shapes =
       new SqlCache<>(Lexicon.POSTGRESQL, shape -> new Profile(shape, Lexicon.POSTGRESQL));
   private final List<Job> jobs = new ArrayList<>();
@@ -56,7 +57,7 @@ final class Simulation {
     Router router = new Router(settings, null);
     router.apply(scheduler);
     workers.apply(settings);
-    tariff = new Tariff(router, workers, new Limit("pool", Limit.Reach.PHYSICAL, 10));
+    tariff = new Tariff(router, workers, pool);
   }
 
   /** Starts clients that ask again as soon as they have an answer. */
@@ -164,7 +165,7 @@ final class Simulation {
 
     private Demand place() {
       Route route = tariff.router().route(sql, WHO, Workload.current());
-      return tariff.demand(sql.shape(), route, Needs.PLAIN, pace, true);
+      return tariff.demand(sql.shape(), route, Needs.PLAIN, pace).plus(pool, 1);
     }
 
     private void start() {

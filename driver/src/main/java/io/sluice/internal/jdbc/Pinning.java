@@ -1,0 +1,200 @@
+package io.sluice.internal.jdbc;
+
+import io.sluice.internal.engine.Log;
+import io.sluice.internal.engine.Session;
+import io.sluice.internal.sql.Shape;
+import java.sql.Array;
+import java.sql.Connection;
+import java.sql.Ref;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Struct;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether one connection can go back to its pool while a statement waits, and gives it
+ * back. A connection that cannot is <em>pinned</em>.
+ *
+ * <p>These pin it until it is closed:
+ *
+ * <ul>
+ *   <li>a pool or settings that take no connection back ({@link Session#mayGiveBack});
+ *   <li>a call from another thread than the checkout's ({@link #used});
+ *   <li>SQL that may leave state in the session ({@link #runs});
+ *   <li>a LOB, a cursor or an array of the database's ({@link #handedOut});
+ *   <li>a savepoint, {@code unwrap}, or a setter that is no {@link ConnectionSetting} ({@link
+ *       #pin}).
+ * </ul>
+ *
+ * <p>These pin it while they last:
+ *
+ * <ul>
+ *   <li>another open statement or result ({@link #opened});
+ *   <li>a transaction, or another connection of the thread ({@link Session#canGiveBack});
+ *   <li>a waiting statement that cannot be repeated ({@link QueuedStatement#giveBackConnection}).
+ * </ul>
+ *
+ * <p>Until it is pinned, only the checkout's thread touches this state. Any other thread pins it
+ * first, under {@link #lock}, which is held for a whole give-back. So no thread is ever left with a
+ * connection that is on its way to the pool.
+ */
+final class Pinning {
+  private final Session session;
+  private final Thread owner = Thread.currentThread();
+
+  /** Null for a connection that is pinned from the start. */
+  private final @Nullable ReentrantLock lock;
+
+  private volatile boolean pinnedLater;
+  private int open;
+  private @Nullable ConnectionSettings settings;
+  private @Nullable PlainArrays arrays;
+
+  Pinning(Session session) {
+    this.session = session;
+    this.lock = session.mayGiveBack() ? new ReentrantLock() : null;
+  }
+
+  /** Whether it is pinned until it is closed, so that there is no use in recording anything. */
+  boolean isPinned() {
+    return lock == null || pinnedLater;
+  }
+
+  void pin() {
+    if (lock != null && !pinnedLater) {
+      lock.lock();
+      try {
+        pinnedLater = true;
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  /** Called before the real connection is used. */
+  void used() {
+    if (Thread.currentThread() != owner) {
+      pin();
+    }
+  }
+
+  /** Called before a statement goes to the database. */
+  void runs(Shape shape) {
+    if (!isPinned() && shape.sessionUse().leavesState()) {
+      pin();
+    }
+  }
+
+  void handedOut(@Nullable Object value) {
+    if (!isPinned()
+        && (Snapshots.isStreamOrLob(value)
+            || value instanceof Array
+            || value instanceof ResultSet
+            || value instanceof Struct
+            || value instanceof Ref)) {
+      pin();
+    }
+  }
+
+  /** Counts a statement, or a result that belongs to none. */
+  void opened() {
+    open++;
+  }
+
+  void closed() {
+    used();
+    open--;
+    returnKeptConnection();
+  }
+
+  /** Called before a setter, while the driver can still report the old value. */
+  void changing(ConnectionSetting setting) {
+    Connection real = session.holder.attached();
+    if (!isPinned() && real != null && !settings().noteOriginal(setting, real)) {
+      pin();
+    }
+  }
+
+  /** Called after a setter has succeeded, or in its place while the connection is given back. */
+  void changed(ConnectionSetting setting, Object value) {
+    if (settings != null) {
+      settings.put(setting, value);
+    }
+  }
+
+  /** What a setting was when the connection was given back, or has been set to since; or null. */
+  @Nullable Object valueOf(ConnectionSetting setting) {
+    return settings == null ? null : settings.get(setting);
+  }
+
+  private ConnectionSettings settings() {
+    if (settings == null) {
+      settings = new ConnectionSettings();
+    }
+    return settings;
+  }
+
+  void createdArray(Array array, String typeName, Object @Nullable [] elements) {
+    if (!isPinned()) {
+      arrays = arrays == null ? new PlainArrays() : arrays;
+      if (!arrays.add(array, typeName, elements)) {
+        pin();
+      }
+    }
+  }
+
+  /** Whether a parameter is an array that can be made again on another connection. */
+  boolean canRecreate(@Nullable Object value) {
+    return arrays != null && arrays.contains(value);
+  }
+
+  /** The parameter itself, unless it is an array of a connection that has been given back. */
+  @Nullable Object current(@Nullable Object value) throws SQLException {
+    return arrays == null ? value : arrays.current(value, session.holder);
+  }
+
+  /**
+   * Gives the connection back, unless it is pinned.
+   *
+   * @param waiting the one statement that may be open, or null if none may
+   */
+  void giveBack(@Nullable QueuedStatement waiting) {
+    if (lock == null) {
+      return;
+    }
+    lock.lock();
+    try {
+      Connection real = session.holder.attached();
+      if (!pinnedLater
+          && real != null
+          && open == (waiting == null ? 0 : 1)
+          && session.canGiveBack(real)) {
+        settings().readAll(real);
+        if (waiting != null) {
+          waiting.detach(real);
+        }
+        if (arrays != null) {
+          arrays.markStale();
+        }
+        session.holder.giveBack(settings());
+      }
+    } catch (SQLException | RuntimeException inDoubt) {
+      Log.get().debug("A statement keeps its connection, which could not be asked", inDoubt);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * A connection that was kept for waiters goes back after its statement if others still need it.
+   * Else this thread could block, holding it, on a Java lock that one of them has.
+   */
+  void returnKeptConnection() {
+    if (open == 0
+        && session.holder.hasKeptConnection()
+        && !session.dialect().remembersPreviousStatement()) {
+      giveBack(null);
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.sluice.internal.jdbc;
+
+import io.sluice.internal.engine.ConnectionHolder;
+import java.sql.Array;
+import java.sql.SQLException;
+import java.util.IdentityHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The arrays that one connection has made from plain values. The application holds the driver's own
+ * array, which belongs to one pooled connection, so on a later one an equal array takes its place.
+ */
+final class PlainArrays {
+  private static final class Source {
+    final String typeName;
+    final Object[] elements;
+    boolean stale;
+
+    Source(String typeName, Object[] elements) {
+      this.typeName = typeName;
+      this.elements = elements;
+    }
+  }
+
+  private final IdentityHashMap<Object, Source> sources = new IdentityHashMap<>(2);
+  private long bytes;
+
+  /** Returns false if the array could not be made again. */
+  boolean add(Array array, String typeName, Object @Nullable [] elements) {
+    bytes += Snapshots.bytes(elements);
+    if (bytes <= CallLog.MOST_BYTES && Snapshots.of(elements) instanceof Object[] copy) {
+      sources.put(array, new Source(typeName, copy));
+      return true;
+    }
+    return false;
+  }
+
+  boolean contains(@Nullable Object value) {
+    return sources.containsKey(value);
+  }
+
+  void markStale() {
+    sources.values().forEach(source -> source.stale = true);
+  }
+
+  @Nullable Object current(@Nullable Object value, ConnectionHolder holder) throws SQLException {
+    Source source = value instanceof Array ? sources.get(value) : null;
+    return source != null && source.stale
+        ? holder.connection().createArrayOf(source.typeName, source.elements)
+        : value;
+  }
+}

@@ -1,0 +1,91 @@
+package io.sluice.internal.jdbc;
+
+import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.engine.Database;
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.engine.PooledSource;
+import io.sluice.internal.engine.Session;
+import io.sluice.internal.pool.PoolAdapter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.locks.ReentrantLock;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Hands out the connections of one pool. The first of them tells the database and the user. */
+public final class PooledConnections {
+  private final DataSource pool;
+  private final @Nullable Options options;
+  private final ReentrantLock starting = new ReentrantLock();
+  private volatile @Nullable PooledSource source;
+
+  /** With no options, those of the pool's own {@code jdbc:sluice:} URL apply if it has one. */
+  public PooledConnections(DataSource pool, @Nullable Options options) {
+    this.pool = pool;
+    this.options = options;
+  }
+
+  public Connection checkOut() throws SQLException {
+    PooledSource known = source;
+    return SluiceConnection.create(known == null ? checkOutFirst() : known.checkOut());
+  }
+
+  /** Another user's connection may differ in every default, so it is never given back. */
+  public Connection checkOut(String user, String password) throws SQLException {
+    return UrlConnections.borrow(
+        () -> pool.getConnection(user, password),
+        System.identityHashCode(pool) + " " + user,
+        options == null ? Options.of(ConfigSource.find(null)) : options);
+  }
+
+  /** Called once the pool has been closed. */
+  public void closed() {
+    PooledSource known = source;
+    if (known != null) {
+      known.closed();
+    }
+  }
+
+  private Session checkOutFirst() throws SQLException {
+    if (options != null) {
+      Engines.check(options.source());
+    }
+    Connection lent = pool.getConnection();
+    PooledSource known;
+    starting.lock();
+    try {
+      known = source;
+      if (known == null) {
+        known = describe(lent);
+        source = known;
+      }
+    } catch (Throwable e) {
+      try (lent) {
+        throw e;
+      }
+    } finally {
+      starting.unlock();
+    }
+    return known.adopt(lent);
+  }
+
+  private PooledSource describe(Connection lent) throws SQLException {
+    Session inner = inner(lent);
+    if (inner != null) {
+
+      Connection real = inner.holder.connection();
+      Database database =
+          options == null ? inner.database() : Engines.database(options.source(), real);
+      return PooledSource.of(database, pool, inner.requester(), PooledConnections::inner);
+    }
+    Options own = options == null ? Options.of(ConfigSource.find(null)) : options;
+    Connection real = PoolAdapter.driversOwn(lent);
+    Database database = Engines.database(own.source(), real);
+    return PooledSource.of(database, pool, own.requester(database, real), null);
+  }
+
+  private static @Nullable Session inner(Connection lent) throws SQLException {
+    SluiceConnection below = SluiceConnection.inside(lent);
+    return below == null ? null : below.session;
+  }
+}

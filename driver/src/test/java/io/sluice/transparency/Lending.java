@@ -1,0 +1,73 @@
+package io.sluice.transparency;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
+import io.sluice.SluiceDataSource;
+import io.sluice.pools.Brand;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import javax.sql.DataSource;
+
+/** The connections of one pool, bare or wrapped, and a second borrower who looks at all of them. */
+final class Lending implements Player.Source, AutoCloseable {
+  static final int POOL_SIZE = 2;
+
+  private final Shop shop;
+  private final DataSource pool;
+  private final DataSource source;
+
+  /** With no settings the pool is bare. */
+  Lending(Shop shop, Brand brand, String url, Path settings) throws Exception {
+    this.shop = shop;
+    this.pool = brand.create(url, POOL_SIZE);
+    if (pool instanceof HikariDataSource hikari) {
+      hikari.setExceptionOverride(new KeepConnections());
+    }
+    this.source = settings == null ? pool : SluiceDataSource.wrap(pool, settings);
+    leftOver();
+  }
+
+  /** Or an unsupported setter would cost the connection, and end the sequence. */
+  private static final class KeepConnections implements SQLExceptionOverride {
+    @java.lang.Override
+    public Override adjudicate(SQLException e) {
+      return "0A000".equals(e.getSQLState()) ? Override.DO_NOT_EVICT : Override.CONTINUE_EVICT;
+    }
+  }
+
+  @Override
+  public Connection connect() throws SQLException {
+    return source.getConnection();
+  }
+
+  /** Takes connections from the pool itself, past the one that Sluice keeps for waiters. */
+  List<Connection> borrow(int count) throws SQLException {
+    List<Connection> all = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      all.add(pool.getConnection());
+    }
+    return all;
+  }
+
+  @Override
+  public String leftOver() throws SQLException {
+    List<String> states = new ArrayList<>();
+    for (Connection connection : borrow(POOL_SIZE)) {
+      try (connection) {
+        states.add(shop.state(connection));
+        if (connection.isValid(0)) { // pgjdbc hangs up after some misuses.
+          shop.tidy(connection);
+        }
+      }
+    }
+    return states.stream().sorted().toList().toString();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    SluiceDataSource.wrap(source).close();
+  }
+}
