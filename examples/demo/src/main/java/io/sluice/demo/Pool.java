@@ -5,8 +5,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 
 /**
- * HikariCP, noting when each thread last got a connection. Sluice borrows only once a statement may
- * start, so with it or without it, that is the moment when waiting ends and running begins.
+ * HikariCP, noting when each thread last got a connection. A statement that waits in Sluice borrows
+ * again once it may start, so with Sluice or without it, that is the moment when waiting ends and
+ * running begins. As a subclass, it needs {@code pool_release = trusted} for that.
  */
 public final class Pool extends HikariDataSource {
   @SuppressWarnings("ThreadLocalUsage") // The demo has one pool.
