@@ -67,6 +67,9 @@ class GiveBackTest {
       Task<List<String>> waiter =
           reports.startWaiting(
               connection -> {
+                // Druid asks this as it prepares, and pgjdbc's first answer would begin a
+                // transaction.
+                connection.getCatalog();
                 changeSettings(connection);
                 try (PreparedStatement statement = connection.prepareStatement(LOOKUP)) {
                   statement.setQueryTimeout(55);

@@ -38,6 +38,12 @@ class PoolLineTest {
     return rig;
   }
 
+  /** A HikariCP pool that has started learns of a new timeout only within 30 s. */
+  private static Rig timingOut(int millis, Rig unstarted) {
+    unstarted.pool.setConnectionTimeout(millis);
+    return unstarted;
+  }
+
   private static Task<String> submit(Rig rig, Workload workload, String sql) {
     try (var scope = workload.open()) {
       return rig.submit(sql);
@@ -52,9 +58,8 @@ class PoolLineTest {
   @ValueSource(strings = {"", "mode=observe\n" + LIMIT})
   void callersThatAreAlikeWaitInThePoolAndFailWithItsOwnException(String settings)
       throws Exception {
-    try (Rig rig = rig(H2, settings);
+    try (Rig rig = timingOut(250, rig(H2, settings));
         Connection holder = rig.connect()) {
-      rig.pool.setConnectionTimeout(250);
       Task<String> waiter = Task.start(Workload.current().withTag("a").wrap(() -> rig.query(TURN)));
       assertThat(waiter.failure())
           .isExactlyInstanceOf(SQLTransientConnectionException.class)
@@ -161,11 +166,9 @@ class PoolLineTest {
   @Test
   void whenTheDatabaseIsDownEachCallerGetsItsCauseAndThePoolOnlyTheTimeThatIsLeft()
       throws Exception {
-    try (Rig rig = rig(POSTGRESQL, LIMIT);
+    try (Rig rig = timingOut(2000, rig(POSTGRESQL, LIMIT));
         TestDatabase other = POSTGRESQL.newDatabase()) {
       String name = rig.query("select current_database()");
-      rig.pool.setConnectionTimeout(2000);
-      rig.engine().tick(System.nanoTime());
       other.execute("alter database " + name + " allow_connections false");
       rig.pool.getHikariPoolMXBean().softEvictConnections();
 

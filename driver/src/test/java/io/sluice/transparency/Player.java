@@ -307,18 +307,20 @@ final class Player {
 
   /** Closes the connection, and tells what state it had, and what state it left. */
   String leave() throws Exception {
-    String state;
-    try (Connection closing = connection) {
-      for (int i = 0; i < slots.length; i++) {
-        if (slots[i] != null) {
-
-          slots[i].statement.close();
-        }
-        slots[i] = null;
+    for (int i = 0; i < slots.length; i++) {
+      if (slots[i] != null) {
+        slots[i].statement.close();
       }
-      savepoint = null;
-      state = shop.state(closing);
+      slots[i] = null;
     }
+    savepoint = null;
+    String state = shop.state(connection);
+    state +=
+        Outcome.of(
+            () -> {
+              connection.close();
+              return DONE;
+            });
     return state + source.leftOver();
   }
 }

@@ -35,6 +35,8 @@ class TransparencyTest {
   private static final List<String> QUEUES =
       List.of("", "queue.pg_default.active_statements=1", "queue.pg_default.max_cost=1e12");
 
+  private static final int TRIES_WITH_WAITS = 12;
+
   /** How a step is taken. */
   private interface Taker {
     String take(Player player, Step step) throws Exception;
@@ -46,6 +48,7 @@ class TransparencyTest {
   private TestDatabase database;
   private Shop shop;
   private ForcedWait forced;
+  private int comparedWithWaits;
 
   @Provide
   Arbitrary<List<Step>> steps() {
@@ -72,18 +75,18 @@ class TransparencyTest {
     compare(Server.MARIADB, steps);
   }
 
-  @Property(seed = "74", tries = 12)
+  @Property(seed = "74", tries = TRIES_WITH_WAITS)
   void aWaitChangesNothingInAnyPoolOnH2(@ForAll("requests") List<Step> steps) throws Exception {
     compareWithWaits(Server.H2, steps);
   }
 
-  @Property(seed = "75", tries = 12)
+  @Property(seed = "75", tries = TRIES_WITH_WAITS)
   void aWaitChangesNothingInAnyPoolOnPostgres(@ForAll("requests") List<Step> steps)
       throws Exception {
     compareWithWaits(Server.POSTGRESQL, steps);
   }
 
-  @Property(seed = "76", tries = 12)
+  @Property(seed = "76", tries = TRIES_WITH_WAITS)
   void aWaitChangesNothingInAnyPoolOnMariaDb(@ForAll("requests") List<Step> steps)
       throws Exception {
     compareWithWaits(Server.MARIADB, steps);
@@ -125,6 +128,7 @@ class TransparencyTest {
                   ? forced.around(() -> player.take(step), wrapped, shop, clean)
                   : player.take(step));
     }
+    comparedWithWaits++;
   }
 
   /** Returns the outcome of each step and what the tables hold, all of which are as expected. */
@@ -138,13 +142,14 @@ class TransparencyTest {
     try {
       for (Step given : steps) {
         Step step = player.resolve(given);
+        story.append("\n").append(step).append(": ");
         String outcome = taker.take(player, step);
-        story.append("\n").append(step).append(": ").append(outcome);
-        assertThat(outcome)
-            .as("%s", story)
-            .isEqualTo(expected == null ? outcome : expected.get(outcomes.size()));
+        story.append(outcome);
+        assertThat(outcome).isEqualTo(expected == null ? outcome : expected.get(outcomes.size()));
         outcomes.add(outcome);
       }
+    } catch (AssertionError | InternalError e) {
+      throw new AssertionError(story.toString(), e);
     } finally {
       outcomes.add(player.leave());
     }
@@ -183,7 +188,7 @@ class TransparencyTest {
     for (AutoCloseable resource : resources) {
       resource.close();
     }
-    if (forced != null) {
+    if (comparedWithWaits == TRIES_WITH_WAITS) { // Else the assertion would hide a failure.
       assertThat(forced.givenBack()).as("connections given back").isGreaterThan(100);
     }
   }

@@ -24,10 +24,11 @@ final class AgroalAdapter extends PoolAdapter {
     return PoolMethods.positive(pool, CONFIGURATION, OF_POOL, "acquisitionTimeout", "toMillis");
   }
 
+  /** The getter throws if no interceptor was ever set. */
   @Override
   boolean hasHooks() {
-    return !(PoolMethods.get(pool, "getPoolInterceptors") instanceof List<?> hooks
-        && hooks.isEmpty());
+    return PoolMethods.get(pool, "getPoolInterceptors") instanceof List<?> hooks
+        && !hooks.isEmpty();
   }
 
   @Override

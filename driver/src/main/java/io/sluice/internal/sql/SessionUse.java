@@ -90,8 +90,6 @@ public record SessionUse(boolean leavesState, boolean readsPrevious) {
   private static boolean isHarmless(Statements in) {
     return switch (in.term()) {
       case "SELECT", "WITH", "VALUES", "TABLE", "(", "SHOW", "COMMIT", "ROLLBACK" -> onlyReads(in);
-      case "BEGIN", "START" ->
-          (in.next().equals("TRANSACTION") || in.previous().equals("BEGIN")) && !in.inBlock();
       // MySQL's SET LOCAL is for the session, and its SET TRANSACTION for the next transaction.
       case "SET" ->
           in.lexicon() == Lexicon.POSTGRESQL

@@ -11,6 +11,7 @@ import io.sluice.testing.Task;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -286,20 +287,24 @@ class SharedLimitsTest {
   @Test
   void aWaiterHoldsNoConnectionAndOneThatLacksAConnectionKeepsNoSlot() throws Exception {
     Pod other = fleet.pod(shared(1));
-    Pod pod = fleet.pooled(1, shared(1));
+    Pod pod = fleet.pooled(2, shared(1));
     Rig.Gate gate = fleet.gate();
     other.submit(gate.sql);
-    Task<String> waiter = pod.submit(WORK);
+    Task<String> waiter;
 
-    try (Connection only = pod.connect()) {
-      try (var ignored = Workload.current().withQueue("pg_default").open()) {
-        Rig.query(only, WORK);
+    try (Connection refused = pod.connect();
+        Statement statement = refused.createStatement()) {
+      statement.setQueryTimeout(1);
+      assertThatThrownBy(() -> statement.execute(WORK)).isInstanceOf(SQLTimeoutException.class);
+      waiter = pod.submit(WORK);
+      try (Connection first = pod.connect()) {
+        refused.setSchema("public"); // Takes the connection that was kept for waiters.
+        gate.open();
+        Task.until("it lacked a connection", () -> !pod.waitingFor().contains("active_statements"));
+
+        assertThat(other.submit(WORK).result()).isNotNull();
+        assertThat(waiter.isDone()).isFalse();
       }
-      gate.open();
-      Task.until("it lacked a connection", () -> !pod.waitingFor().contains("active_statements"));
-
-      assertThat(other.submit(WORK).result()).isNotNull();
-      assertThat(waiter.isDone()).isFalse();
     }
     assertThat(waiter.result()).isNotNull();
   }

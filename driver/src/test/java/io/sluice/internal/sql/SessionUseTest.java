@@ -22,9 +22,8 @@ class SessionUseTest {
           POSTGRESQL | with x(a) as (values (1)) select sum(a) over (), replace('a', 'b', 'c') from x
           POSTGRESQL | select * from t where exists (select 1 from u) for update
           POSTGRESQL | select set_config('app.tenant', lower(?), true), 'nextval(x)'
-          POSTGRESQL | begin; set local app.tenant = 'a'; set transaction read only; commit
+          POSTGRESQL | set local app.tenant = 'a'; set transaction read only; commit
           POSTGRESQL | show search_path
-          MYSQL      | start transaction read only
           MYSQL      | select @@version, ifnull(n, 0) row_count from t
           H2         | (select 1) union (select 2)
           """)
