@@ -1,10 +1,13 @@
 package io.sluice.spring;
 
 import io.sluice.SluiceDataSource;
+import io.sluice.internal.jdbc.Configurable;
+import io.sluice.internal.jdbc.Options;
 import io.sluice.internal.jdbc.PoolProxy;
 import io.sluice.internal.jdbc.SluiceConnection;
 import java.lang.reflect.Modifier;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
@@ -27,7 +30,8 @@ final class PoolBeanProxy implements MethodInterceptor {
   }
 
   /** It has the pool's class, or only its interfaces if that is final. */
-  static Object of(DataSource pool, DataSource sluice) {
+  static Object of(DataSource pool, Options options) throws SQLException {
+    DataSource sluice = SluiceDataSource.wrap(pool).unwrap(Configurable.class).with(options);
     ProxyFactory factory = new ProxyFactory(pool);
     factory.setProxyTargetClass(!Modifier.isFinal(AopUtils.getTargetClass(pool).getModifiers()));
     factory.addInterface(PoolProxy.class);

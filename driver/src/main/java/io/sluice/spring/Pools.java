@@ -4,7 +4,6 @@ import io.sluice.SluiceDataSource;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.engine.Engines;
 import io.sluice.internal.engine.Log;
-import io.sluice.internal.jdbc.Configurable;
 import io.sluice.internal.jdbc.ConnectionRequest;
 import io.sluice.internal.jdbc.Options;
 import io.sluice.internal.jdbc.PoolProxy;
@@ -12,6 +11,7 @@ import io.sluice.internal.pool.PoolBrand;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
@@ -45,7 +45,6 @@ final class Pools
         SmartInitializingSingleton,
         DisposableBean,
         Ordered {
-  private static final String BOOT = "org.springframework.boot.";
   private static final String BOOTS_POOL = "dataSource";
   private static final String BOOTS_PROPERTIES = "spring.datasource-";
   private static final String POOL_PROPERTIES = "DataSourceProperties";
@@ -61,7 +60,7 @@ final class Pools
   private final Runnable uninstall;
 
   /** By bean name, between the two halves of a pool's initialization. */
-  private final Map<String, Options> toWrap = new ConcurrentHashMap<>();
+  private final Map<String, Optional<Options>> prepared = new ConcurrentHashMap<>();
 
   /** {@code spring.datasource.url}, once the prefix has been taken out for Boot's own pool. */
   private volatile @Nullable String bootsUrl;
@@ -104,14 +103,14 @@ final class Pools
     };
   }
 
+  /** A pool must have the real URL by now, since it may connect as it is initialized. */
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
     try {
       if (isBootProperties(bean)) {
         prepareProperties(bean, String.valueOf(name));
-      } else if (bean instanceof DataSource
-          && !(bean instanceof PoolProxy || bean instanceof ScopedObject)) {
-        preparePool(bean, String.valueOf(name)); // The target of a scoped proxy comes here itself.
+      } else if (isPool(bean) && UrlBean.of(bean) != null) {
+        prepared.put(String.valueOf(name), preparePool(bean, name));
       }
       return bean;
     } catch (SQLException e) {
@@ -119,88 +118,87 @@ final class Pools
     }
   }
 
+  /** A pool may have found its URL only now, and that of a {@code FactoryBean} comes only here. */
+  @Override
+  public Object postProcessAfterInitialization(Object bean, String name) {
+    if (!isPool(bean)) {
+      return bean;
+    }
+    try {
+      Optional<Options> early = prepared.remove(String.valueOf(name));
+      Optional<Options> options = early == null ? preparePool(bean, name) : early;
+      if (options.isEmpty()) {
+        return bean;
+      }
+      sawSluice = true;
+      Log.get().info("Sluice is above the pool '{}'", name);
+      return PoolBeanProxy.of((DataSource) bean, options.get());
+    } catch (SQLException e) {
+      throw new BeanCreationException(name, String.valueOf(e.getMessage()), e);
+    }
+  }
+
   private void prepareProperties(Object bean, String name) throws SQLException {
     UrlBean properties = UrlBean.of(bean);
-    if (properties == null || !ConnectionRequest.hasPrefix(properties.url)) {
+    if (properties == null || !ConnectionRequest.hasPrefix(properties.url())) {
       return;
     }
     boolean forBootsPool = name.startsWith(BOOTS_PROPERTIES) && bootBuildsThePool();
     if (forBootsPool) {
-      bootsUrl = properties.url;
+      bootsUrl = properties.url();
     }
     if (forBootsPool || wrapsNone || !bean.getClass().getSimpleName().equals(POOL_PROPERTIES)) {
-      properties.useRealUrl(properties.request(properties.url));
+      properties.useRealUrl(properties.request(properties.url()));
     } else {
       sawSluice = true;
-      properties.useSluiceUrl(properties.url);
+      properties.useSluiceUrl(properties.url());
     }
   }
 
+  /** By Boot's own auto-configuration, or by a starter's such as Druid's. */
   private boolean bootBuildsThePool() {
     return beans.containsBeanDefinition(BOOTS_POOL)
         && String.valueOf(beans.getBeanDefinition(BOOTS_POOL).getFactoryBeanName())
-            .startsWith(BOOT);
+            .contains(".autoconfigure.");
   }
 
-  private void preparePool(Object bean, String name) throws SQLException {
+  /** Sets the pool's URL. Returns the options to wrap it with, or none if it is to stay bare. */
+  private Optional<Options> preparePool(Object bean, String name) throws SQLException {
     sawDataSource = true;
-    sawSluice |= bean instanceof SluiceDataSource;
     UrlBean pool = UrlBean.of(bean);
     String url = pool == null ? null : sluiceUrl(pool, name);
+    sawSluice |= url != null || bean instanceof SluiceDataSource;
     // Spring closes a connection of its SingleConnectionDataSource unless it is that very object.
     boolean wraps =
         !wrapsNone && !ClassUtils.hasMethod(bean.getClass(), "shouldClose", Connection.class);
     if (pool == null || url == null) {
-      if (wraps && wrapsAll && (pool != null || PoolBrand.of(bean.getClass()) != null)) {
-        toWrap.put(name, Options.of(settings));
-      }
-      return;
+      boolean known = pool != null || PoolBrand.of(bean.getClass()) != null;
+      return wraps && wrapsAll && known ? Optional.of(Options.of(settings)) : Optional.empty();
     }
-    sawSluice = true;
     ConnectionRequest request = pool.request(url);
-    if (wraps) {
-      // It names the settings now, since those of a later context may be installed by the first
-      // use.
-      Options given = request.options();
-      toWrap.put(
-          name,
-          request.value(ConnectionRequest.CONFIG) != null
-              ? given
-              : new Options(settings, given.queue(), given.priority()));
-      pool.useRealUrl(request);
-    } else if (!wrapsNone) {
+    if (!wraps && !wrapsNone) {
       pool.useSluiceUrl(url);
-    } else if (!pool.useRealUrl(request)) {
-      Log.get()
-          .warn(
-              "The pool '{}' has connected already, so its URL keeps Sluice although sluice.enabled is false",
-              name);
+    } else if (!pool.useRealUrl(request) && wrapsNone) {
+      Log.get().warn("The pool '{}' has started, so it keeps Sluice despite sluice.enabled", name);
     }
+    return wraps ? Optional.of(optionsOf(request)) : Optional.empty();
+  }
+
+  /** They name this context's settings, since those of a later one may be installed by now. */
+  private Options optionsOf(ConnectionRequest request) throws SQLException {
+    Options given = request.options();
+    return request.value(ConnectionRequest.CONFIG) != null
+        ? given
+        : new Options(settings, given.queue(), given.priority());
   }
 
   /** The {@code jdbc:sluice:} URL that a pool has, or would have had from Boot. */
   private @Nullable String sluiceUrl(UrlBean pool, String name) throws SQLException {
-    if (ConnectionRequest.hasPrefix(pool.url)) {
-      return pool.url;
+    if (ConnectionRequest.hasPrefix(pool.url())) {
+      return pool.url();
     }
-    String written = name.equals(BOOTS_POOL) ? bootsUrl : null;
-    return written != null && pool.request(written).url.equals(pool.url) ? written : null;
-  }
-
-  @Override
-  public Object postProcessAfterInitialization(Object bean, String name) {
-    Options options = toWrap.remove(String.valueOf(name));
-    if (options == null || !(bean instanceof DataSource pool)) {
-      return bean;
-    }
-    sawSluice = true;
-    Log.get().info("Sluice is above the pool '{}'", name);
-    try {
-      return PoolBeanProxy.of(
-          pool, SluiceDataSource.wrap(pool).unwrap(Configurable.class).with(options));
-    } catch (SQLException e) {
-      throw new IllegalStateException("Every SluiceDataSource is configurable", e);
-    }
+    String written = BOOTS_POOL.equals(name) ? bootsUrl : null;
+    return written != null && pool.request(written).url.equals(pool.url()) ? written : null;
   }
 
   @Override
@@ -218,8 +216,14 @@ final class Pools
     uninstall.run();
   }
 
+  /** The target of a scoped proxy is a bean of its own. */
+  private static boolean isPool(Object bean) {
+    return bean instanceof DataSource
+        && !(bean instanceof PoolProxy || bean instanceof ScopedObject);
+  }
+
   private static boolean isBootProperties(Object bean) {
-    return bean.getClass().getName().startsWith(BOOT)
+    return bean.getClass().getName().startsWith("org.springframework.boot.")
         && BOOT_PROPERTIES.contains(bean.getClass().getSimpleName());
   }
 }

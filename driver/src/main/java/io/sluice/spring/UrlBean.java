@@ -18,7 +18,7 @@ import org.springframework.util.StringUtils;
  * A data source, or Boot's properties for one, that has a JDBC URL. It is reached by its property
  * names, since Boot 4 moved its classes and JDBC defines no pool.
  */
-final class UrlBean {
+record UrlBean(BeanWrapper bean, String urlProperty, String url) {
   private static final String SLUICE_DRIVER = SluiceDriver.class.getName();
 
   /** Where HikariCP, Tomcat JDBC, Druid, c3p0 and Spring keep the properties for the driver. */
@@ -29,16 +29,6 @@ final class UrlBean {
           "connectProperties",
           "properties",
           "connectionProperties");
-
-  final String url;
-  private final BeanWrapper bean;
-  private final String urlProperty;
-
-  private UrlBean(BeanWrapper bean, String urlProperty, String url) {
-    this.bean = bean;
-    this.urlProperty = urlProperty;
-    this.url = url;
-  }
 
   /** Null if the bean has no URL. */
   static @Nullable UrlBean of(Object candidate) {
