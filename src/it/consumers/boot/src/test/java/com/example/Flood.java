@@ -46,14 +46,21 @@ final class Flood<T> implements AutoCloseable {
   /** Starts reports one by one, each once the one before runs, waits or has ended. */
   void add(int count, Callable<T> report) {
     for (int i = 0; i < count; i++) {
+      addAtOnce(1, report);
+    }
+  }
+
+  /** Starts reports together, and returns when each runs, waits or has ended. */
+  void addAtOnce(int count, Callable<T> report) {
+    for (int i = 0; i < count; i++) {
       FutureTask<T> task = new FutureTask<>(report);
       reports.add(task);
       new Thread(task, "report-" + reports.size()).start();
-      until(
-          () ->
-              running() + waiting() + reports.stream().filter(Future::isDone).count()
-                  == reports.size());
     }
+    until(
+        () ->
+            running() + waiting() + reports.stream().filter(Future::isDone).count()
+                == reports.size());
   }
 
   List<T> finish() throws Exception {

@@ -65,10 +65,8 @@ class PoolsTest {
     try (TestDatabase database = Server.H2.newDatabase();
         var context =
             Small.application()
-                .properties(
-                    "spring.datasource.url=" + url(database),
-                    "spring.datasource.username=sluice",
-                    "spring.datasource.connection-fetch=lazy")
+                .properties(Small.connectingTo(database))
+                .properties("spring.datasource.connection-fetch=lazy")
                 .run()) {
       database.execute(GATE, ITEMS);
       Flood.assertHarmless(

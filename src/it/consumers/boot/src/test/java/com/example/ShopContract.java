@@ -43,7 +43,7 @@ abstract class ShopContract {
     database = server.newDatabase();
     context =
         new SpringApplicationBuilder(Shop.class)
-            .properties("spring.datasource.url=" + database.url().replace("jdbc:", "jdbc:sluice:"))
+            .properties(Small.connectingTo(database))
             .properties(properties)
             .run();
   }
@@ -104,24 +104,29 @@ abstract class ShopContract {
   }
 
   @Test
-  void reportsAfterALookupInOneSessionAreRefusedBeforeTheyStarveThePool() throws Exception {
+  void reportsAfterALookupInOneSessionWaitWithNoConnection() throws Exception {
+    set("queue.reports.active_statements", "2");
+    try (Flood<String> flood = new Flood<>(database)) {
+      flood.addAtOnce(30, () -> get("/lookup-then-report"));
+      assertThat(Flood.waiting()).isEqualTo(28);
+      Flood.until(() -> pool().getHikariPoolMXBean().getActiveConnections() == 2);
+      assertThat(get("/price")).isEqualTo("200 10");
+      assertThat(flood.finish()).hasSize(30).containsOnly("200 11");
+    } finally {
+      set("queue.reports.active_statements", "1");
+    }
+  }
+
+  @Test
+  void reportsThatKeepTheirConnectionsAreRefusedBeforeTheyStarveThePool() throws Exception {
+    set("pool_release", "close");
     try (Flood<String> flood = new Flood<>(database)) {
       flood.add(30, () -> get("/lookup-then-report"));
       assertThat(get("/price")).isEqualTo("200 10");
       assertThat(get("/actuator/health")).startsWith("200");
       assertThat(flood.finish()).containsOnly("200 11", "429 FULL");
-    }
-  }
-
-  @Test
-  void reportsAfterALookupHoldOneConnectionIfItIsReturnedBetweenTransactions() throws Exception {
-    set("pool_release", "transaction");
-    try (Flood<String> flood = new Flood<>(database)) {
-      flood.add(30, () -> get("/lookup-then-report"));
-      assertThat(pool().getHikariPoolMXBean().getActiveConnections()).isEqualTo(1);
-      assertThat(flood.finish()).containsOnly("200 11");
     } finally {
-      set("pool_release", "close");
+      set("pool_release", "transaction");
     }
   }
 
@@ -129,6 +134,7 @@ abstract class ShopContract {
   void healthMetricsAndTheEndpointAnswerWhileReportsWait() throws Exception {
     try (Flood<String> flood = new Flood<>(database)) {
       flood.add(12, () -> get("/report"));
+      Flood.until(() -> pool().getHikariPoolMXBean().getActiveConnections() == 1);
       assertThat(get("/actuator/health")).startsWith("200").contains("\"db\":{\"status\":\"UP\"");
       assertThat(get("/actuator/metrics/sluice.waiting?tag=queue:reports"))
           .contains("\"value\":11.0");

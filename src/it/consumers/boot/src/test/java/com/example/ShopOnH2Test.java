@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class ShopOnH2Test extends ShopContract {
   @BeforeAll
   void startShop() {
-    start(Server.H2, "spring.datasource.username=sluice");
+    start(Server.H2);
   }
 
   @Test

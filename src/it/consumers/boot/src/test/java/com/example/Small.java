@@ -1,5 +1,6 @@
 package com.example;
 
+import io.sluice.servers.TestDatabase;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 
@@ -8,5 +9,13 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 class Small {
   static SpringApplicationBuilder application() {
     return new SpringApplicationBuilder(Small.class).profiles("small");
+  }
+
+  /** H2's login goes in properties: Boot has one for an embedded database, and H2 refuses two. */
+  static String[] connectingTo(TestDatabase database) {
+    return ("spring.datasource.url=" + database.url().replace("jdbc:", "jdbc:sluice:"))
+        .replace(";USER=", ";spring.datasource.username=")
+        .replace(";PASSWORD=", ";spring.datasource.password=")
+        .split(";", -1);
   }
 }

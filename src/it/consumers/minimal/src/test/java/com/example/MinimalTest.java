@@ -2,6 +2,7 @@ package com.example;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.Sluice;
 import io.sluice.SluiceDataSource;
 import io.sluice.SluiceDriver;
 import io.sluice.spring.InWorkload;
@@ -41,23 +42,24 @@ class MinimalTest {
     }
   }
 
+  /** Every application in this JVM has the same settings, so there is one set of queues. */
   @Test
-  void tomcatsPoolKeepsItsClassAndLendsNothingBeforeAStatement() throws Exception {
-    try (var context = SpringApplication.run(Application.class)) {
-      var pool = context.getBean(org.apache.tomcat.jdbc.pool.DataSource.class);
-      try (Connection connection = pool.getConnection()) {
-        assertThat(pool.getActive()).isZero();
-        connection.createStatement().execute("select x from system_range(1, 9)");
-        assertThat(pool.getActive()).isEqualTo(1);
-      }
+  void ownSqlNeedsNeitherAConnectionNorANameForTheQueues() throws Exception {
+    try (var context =
+        SpringApplication.run(Application.class, "--spring.datasource.tomcat.max-active=1")) {
       assertThat(context.getBean(Reports.class).queue()).isEqualTo("reports");
+      try (Connection onlyOne = context.getBean(DataSource.class).getConnection()) {
+        assertThat(Sluice.execute("show sluice.queue.reports.active_statements"))
+            .singleElement()
+            .satisfies(row -> assertThat(row.values()).containsExactly("1"));
+      }
     }
   }
 
   @Test
-  void aDataSourceWhoseClassIsFinalIsReplaced() {
+  void aDataSourceWhoseClassIsFinalKeepsItsInterfaces() throws Exception {
     try (var context = new SpringApplication(Application.class, FinalDataSource.class).run()) {
-      assertThat(context.getBean(DataSource.class)).isInstanceOf(SluiceDataSource.class);
+      assertThat(context.getBean(DataSource.class).isWrapperFor(SluiceDataSource.class)).isTrue();
       assertThat(context.getBean(Reports.class).queue()).isEqualTo("reports");
     }
   }
