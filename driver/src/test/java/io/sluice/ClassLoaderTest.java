@@ -88,13 +88,13 @@ class ClassLoaderTest {
       }
       JdbcDataSource plain = new JdbcDataSource();
       plain.setURL("jdbc:h2:mem:;INIT=create table t as select 42 as x");
-      DataSource lazy =
+      DataSource wrapped =
           (DataSource)
               loader
                   .loadClass(SluiceDataSource.class.getName())
                   .getMethod("wrap", DataSource.class)
                   .invoke(null, plain);
-      try (Connection connection = lazy.getConnection()) {
+      try (Connection connection = wrapped.getConnection()) {
         assertThat(Rig.query(connection, query)).isEqualTo("42");
       }
       ((Callable<?>) loader.loadClass(Deregister.class.getName()).getConstructor().newInstance())

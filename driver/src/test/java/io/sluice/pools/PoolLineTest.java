@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariPoolMXBean;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sluice.Sluice;
+import io.sluice.SluiceDataSource;
+import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
 import io.sluice.micrometer.SluiceMetrics;
 import io.sluice.servers.Server;
@@ -22,6 +25,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import org.h2.jdbcx.JdbcConnectionPool;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -252,6 +256,32 @@ class PoolLineTest {
             }
           });
       assertThat(others).extracting(Task::result).containsOnly("2");
+    }
+  }
+
+  @Test
+  void aPoolWhoseTimeoutIsUnknownGetsToSeeTheCaller() throws Exception {
+    JdbcConnectionPool pool = JdbcConnectionPool.create("jdbc:h2:mem:", "", "");
+    pool.setMaxConnections(1);
+    pool.setLoginTimeout(1);
+    try (Rig rig =
+        new Rig(H2, Way.URL, LIMIT, "pool_size=1", "queue.pg_default.queue_timeout=50ms")) {
+      SluiceDataSource source = SluiceDataSource.wrap(pool, rig.settings);
+      try (Connection holder = source.getConnection()) {
+        assertThat(Task.start(source::getConnection).failure()).hasMessage("Login timeout");
+      }
+    } finally {
+      pool.dispose();
+    }
+  }
+
+  @Test
+  void aTimeoutInTheLineCountsAsARefusal() throws Exception {
+    try (Rig rig = timingOut(250, rig(H2, LIMIT));
+        Connection holder = rig.connect()) {
+      assertThat(Task.start(rig::connect).failure()).isInstanceOf(Refusal.class);
+      assertThat(Sluice.execute(rig.settings.toString(), "show resource queues"))
+          .anyMatch(row -> row.get("queue").equals("pg_default") && row.get("refused").equals(1L));
     }
   }
 }

@@ -3,6 +3,7 @@ package io.sluice.transparency;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
 import io.sluice.SluiceDataSource;
+import io.sluice.internal.pool.PoolBrand;
 import io.sluice.pools.Brand;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -56,11 +57,12 @@ final class Lending implements Player.Source, AutoCloseable {
   public String leftOver() throws SQLException {
     List<String> states = new ArrayList<>();
     for (Connection connection : borrow(POOL_SIZE)) {
-      try (connection) {
-        states.add(shop.state(connection));
-        if (connection.isValid(0)) { // pgjdbc hangs up after some misuses.
-          shop.tidy(connection);
-        }
+      states.add(shop.state(connection));
+      if (connection.isValid(0)) {
+        shop.tidy(connection);
+        connection.close();
+      } else { // pgjdbc hangs up after some misuses, and not every pool notices.
+        PoolBrand.adapterFor(pool).evict(connection);
       }
     }
     return states.stream().sorted().toList().toString();

@@ -24,7 +24,7 @@ final class Outcome {
       return THREW + chain(e) + Arrays.toString(e.getLargeUpdateCounts());
     } catch (SQLException e) {
       return THREW + chain(e);
-    } catch (Exception | AssertionError e) { // pgjdbc has assertions of its own.
+    } catch (Exception | AssertionError | InternalError e) { // Thrown by pgjdbc and by c3p0.
       return THREW + e.getClass(); // The JVM drops the messages of those that it throws often.
     }
   }

@@ -160,7 +160,7 @@ final class Shop implements AutoCloseable {
       connection.setTransactionIsolation(admin.getTransactionIsolation());
       connection.setNetworkTimeout(Runnable::run, 0);
       connection.setHoldability(admin.getHoldability());
-      use(connection, home);
+      use(connection.unwrap(Connection.class), home); // Or Druid would undo it.
       switch (server) {
         case H2 -> {
           statement.setQueryTimeout(0);

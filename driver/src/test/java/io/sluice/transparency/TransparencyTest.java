@@ -148,7 +148,7 @@ class TransparencyTest {
         assertThat(outcome).isEqualTo(expected == null ? outcome : expected.get(outcomes.size()));
         outcomes.add(outcome);
       }
-    } catch (AssertionError | InternalError e) {
+    } catch (AssertionError e) {
       throw new AssertionError(story.toString(), e);
     } finally {
       outcomes.add(player.leave());

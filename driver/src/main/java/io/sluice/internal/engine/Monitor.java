@@ -147,10 +147,15 @@ public final class Monitor {
 
   /** Counts a statement's failure, if Sluice caused it. */
   void failed(Execution execution, @Nullable Throwable failure) {
+    if (Cause.of(failure) != null) {
+      String queue = failure instanceof Refusal refusal ? refusal.queue() : execution.queueName();
+      failed(queue, failure, shape(execution));
+    }
+  }
+
+  void failed(String queue, @Nullable Throwable failure, String shape) {
     Cause cause = Cause.of(failure);
     if (cause != null) {
-      String queue = failure instanceof Refusal refusal ? refusal.queue() : execution.queueName();
-      String shape = shape(execution);
       totals(queue).refused(cause, shape);
       Flight.refused(queue, cause, shape);
       tell(listener -> listener.refused(queue, cause));

@@ -9,6 +9,7 @@ import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Standing;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Router;
 import java.sql.SQLException;
@@ -87,7 +88,12 @@ final class PoolLine {
     if (place != null) {
       return pool.borrow(place, 0);
     }
-    return pool.mustSeeCaller() ? pool.borrowOutOfTurn() : await(demand, route);
+    try {
+      return pool.mustSeeCaller() ? pool.borrowOutOfTurn() : await(demand, route);
+    } catch (SQLException e) {
+      pool.engine.monitor().failed(route.queue().name(), e, "getConnection");
+      throw e;
+    }
   }
 
   /** Borrows for a holder that gave its connection back. It goes before all new checkouts. */
@@ -128,7 +134,10 @@ final class PoolLine {
     return place == null ? pool.borrowOutOfTurn() : pool.borrow(place, timeout.used());
   }
 
-  /** Returns a held place, or null if the pool is closed and is to say so itself. */
+  /**
+   * Returns a held place, or null if the pool is to decide: it is closed, or {@code queue_timeout}
+   * has passed, and the pool may have a timeout that Sluice does not know.
+   */
   private @Nullable Ticket join(Demand demand, Route route, PoolTimeout timeout)
       throws SQLException {
     Thread caller = Thread.currentThread();
@@ -139,7 +148,9 @@ final class PoolLine {
     pending.incrementAndGet();
     try {
       pool.relieveCrowd();
-      while ((place = claim.advance()) == null && !pool.isOver()) {
+      QueueSettings queue = route.queue().settings();
+      long longest = pool.timeoutNanos() == Limit.NONE ? queue.queueTimeout() : Limit.NONE;
+      while ((place = claim.advance()) == null && !pool.isOver() && timeout.used() < longest) {
         timeout.look(System.nanoTime(), true);
         if (caller.isInterrupted()) {
           throw Errors.refusal(
@@ -148,7 +159,7 @@ final class PoolLine {
               "the thread was interrupted while it waited for a connection");
         } else if (timeout.hasRunOut()) {
           throw pool.timedOut(route.queue().name(), timeout.used());
-        } else if (timeout.isOverdue(route.queue().settings().queueTimeout())) {
+        } else if (timeout.isOverdue(queue.queueTimeout())) {
           claim.markOverdue();
         }
         LockSupport.parkNanos(this, Math.min(timeout.untilNextLook(), claim.untilDue()));

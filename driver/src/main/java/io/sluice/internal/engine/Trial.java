@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is charged to its own queue's limits, so that a switch to enforcing knows what runs. Its
  * charges to the workers that queues share are kept apart, in {@link Monitor#observedUse}, where
- * they hold up no enforced queue. For a connection it waits in the pool: see {@link
- * PooledSource#lend}.
+ * they hold up no enforced queue.
  */
 final class Trial {
   private final Execution execution;

@@ -62,13 +62,14 @@ public final class Demo {
       out.printf("Filling %s, which is dropped at the end%n", orders.table());
       orders.fill();
       pool.fill();
-      DataSource sluice = SluiceDataSource.wrap(pool, settings);
+      DataSource sluice = SluiceDataSource.wrap(pool.source(), settings);
       int clients = plan.reportClients();
       new Load(orders, pool, sluice, plan.warmUp()).run("Warming up with Sluice", clients, out);
-      new Load(orders, pool, pool, plan.warmUp()).run("Warming up without", clients, out);
+      new Load(orders, pool, pool.source(), plan.warmUp()).run("Warming up without", clients, out);
       comparison =
           new Comparison(
-              new Load(orders, pool, pool, plan.length()).run("Without Sluice", clients, out),
+              new Load(orders, pool, pool.source(), plan.length())
+                  .run("Without Sluice", clients, out),
               new Load(orders, pool, sluice, plan.length()).run("With Sluice", clients, out));
     }
 

@@ -60,7 +60,9 @@ public final class LargeQueries {
         fast.fill();
         pool.fill();
         Duration brief = length.dividedBy(3);
-        Run pair = new Load(slow, pool, pool, brief).runBeside(fast, "One client of each", 1, out);
+        Run pair =
+            new Load(slow, pool, pool.source(), brief)
+                .runBeside(fast, "One client of each", 1, out);
         long threshold = Math.max(1, Math.round(Run.percentile(pair.reports(), 50) / 2));
         out.printf(
             Locale.ROOT,
@@ -75,7 +77,7 @@ public final class LargeQueries {
         List<String> titles = List.of("Without Sluice", "No large limit", "Large limit");
         List<DataSource> sources =
             List.of(
-                pool,
+                pool.source(),
                 sluice(pool, folder.resolve("workers.properties"), cpus, "-1"),
                 sluice(pool, folder.resolve("large.properties"), cpus, threshold + "ms"));
         PrintStream silent = new PrintStream(OutputStream.nullOutputStream());
@@ -95,7 +97,7 @@ public final class LargeQueries {
   private static DataSource sluice(Pool pool, Path file, int cpus, String threshold)
       throws IOException {
     String settings = "database.cpus = %s\nlarge_query_threshold = %s\n".formatted(cpus, threshold);
-    return SluiceDataSource.wrap(pool, Files.writeString(file, settings));
+    return SluiceDataSource.wrap(pool.source(), Files.writeString(file, settings));
   }
 
   private static void print(List<Run> runs, PrintStream out) {

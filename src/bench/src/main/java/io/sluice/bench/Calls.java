@@ -81,7 +81,7 @@ public class Calls {
         layer == Layer.SLUICE && scope != null
             ? scoped(chosen.operation(), scope)
             : chosen.operation();
-    SettingsFile settings = SettingsFile.of(SettingsFile.limitedQueue(10) + chosen.settings());
+    SettingsFile settings = SettingsFile.of(chosen.settings());
     if (route == Route.DATASOURCE) {
       pool = new HikariDataSource();
       pool.setJdbcUrl(NullDriver.URL);

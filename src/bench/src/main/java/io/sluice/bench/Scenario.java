@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One case, timed on each route through the raw driver, Sluice and the peers.
  *
- * @param settings added to a default queue whose limit is never reached
+ * @param settings at first a default queue whose limit is never reached
  * @param scope opened around each operation, for Sluice only, so that it counts as added time
  */
 record Scenario(
@@ -24,11 +24,15 @@ record Scenario(
   record Target(double ratio, Layer peer) {}
 
   static Scenario of(String name, Operation operation) {
-    return new Scenario(name, operation, "", 1, null, null, List.of());
+    return new Scenario(name, operation, SettingsFile.limitedQueue(10), 1, null, null, List.of());
   }
 
-  Scenario withSettings(String settings) {
-    return new Scenario(name, operation, settings, threads, scope, target, peers);
+  Scenario withoutSettings() {
+    return new Scenario(name, operation, "", threads, scope, target, peers);
+}
+
+Scenario withSettings(String more) {
+    return new Scenario(name, operation, settings + more, threads, scope, target, peers);
   }
 
   Scenario onThreads(int threads) {

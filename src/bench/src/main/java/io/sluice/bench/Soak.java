@@ -9,6 +9,7 @@ import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -69,9 +70,10 @@ final class Soak {
       SoakClient.createTables(admin);
       pool.setJdbcUrl(URL);
       pool.setMaximumPoolSize(4);
-      Callable<Connection> lazy = SluiceDataSource.wrap(pool, settings.path())::getConnection;
+      Callable<Connection> wrapped = SluiceDataSource.wrap(pool, settings.path())::getConnection;
       for (int i = 0; i < CLIENTS; i++) {
-        clients.add(i % 2 == 0 ? new SoakClient(i, lazy, 3) : new SoakClient(i, this::byUrl, 2000));
+        clients.add(
+            i % 2 == 0 ? new SoakClient(i, wrapped, 3) : new SoakClient(i, this::byUrl, 2000));
       }
       clients.forEach(SoakClient::start);
       disturb(nanos, least);
