@@ -21,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool below Sluice. Its connections are one more limit, charged from checkout to return. */
 public final class PooledSource extends ConnectionSource {
+  /** Finds the session of a pooled connection, where Sluice is below the pool too. */
+  public interface SessionFinder {
+    @Nullable Session in(Connection lent) throws SQLException;
+  }
+
   /** How often to look for connections that the pool has taken back, when that matters and not. */
   private static final long URGENT_SWEEP_NANOS = 250_000_000;
 
@@ -31,7 +36,7 @@ public final class PooledSource extends ConnectionSource {
   private final Limit limit;
   private final PoolLine line;
   private final Demand oneConnection;
-  private final @Nullable SqlFunction<Connection, @Nullable Session> inner;
+  private final @Nullable SessionFinder inner;
 
   /** The callers that found the limit full, and wait in the pool itself. */
   private final AtomicInteger waitingInPool = new AtomicInteger();
@@ -47,10 +52,7 @@ public final class PooledSource extends ConnectionSource {
   private long lastSweep = System.nanoTime();
 
   private PooledSource(
-      Database database,
-      PoolAdapter adapter,
-      Requester requester,
-      @Nullable SqlFunction<Connection, @Nullable Session> inner) {
+      Database database, PoolAdapter adapter, Requester requester, @Nullable SessionFinder inner) {
     super(database, new Limit("pooled connections", Limit.Reach.PHYSICAL, Limit.NONE), new Seats());
     this.adapter = adapter;
     this.requester = requester;
@@ -60,16 +62,12 @@ public final class PooledSource extends ConnectionSource {
     this.line = new PoolLine(this, limit);
   }
 
-  /**
-   * All who wrap one pool share its limit.
-   *
-   * @param inner finds the session of a pooled connection, if Sluice is below the pool too
-   */
+  /** All who wrap one pool share its limit. */
   public static PooledSource of(
       Database database,
       DataSource dataSource,
       Requester requester,
-      @Nullable SqlFunction<Connection, @Nullable Session> inner) {
+      @Nullable SessionFinder inner) {
     for (ConnectionSource source : database.engine.connectionSources) {
       if (source instanceof PooledSource known && known.adapter.adapts(dataSource)) {
         return known;
@@ -156,7 +154,7 @@ public final class PooledSource extends ConnectionSource {
     BorrowedConnection borrowed = new BorrowedConnection(lent, engine.scheduler, place);
     try {
       if (inner != null) {
-        borrowed.outrank(inner.apply(lent));
+        borrowed.outrank(inner.in(lent));
       }
       return borrowed;
     } catch (Throwable e) {

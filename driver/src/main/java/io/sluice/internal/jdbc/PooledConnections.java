@@ -72,7 +72,6 @@ public final class PooledConnections {
   private PooledSource describe(Connection lent) throws SQLException {
     Session inner = inner(lent);
     if (inner != null) {
-
       Connection real = inner.holder.connection();
       Database database =
           options == null ? inner.database() : Engines.database(options.source(), real);
