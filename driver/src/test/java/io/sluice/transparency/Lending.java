@@ -1,7 +1,6 @@
 package io.sluice.transparency;
 
 import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.SQLExceptionOverride;
 import io.sluice.SluiceDataSource;
 import io.sluice.internal.pool.PoolBrand;
 import io.sluice.pools.Brand;
@@ -29,14 +28,6 @@ final class Lending implements Player.Source, AutoCloseable {
     }
     this.source = settings == null ? pool : SluiceDataSource.wrap(pool, settings);
     leftOver();
-  }
-
-  /** Or an unsupported setter would cost the connection, and end the sequence. */
-  private static final class KeepConnections implements SQLExceptionOverride {
-    @java.lang.Override
-    public Override adjudicate(SQLException e) {
-      return "0A000".equals(e.getSQLState()) ? Override.DO_NOT_EVICT : Override.CONTINUE_EVICT;
-    }
   }
 
   @Override

@@ -143,9 +143,9 @@ public final class Limit {
   }
 
   private boolean fits(long inUse, long amount, Group taker) {
-    return absent > 0 && taker.ofCheckouts
+    return (absent > 0 && taker.ofCheckouts)
         ? amount < capacity - inUse
-        : inUse == 0 || amount <= capacity - inUse;
+        : (inUse == 0 || amount <= capacity - inUse);
   }
 
   boolean tryTake(long amount, Group taker) {

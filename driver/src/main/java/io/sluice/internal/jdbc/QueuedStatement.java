@@ -332,7 +332,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     Statement opened = real;
     // Another thread may be giving the connection back, and closes the driver's statement for that.
     boolean closedByDriver = opened != null && opened.isClosed();
-    return opened != null && opened == real ? closedByDriver : closed || session.isClosed();
+    return (opened != null && opened == real) ? closedByDriver : (closed || session.isClosed());
   }
 
   @Override

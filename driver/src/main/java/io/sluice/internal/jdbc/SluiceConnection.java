@@ -283,7 +283,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
     Connection real = session.holder.attached();
     boolean realIsClosed = real != null && real.isClosed();
     // The checkout's thread may have given it back meanwhile, which closes a pool's proxy.
-    return real != null && real == session.holder.attached() ? realIsClosed : session.isClosed();
+    return (real != null && real == session.holder.attached()) ? realIsClosed : session.isClosed();
   }
 
   @Override

@@ -29,9 +29,9 @@ record Scenario(
 
   Scenario withoutSettings() {
     return new Scenario(name, operation, "", threads, scope, target, peers);
-}
+  }
 
-Scenario withSettings(String more) {
+  Scenario withSettings(String more) {
     return new Scenario(name, operation, settings + more, threads, scope, target, peers);
   }
 
