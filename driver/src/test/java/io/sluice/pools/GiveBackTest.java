@@ -12,7 +12,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import io.sluice.api.Refusal;
+import io.sluice.internal.admission.Limit;
 import io.sluice.servers.Server;
+import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import java.sql.Array;
 import java.sql.Connection;
@@ -367,6 +369,95 @@ class GiveBackTest {
 
       reports.freeQueue();
       assertThat(all).extracting(Task::result).containsExactly("11", "1", "1", "1", "1", "1");
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource(EVERY_POOL)
+  void oneThatFoundItsTenantSetDoesNotGoOnWithAnothers(Server server, Brand brand)
+      throws Exception {
+    String read =
+        server == POSTGRESQL
+            ? "select coalesce(current_setting('app.tenant', true), 'none')"
+            : "select coalesce(@tenant, 'none') from t";
+    String set = server == POSTGRESQL ? "set app.tenant = 'south'" : "set @tenant = 'south'";
+    try (Reports reports = new Reports(server, url -> brand.create(url, 2))) {
+      Reports.Use<List<String>> readTwice =
+          connection ->
+              List.of(Rig.query(connection, read), report(connection, read + " where 1 = 1"));
+      Task<List<String>> early = reports.startWaiting(readTwice);
+      Task.until("it gave back", () -> reports.lent() == 0);
+      try (Connection spare = reports.pool.getConnection();
+          Connection other = reports.source.getConnection()) {
+        Rig.query(other, set);
+        Rig.query(spare, LOOKUP);
+      }
+      Task<List<String>> late = reports.startWaiting(readTwice);
+      assertThat(reports.queues.engine().limits())
+          .filteredOn(limit -> limit.reach() == Limit.Reach.PHYSICAL)
+          .singleElement()
+          .returns(1L, Limit::used);
+      reports.freeQueue();
+      assertThat(List.of(early.result(), late.result())).containsOnly(List.of("none", "none"));
+    }
+  }
+
+  @Test
+  void oneThatReadItsSchemaKeepsItsConnectionOnceABorrowerHasSetOne() throws Exception {
+    try (Reports reports = new Reports(H2)) {
+      try (Connection other = reports.source.getConnection()) {
+        other.setSchema("PUBLIC");
+      }
+      Task<String> waiter =
+          reports.startWaiting(connection -> connection.getSchema() + report(connection, LOOKUP));
+      assertThat(reports.lent()).isOne();
+      reports.freeQueue();
+      assertThat(waiter.result()).isEqualTo("PUBLIC1");
+    }
+  }
+
+  @Test
+  void aThreadThatHoldsAConnectionMayTakeTheKeptOne() throws Exception {
+    try (Reports reports = new Reports(H2, url -> Brand.HIKARI.create(url, 2))) {
+      Task<String> waiter = reports.startWaiting(connection -> report(connection, LOOKUP));
+      Task<String> nested =
+          reports.start(
+              outer -> {
+                try (Connection inner = reports.source.getConnection()) {
+                  return Rig.query(inner, LOOKUP);
+                }
+              });
+      assertThat(nested.result()).isEqualTo("1");
+      reports.freeQueue();
+      assertThat(waiter.result()).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void nothingIsKeptForAConnectionThatWasDroppedAfterARefusal() throws Exception {
+    try (Reports reports =
+        new Reports(H2, url -> Brand.DBCP.create(url, 1), "queue.reports.queue_timeout=20ms")) {
+      assertThatThrownBy(() -> report(reports.source.getConnection(), LOOKUP))
+          .isInstanceOf(Refusal.class);
+      Task<String> next = reports.start(connection -> Rig.query(connection, LOOKUP));
+      Task.until(
+          "the next got the connection",
+          () -> {
+            System.gc();
+            return next.isDone();
+          });
+      assertThat(next.result()).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void afterARefusalTheDriverStillJudgesABadSetting() throws Exception {
+    try (Reports reports = new Reports(POSTGRESQL, "queue.reports.queue_timeout=20ms");
+        Connection connection = reports.source.getConnection()) {
+      assertThatThrownBy(() -> report(connection, LOOKUP)).isInstanceOf(Refusal.class);
+      assertThatThrownBy(() -> connection.setTransactionIsolation(3))
+          .hasMessageContaining("not supported");
+      assertThat(Rig.query(connection, LOOKUP)).isEqualTo("1");
     }
   }
 }

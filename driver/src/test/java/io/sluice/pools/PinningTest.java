@@ -322,6 +322,13 @@ class PinningTest {
           return pool;
         });
     makers.put(
+        "Tomcat's validator",
+        url -> {
+          var pool = (org.apache.tomcat.jdbc.pool.DataSource) Brand.TOMCAT.create(url, 3);
+          pool.setValidator((connection, action) -> true);
+          return pool;
+        });
+    makers.put(
         "a filter",
         url -> {
           var pool = (DruidDataSource) Brand.DRUID.create(url, 3);

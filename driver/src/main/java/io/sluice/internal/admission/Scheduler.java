@@ -172,12 +172,15 @@ public final class Scheduler {
   }
 
   /**
-   * Moves the physical charges of a held ticket to a new ticket, which can outlive it. Only the
-   * ticket's owner may call this, before anyone else can release or recharge it.
+   * Moves the physical charges of a held ticket to a new ticket, which can outlive it; null if it
+   * has none. Only the ticket's owner may call this, before anyone else can release or recharge it.
    */
-  public Ticket splitPhysical(Ticket ticket) {
+  public @Nullable Ticket splitPhysical(Ticket ticket) {
     Demand held = requireNonNull(ticket.held());
     Demand moved = held.physical();
+    if (moved.limits.length == 0) {
+      return null;
+    }
     ticket.hold(held.lessPhysical());
     Waiter origin = ticket.waiter;
     if (origin == null) {
@@ -236,13 +239,9 @@ public final class Scheduler {
    * Lets one rescuable waiter past each limit of which no holder has ended for {@code patience}
    * nanoseconds. The patience doubles for each rescued statement that still runs.
    *
+   * @param only the one ticket that may pass, or null for any
    * @return the nanoseconds after which it is worth calling again
    */
-  public long rescue(long patience) {
-    return rescue(null, patience);
-  }
-
-  /** The same for one ticket alone, or with null for all. */
   public long rescue(@Nullable Ticket only, long patience) {
     lock.lock();
     try {

@@ -26,12 +26,6 @@ public final class Ticket {
     return held;
   }
 
-  /** Whether the ticket holds a physical limit. */
-  public boolean holdsPhysical() {
-    Demand demand = held;
-    return demand != null && demand.physical().limits.length > 0;
-  }
-
   /** The limits that the ticket is counted against now. */
   public List<Limit> limits() {
     Demand demand = held;

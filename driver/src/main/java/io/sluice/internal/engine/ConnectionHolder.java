@@ -92,6 +92,7 @@ public final class ConnectionHolder {
     }
     borrowedAgain = true;
     endAbsence();
+    session.absenceEnded();
     if (session.isClosed()) {
       close(); // Whoever closed the session may have found no connection.
     }

@@ -18,6 +18,7 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
   final @Nullable Limit poolLimit;
   final Collection<Session> sessions;
   final Crowd crowd;
+  final SessionChanges changes = new SessionChanges();
 
   /** Whether the engine ticks this source. Written under the engine's lock. */
   volatile boolean active;

@@ -181,8 +181,7 @@ public final class Execution {
     }
     Wait waiting = new Wait(this, placed);
     Ticket granted = waiting.await();
-    Ticket place =
-        granted.holdsPhysical() ? session.source.engine.scheduler.splitPhysical(granted) : null;
+    Ticket place = session.source.engine.scheduler.splitPhysical(granted);
     ticket = granted;
     session.holder.attach(place, waiting.usedOfPoolTimeout());
   }

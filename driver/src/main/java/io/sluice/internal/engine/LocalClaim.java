@@ -54,7 +54,7 @@ record LocalClaim(Scheduler scheduler, Ticket ticket) implements Claim {
 
   @Override
   public long rescue(long patience, boolean alone) {
-    return alone ? scheduler.rescue(ticket, patience) : scheduler.rescue(patience);
+    return scheduler.rescue(alone ? ticket : null, patience);
   }
 
   @Override

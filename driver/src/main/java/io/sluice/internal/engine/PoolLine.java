@@ -40,8 +40,6 @@ final class PoolLine {
     }
   }
 
-  private static final Standing AHEAD = new Standing(Standing.ORDINARY.passes(), true, false);
-
   private final PooledSource pool;
   private final Scheduler scheduler;
   private final Limit limit;
@@ -89,7 +87,11 @@ final class PoolLine {
       return pool.borrow(place, 0);
     }
     try {
-      return pool.mustSeeCaller() ? pool.borrowOutOfTurn() : await(demand, route);
+      if (pool.mustSeeCaller()) {
+        return pool.borrowOutOfTurn();
+      }
+      // Waiters may be waiting for what this thread holds, so it may take their kept connection.
+      return ThreadSessions.connectionsFrom(pool) > 0 ? borrowAgain() : await(demand, route);
     } catch (SQLException e) {
       pool.engine.monitor().failed(route.queue().name(), e, "getConnection");
       throw e;
@@ -141,9 +143,8 @@ final class PoolLine {
   private @Nullable Ticket join(Demand demand, Route route, PoolTimeout timeout)
       throws SQLException {
     Thread caller = Thread.currentThread();
-    // Others may be waiting for the connection that this thread holds already.
-    Standing standing = ThreadSessions.connectionsFrom(pool) > 0 ? AHEAD : Standing.ORDINARY;
-    LocalClaim claim = LocalClaim.of(scheduler, demand, standing, () -> LockSupport.unpark(caller));
+    LocalClaim claim =
+        LocalClaim.of(scheduler, demand, Standing.ORDINARY, () -> LockSupport.unpark(caller));
     Ticket place = null;
     pending.incrementAndGet();
     try {

@@ -36,6 +36,8 @@ public final class Session extends Executions {
   private @Nullable Thread thread;
   private volatile int registered;
   private boolean passThrough;
+  private boolean readSettings;
+  private boolean changedSettings;
   private volatile @Nullable WeakReference<Object> wrapper;
 
   Session(
@@ -60,8 +62,8 @@ public final class Session extends Executions {
   }
 
   /**
-   * Ties the session of a URL to its wrapper. Some drivers close a connection that the application
-   * has dropped, and they could not if the session kept it reachable.
+   * Ties the session to its wrapper, to notice when the application drops that. Some drivers then
+   * close their connection, and could not if the session kept it reachable.
    */
   public void ownedBy(Object owner) {
     wrapper = new WeakReference<>(owner);
@@ -147,7 +149,26 @@ public final class Session extends Executions {
         && !transaction.isOpen()
         && source.takesBack(real)
         && !ThreadSessions.holdOtherThan(this)
-        && !dialect().reportsTransaction(real);
+        && !dialect().reportsTransaction(real)
+        && (!readSettings || source.changes.mayLeave(this));
+  }
+
+  /** Notes that the application has read the schema or a variable: see {@link SessionChanges}. */
+  public void settingsRead() {
+    readSettings = true;
+  }
+
+  /** Notes that the application may have changed one of them. */
+  public void settingsChanged() {
+    changedSettings = true;
+    source.changes.noteChange();
+  }
+
+  /** Called once it has a connection again, or needs none. */
+  void absenceEnded() {
+    if (readSettings) {
+      source.changes.returned(this);
+    }
   }
 
   /** What this connection's statements are charged now. */
@@ -205,7 +226,11 @@ public final class Session extends Executions {
   public void close() throws SQLException {
     closing();
     try {
-      holder.close();
+      if (changedSettings && source.changes.hasAbsentReaders()) {
+        source.evict(holder);
+      } else {
+        holder.close();
+      }
     } finally {
       closed();
     }
@@ -237,6 +262,8 @@ public final class Session extends Executions {
   }
 
   private void closed() {
+    changedSettings = false; // A second close must not evict.
+    absenceEnded();
     transactionEnded();
     if (registered != 0) {
       source.sessions.remove(this);
@@ -296,7 +323,10 @@ public final class Session extends Executions {
 
   long tick(long now) {
     WeakReference<Object> owner = wrapper;
-    if (!hasCurrent() && (holder.isLost() || (owner != null && owner.refersTo(null)))) {
+    boolean dropped = owner != null && owner.refersTo(null);
+    if (dropped && holder.attached() == null) {
+      aborted(); // No pool can reclaim what is kept for it.
+    } else if (!hasCurrent() && (holder.isLost() || (dropped && outerPool != null))) {
       closed();
     }
     return visitAll(now);

@@ -1,8 +1,14 @@
 package io.sluice.internal.jdbc;
 
+import static java.sql.Connection.TRANSACTION_READ_COMMITTED;
+import static java.sql.Connection.TRANSACTION_READ_UNCOMMITTED;
+import static java.sql.Connection.TRANSACTION_REPEATABLE_READ;
+import static java.sql.Connection.TRANSACTION_SERIALIZABLE;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Set;
 
 /** A setting that moves with the application from one pooled connection to the next. */
 enum ConnectionSetting {
@@ -25,6 +31,18 @@ enum ConnectionSetting {
         }
       }
     };
+  }
+
+  /** Whether JDBC allows the value. Only the driver can say what comes of another. */
+  boolean accepts(Object value) {
+    return this == ISOLATION
+        ? Set.of(
+                TRANSACTION_READ_UNCOMMITTED,
+                TRANSACTION_READ_COMMITTED,
+                TRANSACTION_REPEATABLE_READ,
+                TRANSACTION_SERIALIZABLE)
+            .contains(value)
+        : !(value instanceof Integer number && number < 0);
   }
 
   void set(Connection real, Object value) throws SQLException {

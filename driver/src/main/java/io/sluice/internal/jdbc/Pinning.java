@@ -2,13 +2,18 @@ package io.sluice.internal.jdbc;
 
 import io.sluice.internal.engine.Log;
 import io.sluice.internal.engine.Session;
+import io.sluice.internal.sql.Kind;
+import io.sluice.internal.sql.SessionUse;
 import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.Ref;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Struct;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>another open statement or result ({@link #opened});
- *   <li>a transaction, or another connection of the thread ({@link Session#canGiveBack});
+ *   <li>a transaction, another connection of the thread, or having read settings in which the
+ *       pool's sessions differ ({@link Session#canGiveBack});
  *   <li>a waiting statement that cannot be repeated ({@link QueuedStatement#giveBackConnection}).
  * </ul>
  *
@@ -40,6 +46,9 @@ import org.jspecify.annotations.Nullable;
  * connection that is on its way to the pool.
  */
 final class Pinning {
+  /** The kinds of statement that may be there to set a variable or the schema. */
+  private static final Set<Kind> MAY_SET = EnumSet.of(Kind.SELECT, Kind.CALL, Kind.OTHER);
+
   private final Session session;
   private final Thread owner = Thread.currentThread();
 
@@ -81,8 +90,17 @@ final class Pinning {
 
   /** Called before a statement goes to the database. */
   void runs(Shape shape) {
-    if (!isPinned() && shape.sessionUse().leavesState()) {
+    if (lock == null) {
+      return;
+    }
+    SessionUse use = shape.sessionUse();
+    if (use.leavesState()) {
       pin();
+      if (MAY_SET.contains(shape.kind()) && !shape.has(Trait.DDL)) {
+        session.settingsChanged();
+      }
+    } else if (use.readsSettings()) {
+      session.settingsRead();
     }
   }
 
@@ -172,6 +190,7 @@ final class Pinning {
           && session.canGiveBack(real)) {
         settings().readAll(real);
         if (waiting != null) {
+          session.ownedBy(waiting.connection);
           waiting.detach(real);
         }
         if (arrays != null) {

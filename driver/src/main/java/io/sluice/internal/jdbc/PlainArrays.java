@@ -11,19 +11,12 @@ import org.jspecify.annotations.Nullable;
  * array, which belongs to one pooled connection, so on a later one an equal array takes its place.
  */
 final class PlainArrays {
-  private static final class Source {
-    final String typeName;
-    final Object[] elements;
-    boolean stale;
-
-    Source(String typeName, Object[] elements) {
-      this.typeName = typeName;
-      this.elements = elements;
-    }
-  }
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Source(String typeName, Object[] elements) {}
 
   private final IdentityHashMap<Object, Source> sources = new IdentityHashMap<>(2);
   private long bytes;
+  private boolean stale;
 
   /** Returns false if the array could not be made again. */
   boolean add(Array array, String typeName, Object @Nullable [] elements) {
@@ -40,12 +33,12 @@ final class PlainArrays {
   }
 
   void markStale() {
-    sources.values().forEach(source -> source.stale = true);
+    stale = true;
   }
 
   @Nullable Object current(@Nullable Object value, ConnectionHolder holder) throws SQLException {
     Source source = value instanceof Array ? sources.get(value) : null;
-    return source != null && source.stale
+    return source != null && stale
         ? holder.connection().createArrayOf(source.typeName, source.elements)
         : value;
   }

@@ -198,14 +198,6 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     return wrapper == null ? result : wrapper;
   }
 
-  final boolean execute(Read<Profile> sql, Call<Boolean> call) throws SQLException {
-    return run(sql, Returns.WHETHER_ROWS, call);
-  }
-
-  final <T> T update(Read<Profile> sql, Call<T> call) throws SQLException {
-    return run(sql, Returns.COUNT, call);
-  }
-
   final <T> T run(Read<Profile> sql, Returns returns, Call<T> call) throws SQLException {
     driverResults.reset();
     executing = sql.shape().shape();

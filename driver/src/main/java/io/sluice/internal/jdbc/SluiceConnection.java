@@ -86,6 +86,19 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   /** Called after each setter that is not written out here. Pools do not reset those. */
   final void changed(String signature, @Nullable Object... arguments) {
     pinning.pin();
+    session.settingsChanged();
+  }
+
+  @Override
+  public String getSchema() throws SQLException {
+    session.settingsRead();
+    return delegate().getSchema();
+  }
+
+  @Override
+  public String getCatalog() throws SQLException {
+    session.settingsRead();
+    return delegate().getCatalog();
   }
 
   private Object get(ConnectionSetting setting) throws SQLException {
@@ -93,10 +106,20 @@ public abstract class SluiceConnection extends Delegating implements Connection 
     return known != null ? known : setting.get(delegate());
   }
 
+  /** The real connection for a setter, or null if the setter can be made when it has one again. */
+  private @Nullable Connection beforeSetting(ConnectionSetting setting, Object value)
+      throws SQLException {
+    if (attached() == null && setting.accepts(value)) {
+      return null;
+    }
+    Connection real = delegate();
+    pinning.changing(setting);
+    return real;
+  }
+
   private void set(ConnectionSetting setting, Object value) throws SQLException {
-    Connection real = attached();
+    Connection real = beforeSetting(setting, value);
     if (real != null) {
-      pinning.changing(setting);
       setting.set(real, value);
     }
     pinning.changed(setting, value);
@@ -140,9 +163,8 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public void setNetworkTimeout(Executor executor, int millis) throws SQLException {
-    Connection real = attached();
+    Connection real = beforeSetting(ConnectionSetting.NETWORK_TIMEOUT, millis);
     if (real != null) {
-      pinning.changing(ConnectionSetting.NETWORK_TIMEOUT);
       real.setNetworkTimeout(executor, millis);
     }
     pinning.changed(ConnectionSetting.NETWORK_TIMEOUT, millis);

@@ -133,21 +133,21 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
   public boolean execute() throws SQLException {
     return ownAnswer(Returns.WHETHER_ROWS) instanceof Boolean own
         ? own
-        : execute(prepared(sql), () -> delegate.execute());
+        : run(prepared(sql), Returns.WHETHER_ROWS, () -> delegate.execute());
   }
 
   @Override
   public int executeUpdate() throws SQLException {
     return ownAnswer(Returns.COUNT) instanceof Number own
         ? own.intValue()
-        : update(prepared(sql), () -> delegate.executeUpdate());
+        : run(prepared(sql), Returns.COUNT, () -> delegate.executeUpdate());
   }
 
   @Override
   public long executeLargeUpdate() throws SQLException {
     return ownAnswer(Returns.COUNT) instanceof Number own
         ? own.longValue()
-        : update(prepared(sql), () -> delegate.executeLargeUpdate());
+        : run(prepared(sql), Returns.COUNT, () -> delegate.executeLargeUpdate());
   }
 
   @Override

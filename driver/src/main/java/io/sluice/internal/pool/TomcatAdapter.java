@@ -23,7 +23,9 @@ final class TomcatAdapter extends PoolAdapter {
 
   @Override
   boolean hasHooks() {
-    return PoolMethods.get(pool, "getJdbcInterceptors") instanceof String names && !names.isBlank();
+    return PoolMethods.get(pool, "getValidator") != null
+        || (PoolMethods.get(pool, "getJdbcInterceptors") instanceof String names
+            && !names.isBlank());
   }
 
   @Override

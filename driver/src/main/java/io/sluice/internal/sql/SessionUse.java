@@ -11,8 +11,11 @@ import java.util.Set;
  *     variable, a temporary table, a lock or the value of {@code LAST_INSERT_ID()}
  * @param readsPrevious whether it reads what the previous statement left, as {@code FOUND_ROWS()}
  *     does
+ * @param readsSettings whether it reads a variable, the schema or the role of the session
  */
-public record SessionUse(boolean leavesState, boolean readsPrevious) {
+public record SessionUse(boolean leavesState, boolean readsPrevious, boolean readsSettings) {
+  private static final Set<String> SETTINGS =
+      words("SHOW CURRENT_SETTING CURRENT_SCHEMA CURRENT_USER CURRENT_ROLE DATABASE");
   private static final Set<String> FUNCTIONS_OF_PREVIOUS = words("FOUND_ROWS ROW_COUNT");
   private static final Set<String> VARIABLES_OF_PREVIOUS =
       words("ROWCOUNT ERROR WARNING_COUNT ERROR_COUNT");
@@ -32,7 +35,7 @@ public record SessionUse(boolean leavesState, boolean readsPrevious) {
           ALL AND ANY ARRAY AS BETWEEN BY CASE CUBE DISTINCT ELSE EXCEPT EXISTS FILTER FIRST FROM
           GROUP GROUPING HAVING ILIKE IN INDEX INTERSECT INTERVAL JOIN LATERAL LIKE LIMIT
           MATERIALIZED NEXT NOT OFFSET ON OR OVER ROLLUP ROW SELECT SETS SOME THEN TOP UNION USING
-          VALUES WHEN WHERE WITH""");
+          VALUES WHEN WHERE WITH ZONE""");
 
   /**
    * Built-in functions with no side effect. {@code pg_backend_pid} and its like are left out: an
@@ -70,21 +73,20 @@ public record SessionUse(boolean leavesState, boolean readsPrevious) {
     while (!leavesState && in.nextStatement()) {
       leavesState = !isHarmless(in);
     }
-    return new SessionUse(leavesState, namesPrevious(new Statements(shape, lexicon)));
-  }
-
-  private static boolean namesPrevious(Statements in) {
+    boolean readsPrevious = false;
+    boolean readsSettings = false;
     boolean hasVariables = false;
+    in = new Statements(shape, lexicon);
     while (in.nextStatement()) {
       for (String term = in.term(); !term.equals(Statements.END); term = in.next()) {
-        hasVariables |= term.equals("@");
-        if ((term.equals("(") && FUNCTIONS_OF_PREVIOUS.contains(in.previous()))
-            || (hasVariables && VARIABLES_OF_PREVIOUS.contains(term))) {
-          return true;
-        }
+        hasVariables |= term.equals("@") && lexicon != Lexicon.POSTGRESQL;
+        readsSettings |= hasVariables || SETTINGS.contains(term);
+        readsPrevious |=
+            (term.equals("(") && FUNCTIONS_OF_PREVIOUS.contains(in.previous()))
+                || (hasVariables && VARIABLES_OF_PREVIOUS.contains(term));
       }
     }
-    return false;
+    return new SessionUse(leavesState, readsPrevious, readsSettings);
   }
 
   private static boolean isHarmless(Statements in) {

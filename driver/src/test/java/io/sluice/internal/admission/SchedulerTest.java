@@ -213,7 +213,7 @@ class SchedulerTest {
     List<Integer> passedAt = new ArrayList<>();
     for (int second = 0; second < 20; second++, now += SECOND) {
       int before = started.size();
-      scheduler.rescue(SECOND);
+      scheduler.rescue(null, SECOND);
       if (started.size() > before) {
         passedAt.add(second);
       }
@@ -229,7 +229,7 @@ class SchedulerTest {
     for (int i = 0; i < 10; i++) {
       Ticket next = arrive("next", slot(39));
       now += SECOND * 9 / 10;
-      scheduler.rescue(SECOND);
+      scheduler.rescue(null, SECOND);
       scheduler.release(running);
       running = next;
     }
@@ -244,7 +244,7 @@ class SchedulerTest {
       now += SECOND / 2;
       scheduler.release(arrive("short", slot(25), Standing.PASSING));
     }
-    scheduler.rescue(SECOND);
+    scheduler.rescue(null, SECOND);
     assertThat(started).endsWith("writer");
   }
 

@@ -28,7 +28,9 @@ class SessionUseTest {
           H2         | (select 1) union (select 2)
           """)
   void theseLeaveNothingAndReadNothingThatWasLeft(Lexicon lexicon, String sql) {
-    assertThat(use(lexicon, sql)).isEqualTo(new SessionUse(false, false));
+    assertThat(use(lexicon, sql))
+        .extracting(SessionUse::leavesState, SessionUse::readsPrevious)
+        .containsOnly(false);
   }
 
   @ParameterizedTest
@@ -83,5 +85,23 @@ class SessionUseTest {
       })
   void theseReadWhatThePreviousStatementLeft(String sql) {
     assertThat(use(Lexicon.MYSQL, sql).readsPrevious()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          POSTGRESQL | select current_setting('app.tenant') | true
+          POSTGRESQL | show search_path                     | true
+          POSTGRESQL | select current_schema                | true
+          POSTGRESQL | select tags @> ? from t              | false
+          MYSQL      | select @tenant                       | true
+          MYSQL      | select database()                    | true
+          MYSQL      | select '@' from t                    | false
+          """)
+  void someReadTheSessionsSettings(Lexicon lexicon, String sql, boolean reads) {
+    assertThat(use(lexicon, sql).readsSettings()).isEqualTo(reads);
   }
 }
