@@ -455,8 +455,8 @@ class GiveBackTest {
     try (Reports reports = new Reports(POSTGRESQL, "queue.reports.queue_timeout=20ms");
         Connection connection = reports.source.getConnection()) {
       assertThatThrownBy(() -> report(connection, LOOKUP)).isInstanceOf(Refusal.class);
-      assertThatThrownBy(() -> connection.setTransactionIsolation(3))
-          .hasMessageContaining("not supported");
+      assertThatThrownBy(() -> connection.setNetworkTimeout(Runnable::run, -1))
+          .hasMessageContaining("greater than or equal to 0");
       assertThat(Rig.query(connection, LOOKUP)).isEqualTo("1");
     }
   }

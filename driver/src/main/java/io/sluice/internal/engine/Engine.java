@@ -158,7 +158,7 @@ public final class Engine {
 
   /** Whether a connection or a pool has used it lately. */
   public boolean isInUse() {
-    return !connectionSources.isEmpty();
+    return connectionSources.stream().anyMatch(source -> !source.isOver());
   }
 
   /** The callers that wait in Sluice for a pooled connection. */
