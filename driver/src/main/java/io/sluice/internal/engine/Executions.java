@@ -28,12 +28,14 @@ public abstract sealed class Executions permits Session {
       (AtomicReferenceFieldUpdater)
           AtomicReferenceFieldUpdater.newUpdater(Executions.class, List.class, "others");
 
-  private static final AtomicReferenceFieldUpdater<Executions, @Nullable ReentrantLock> CANCELLING =
-      AtomicReferenceFieldUpdater.newUpdater(Executions.class, ReentrantLock.class, "cancelling");
+  private static final AtomicReferenceFieldUpdater<Executions, @Nullable ReentrantLock>
+      CONNECTION_LOCK =
+          AtomicReferenceFieldUpdater.newUpdater(
+              Executions.class, ReentrantLock.class, "connectionLock");
 
   private volatile @Nullable Execution current;
   private volatile @Nullable List<Execution> others;
-  private volatile @Nullable ReentrantLock cancelling;
+  private volatile @Nullable ReentrantLock connectionLock;
 
   Executions() {}
 
@@ -72,14 +74,14 @@ public abstract sealed class Executions permits Session {
       }
     }
     if (!found && real != null) {
-      cancelling().lock();
+      connectionLock().lock();
       try {
         // MariaDB would aim it at whichever statement the connection has gone on to.
         if (executions().isEmpty()) {
           real.cancel();
         }
       } finally {
-        cancelling().unlock();
+        connectionLock().unlock();
       }
     }
   }
@@ -158,19 +160,20 @@ public abstract sealed class Executions permits Session {
   }
 
   /**
-   * Held while a cancel is on its way. MySQL and MariaDB aim it at whatever the connection runs
-   * when it arrives, so the next statement waits for it. Most sessions never need one.
+   * Held by whoever acts on the real connection outside a statement: to cancel, to ask about locks
+   * or to give it back. MySQL and MariaDB aim a cancel at whatever the connection runs when it
+   * arrives, so the next statement waits for this lock. Most sessions never need one.
    */
-  ReentrantLock cancelling() {
-    if (cancelling == null) {
-      CANCELLING.compareAndSet(this, null, new ReentrantLock());
+  public ReentrantLock connectionLock() {
+    if (connectionLock == null) {
+      CONNECTION_LOCK.compareAndSet(this, null, new ReentrantLock());
     }
-    return requireNonNull(cancelling);
+    return requireNonNull(connectionLock);
   }
 
   @SuppressWarnings("LockNotBeforeTry") // Nothing happens under the lock.
   void awaitCancel() {
-    ReentrantLock lock = cancelling;
+    ReentrantLock lock = connectionLock;
     if (lock != null && lock.isLocked()) {
       lock.lock();
       lock.unlock();

@@ -109,7 +109,7 @@ final class Holdings {
    * thread begins on it is either seen here or waits for the lock, so it never meets the question.
    */
   private static Blocking askOther(Session session) {
-    if (!session.cancelling().tryLock()) {
+    if (!session.connectionLock().tryLock()) {
       return Blocking.UNKNOWN;
     }
     try {
@@ -122,7 +122,7 @@ final class Holdings {
       }
       return busy ? Blocking.UNKNOWN : ask(session);
     } finally {
-      session.cancelling().unlock();
+      session.connectionLock().unlock();
     }
   }
 

@@ -91,7 +91,7 @@ public final class PooledSource extends ConnectionSource {
 
   private Session open(BorrowedConnection borrowed) {
     Session session = new Session(this, borrowed, requester, null);
-    session.register();
+    session.registerNew();
     session.takeThread();
     return session;
   }

@@ -272,6 +272,12 @@ public final class Session extends Executions {
     }
   }
 
+  /** As {@link #register}, for a session that no other thread can see yet. */
+  void registerNew() {
+    REGISTERED.lazySet(this, 1);
+    source.register(this);
+  }
+
   void register() {
     if (registered == 0 && REGISTERED.compareAndSet(this, 0, 1)) {
       source.register(this);

@@ -45,7 +45,7 @@ final class Watch {
   /** pgjdbc sends one cancel for each execution, so a repeat must go by the connection. */
   private void interrupt(boolean repeat) throws SQLException {
     Session session = execution.session;
-    session.cancelling().lock();
+    session.connectionLock().lock();
     try {
       Phase phase = execution.phase();
       Connection real = session.holder.attached();
@@ -57,7 +57,7 @@ final class Watch {
         execution.work.running().cancel();
       }
     } finally {
-      session.cancelling().unlock();
+      session.connectionLock().unlock();
     }
   }
 
@@ -66,7 +66,7 @@ final class Watch {
       boolean repeat = reason == Reason.CANCELLED || interval > FIRST_RETRY_NANOS;
       due = now + interval;
       interval *= 2;
-      if (!execution.session.cancelling().isLocked()) {
+      if (!execution.session.connectionLock().isLocked()) {
         Timer.errand("sluice-cancel", () -> interruptQuietly(repeat));
       }
     }

@@ -42,8 +42,8 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  *
  * <p>Until it is pinned, only the checkout's thread touches this state. Any other thread pins it
- * first, under {@link #lock}, which is held for a whole give-back. So no thread is ever left with a
- * connection that is on its way to the pool.
+ * first, under {@link Session#connectionLock}, which is held for a whole give-back. So no thread is
+ * ever left with a connection that is on its way to the pool.
  */
 final class Pinning {
   /** The kinds of statement that may be there to set a variable or the schema. */
@@ -52,8 +52,8 @@ final class Pinning {
   private final Session session;
   private final Thread owner = Thread.currentThread();
 
-  /** Null for a connection that is pinned from the start. */
-  private final @Nullable ReentrantLock lock;
+  /** False for a connection that is pinned from the start. */
+  private final boolean mayGiveBack;
 
   private volatile boolean pinnedLater;
   private int open;
@@ -62,16 +62,17 @@ final class Pinning {
 
   Pinning(Session session) {
     this.session = session;
-    this.lock = session.mayGiveBack() ? new ReentrantLock() : null;
+    this.mayGiveBack = session.mayGiveBack();
   }
 
   /** Whether it is pinned until it is closed, so that there is no use in recording anything. */
   boolean isPinned() {
-    return lock == null || pinnedLater;
+    return !mayGiveBack || pinnedLater;
   }
 
   void pin() {
-    if (lock != null && !pinnedLater) {
+    if (!isPinned()) {
+      ReentrantLock lock = session.connectionLock();
       lock.lock();
       try {
         pinnedLater = true;
@@ -90,7 +91,7 @@ final class Pinning {
 
   /** Called before a statement goes to the database. */
   void runs(Shape shape) {
-    if (lock == null) {
+    if (!mayGiveBack) {
       return;
     }
     SessionUse use = shape.sessionUse();
@@ -178,9 +179,10 @@ final class Pinning {
    * @param waiting the one statement that may be open, or null if none may
    */
   void giveBack(@Nullable QueuedStatement waiting) {
-    if (lock == null) {
+    if (isPinned()) {
       return;
     }
+    ReentrantLock lock = session.connectionLock();
     lock.lock();
     try {
       Connection real = session.holder.attached();
