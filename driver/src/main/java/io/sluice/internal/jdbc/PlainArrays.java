@@ -20,7 +20,7 @@ final class PlainArrays {
 
   /** Returns false if the array could not be made again. */
   boolean add(Array array, String typeName, Object @Nullable [] elements) {
-    bytes += Snapshots.bytes(elements);
+    bytes += elements == null ? 0 : Snapshots.bytes(elements);
     if (bytes <= CallLog.MOST_BYTES && Snapshots.of(elements) instanceof Object[] copy) {
       sources.put(array, new Source(typeName, copy));
       return true;

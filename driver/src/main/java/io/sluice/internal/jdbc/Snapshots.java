@@ -47,23 +47,26 @@ final class Snapshots {
         || value instanceof SQLXML;
   }
 
-  /** About how much heap it takes to keep a value. */
-  static long bytes(@Nullable Object value) {
-    if (value instanceof Number || value == null) {
-      return BYTES_PER_OBJECT;
-    } else if (value instanceof String text) {
-      return BYTES_PER_OBJECT + (long) text.length();
-    } else if (value instanceof Object[] elements) {
-      long sum = BYTES_PER_OBJECT;
-      for (Object element : elements) {
-        sum += bytes(element);
+  /** About how much heap it takes to keep these values. */
+  static long bytes(@Nullable Object[] values) {
+    long sum = BYTES_PER_OBJECT * (1L + values.length);
+    for (Object value : values) {
+      if (value instanceof String text) {
+        sum += text.length();
+      } else if (!(value instanceof Number) && value != null) {
+        sum += bytesInside(value);
       }
-      return sum;
-    } else if (value.getClass().isArray()) {
-      return BYTES_PER_OBJECT
-          + Array.getLength(value) * (value instanceof byte[] ? 1L : Long.BYTES);
     }
-    return value instanceof Calendar ? 16 * BYTES_PER_OBJECT : BYTES_PER_OBJECT;
+    return sum;
+  }
+
+  private static long bytesInside(Object value) {
+    if (value instanceof Object[] elements) {
+      return bytes(elements);
+    } else if (value.getClass().isArray()) {
+      return Array.getLength(value) * (value instanceof byte[] ? 1L : Long.BYTES);
+    }
+    return value instanceof Calendar ? 16 * BYTES_PER_OBJECT : 0;
   }
 
   @SuppressWarnings("JavaUtilDate") // JDBC's date types extend it.
