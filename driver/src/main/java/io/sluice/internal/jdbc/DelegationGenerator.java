@@ -41,6 +41,8 @@ import net.bytebuddy.implementation.bytecode.constant.TextConstant;
 import net.bytebuddy.implementation.bytecode.member.MethodInvocation;
 import net.bytebuddy.implementation.bytecode.member.MethodReturn;
 import net.bytebuddy.implementation.bytecode.member.MethodVariableAccess;
+import net.bytebuddy.jar.asm.Label;
+import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.pool.TypePool;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +52,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Each {@code java.sql} method that a wrapper does not implement, default methods too, becomes a
  * call on its {@code delegate()}, with {@code inward} on its arguments and {@code outward} on its
  * result where those may belong to a connection. If the wrapper has a method {@code changed}, each
- * setter calls that once it has succeeded. The class then becomes concrete, and its {@code create}
- * stub calls its constructor.
+ * setter calls that once it has succeeded, unless its {@code records()} is false. The class then
+ * becomes concrete, and its {@code create} stub calls its constructor.
  */
 public final class DelegationGenerator {
   /** Each comes after its superclass. */
@@ -151,8 +153,12 @@ public final class DelegationGenerator {
       code.add(call(wrapper, "outward"));
       code.add(TypeCasting.to(returned));
     }
-    if ((returned.represents(void.class) || method.getName().startsWith("set"))
-        && find(wrapper, "changed") != null) {
+    if (returned.represents(void.class) && find(wrapper, "changed") != null) {
+      if (find(wrapper, "records") != null) { // Or each parameter would be boxed for nothing.
+        code.add(MethodVariableAccess.loadThis());
+        code.add(call(wrapper, "records"));
+        code.add(returnIfFalse());
+      }
       code.add(MethodVariableAccess.loadThis());
       code.add(signature(method));
       code.add(boxedArguments(method));
@@ -160,6 +166,18 @@ public final class DelegationGenerator {
     }
     code.add(MethodReturn.of(returned));
     return new StackManipulation.Compound(code);
+  }
+
+  private static StackManipulation returnIfFalse() {
+    return new StackManipulation.Simple(
+        (code, context) -> {
+          Label goOn = new Label();
+          code.visitJumpInsn(Opcodes.IFNE, goOn);
+          code.visitInsn(Opcodes.RETURN);
+          code.visitLabel(goOn);
+          code.visitFrame(Opcodes.F_SAME, 0, null, 0, null);
+          return new StackManipulation.Size(-1, 0);
+        });
   }
 
   /** As {@code RecordedCall.signature}. */

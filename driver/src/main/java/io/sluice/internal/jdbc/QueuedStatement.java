@@ -114,7 +114,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     return log;
   }
 
-  private boolean records() {
+  final boolean records() {
     return opener != null || keepsParameters;
   }
 
