@@ -72,7 +72,9 @@ class VirtualThreadTest {
     Task.until(
         "all waited",
         () -> rig.engine().router().queue("pg_default").limits().group.waiting() == count);
-    assertThat(rig.pool.getHikariPoolMXBean().getActiveConnections()).isEqualTo(1);
+    Task.until(
+        "all gave their connections back",
+        () -> rig.pool.getHikariPoolMXBean().getActiveConnections() == 1);
     gate.open();
     for (Future<String> waiter : waiters) {
       assertThat(waiter.get()).isEqualTo("1");
