@@ -98,9 +98,9 @@ final class Wait implements Runnable {
     Flight.Span span = null;
     boolean started = false;
     try {
+      span = Flight.waiting(execution, placement, this);
       giveBackConnection();
       execution.wait = this;
-      span = Flight.waiting(execution, placement, this);
       if (!asksForConnection) {
         source.crowd.join(this);
       }
