@@ -241,6 +241,27 @@ class GiveBackTest {
   }
 
   @Test
+  void anArrayThatWasMadeAfterAWaitIsBoundAsItIs() throws Exception {
+    try (Reports reports = new Reports(H2)) {
+      Task<Boolean> waiter =
+          reports.startWaiting(
+              connection -> {
+                connection.createArrayOf("integer", new Integer[] {1});
+                report(connection, LOOKUP);
+                Array freed = connection.createArrayOf("integer", new Integer[] {1});
+                freed.free();
+                try (PreparedStatement statement =
+                    connection.prepareStatement("select n from t where n = any(?)")) {
+                  statement.setArray(1, freed);
+                  return statement.execute();
+                }
+              });
+      reports.freeQueue();
+      assertThat(waiter.failure()).hasMessageContaining("already closed");
+    }
+  }
+
+  @Test
   void aStatementThatCannotBeMadeAgainFailsAndRunsNothing() throws Exception {
     try (Reports reports = new Reports(H2)) {
       Task<Boolean> waiter =

@@ -21,7 +21,7 @@ public final class Group {
 
   /**
    * Whether its demands are checkouts from a pool. They go after those of all other groups, and
-   * leave alone what a limit {@linkplain Scheduler#countAbsent keeps}.
+   * leave alone what a limit {@linkplain Scheduler#countDetached keeps}.
    */
   final boolean ofCheckouts;
 

@@ -46,8 +46,8 @@ public final class Limit {
   /** Whether a waiter lacks this limit. Newcomers then go through the scheduler's lock. */
   volatile boolean wanted;
 
-  /** See {@link Scheduler#countAbsent}. Written under the scheduler's lock. */
-  volatile int absent;
+  /** See {@link Scheduler#countDetached}. Written under the scheduler's lock. */
+  volatile int detached;
 
   // Guarded by the scheduler's lock.
   @Nullable Waiter reservedBy;
@@ -128,9 +128,9 @@ public final class Limit {
     return wanted || wantedElsewhere;
   }
 
-  /** Whether a holder is absent, and what was kept for it has been taken. */
+  /** Whether a holder is detached, and what was kept for it has been taken. */
   public boolean owesKept() {
-    return absent > 0 && used >= capacity;
+    return detached > 0 && used >= capacity;
   }
 
   boolean fits(long amount, Group taker) {
@@ -143,7 +143,7 @@ public final class Limit {
   }
 
   private boolean fits(long inUse, long amount, Group taker) {
-    return (absent > 0 && taker.ofCheckouts)
+    return (detached > 0 && taker.ofCheckouts)
         ? amount < capacity - inUse
         : (inUse == 0 || amount <= capacity - inUse);
   }

@@ -115,12 +115,12 @@ public final class Scheduler {
 
   /**
    * Counts a holder that is about to give its charge back for a while (1), or that has come back or
-   * gone for good (-1). While any is absent, checkouts leave one unit of the limit free.
+   * gone for good (-1). While any is detached, checkouts leave one unit of the limit free.
    */
   @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
-  public void countAbsent(Limit limit, int change) {
+  public void countDetached(Limit limit, int change) {
     lock.lock();
-    limit.absent = limit.absent + change;
+    limit.detached = limit.detached + change;
     grantAndUnlock();
   }
 

@@ -25,7 +25,7 @@ final class BorrowedConnection implements SpareConnection {
     this.place = place;
   }
 
-  void outrank(@Nullable Session below) {
+  void takeOverFrom(@Nullable Session below) {
     inner = below;
     if (below != null) {
       below.passThrough(true);

@@ -22,8 +22,12 @@ public enum Cause {
   /** Null for a failure that is the pool's or the driver's. */
   static @Nullable Cause of(@Nullable Throwable failure) {
     if (failure instanceof Refusal refusal) {
-      return valueOf(refusal.reason().name());
+      return of(refusal.reason());
     }
     return failure instanceof Errors.BadValue ? BAD_VALUE : null;
+  }
+
+  static Cause of(Refusal.Reason reason) {
+    return valueOf(reason.name());
   }
 }

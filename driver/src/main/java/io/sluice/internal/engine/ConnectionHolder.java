@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A holder starts <em>attached</em>, and one from a URL stays so for life. One from a pool is
  * <em>detached</em> from {@link #giveBack} until it borrows again or is closed, and all that time
- * its pool counts it as absent. A closed holder keeps its closed connection, so that later calls
- * fail in the pool's or the driver's own words.
+ * its pool keeps a connection for it. A closed holder keeps its closed connection, so that later
+ * calls fail in the pool's or the driver's own words.
  *
  * <p>Only the checkout's thread gives back. Any thread may borrow again or close.
  */
@@ -32,14 +32,14 @@ public final class ConnectionHolder {
       BORROWED =
           AtomicReferenceFieldUpdater.newUpdater(
               ConnectionHolder.class, BorrowedConnection.class, "borrowed");
-  private static final AtomicReferenceFieldUpdater<ConnectionHolder, @Nullable State> ABSENT =
-      AtomicReferenceFieldUpdater.newUpdater(ConnectionHolder.class, State.class, "absent");
+  private static final AtomicReferenceFieldUpdater<ConnectionHolder, @Nullable State> DETACHED =
+      AtomicReferenceFieldUpdater.newUpdater(ConnectionHolder.class, State.class, "detached");
 
   private final Session session;
   private volatile @Nullable BorrowedConnection borrowed;
 
-  /** Present while it is detached. Whoever takes it out of the field ends the absence. */
-  private volatile @Nullable State absent;
+  /** Present while it is detached. Whoever takes it out of the field ends the detachment. */
+  private volatile @Nullable State detached;
 
   private boolean borrowedAgain;
 
@@ -67,7 +67,7 @@ public final class ConnectionHolder {
    * @param waited the nanoseconds of the pool's timeout that are used up
    */
   Connection attach(@Nullable Ticket place, long waited) throws SQLException {
-    State state = absent;
+    State state = detached;
     if (state != null) {
       attach(pool().borrowAgain(place, waited), state);
     } else if (place != null) {
@@ -91,10 +91,10 @@ public final class ConnectionHolder {
       }
     }
     borrowedAgain = true;
-    endAbsence();
-    session.absenceEnded();
+    endDetachment();
+    session.detachmentEnded();
     if (session.isClosed()) {
-      close(); // Whoever closed the session may have found no connection.
+      close(false); // Whoever closed the session may have found no connection.
     }
     session.wakeOthers();
   }
@@ -102,8 +102,8 @@ public final class ConnectionHolder {
   /** Returns the connection to its pool, without the application's state. */
   public void giveBack(State state) {
     BorrowedConnection leaving = requireNonNull(borrowed);
-    pool().countAbsent(1);
-    absent = state;
+    pool().countDetached(1);
+    detached = state;
     borrowed = null;
     boolean restored = false;
     try {
@@ -118,7 +118,7 @@ public final class ConnectionHolder {
       }
     }
     if (session.isClosed()) {
-      endAbsence();
+      endDetachment();
     }
   }
 
@@ -127,29 +127,24 @@ public final class ConnectionHolder {
     return borrowedAgain && pool().owesKeptConnection();
   }
 
-  void close() throws SQLException {
-    endAbsence();
-    BorrowedConnection current = borrowed;
-    if (current != null) {
+  /** Closes or returns the connection, if there is one. With {@code evict}, a pool drops it. */
+  void close(boolean evict) throws SQLException {
+    endDetachment();
+    boolean evicts = evict && session.isPooled();
+    BorrowedConnection current = evicts ? BORROWED.getAndSet(this, null) : borrowed;
+    if (current != null && evicts) {
+      current.evict(pool().adapter);
+    } else if (current != null) {
       current.close();
     }
   }
 
   /** Stops counting against the pool, for a connection that was aborted. */
   void writeOff() {
-    endAbsence();
+    endDetachment();
     BorrowedConnection current = borrowed;
     if (current != null) {
       current.freePlace();
-    }
-  }
-
-  /** Has the pool drop the connection, if there is one. */
-  void evict(PoolAdapter adapter) throws SQLException {
-    endAbsence();
-    BorrowedConnection current = BORROWED.getAndSet(this, null);
-    if (current != null) {
-      current.evict(adapter);
     }
   }
 
@@ -170,9 +165,9 @@ public final class ConnectionHolder {
     return current != null && current.isLost();
   }
 
-  private void endAbsence() {
-    if (absent != null && ABSENT.getAndSet(this, null) != null) {
-      pool().countAbsent(-1);
+  private void endDetachment() {
+    if (detached != null && DETACHED.getAndSet(this, null) != null) {
+      pool().countDetached(-1);
     }
   }
 

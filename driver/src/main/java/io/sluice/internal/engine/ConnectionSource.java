@@ -49,11 +49,6 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
     return false;
   }
 
-  /** Closes a session's connection so that nobody gets it again. */
-  void evict(ConnectionHolder holder) throws SQLException {
-    holder.close();
-  }
-
   /** The callers that wait in Sluice for one of its connections. */
   int pending() {
     return 0;

@@ -95,7 +95,7 @@ public final class Execution {
 
   /** Returns once the statement may start and its session has a real connection. */
   public void admit() throws SQLException {
-    if (session.outerPool != null && session.outerPool.runsExpectedSql()) {
+    if (session.runsPoolsOwnSql(true)) {
       return;
     }
     Tariff tariff = session.source.tariff();
@@ -188,7 +188,7 @@ public final class Execution {
 
   /** Takes a pool's validation or init SQL out of the queue, and tells whether this is such. */
   private boolean leavesQueueAsPoolsOwn() {
-    boolean poolsOwn = session.outerPool != null && session.outerPool.runsOwnSql();
+    boolean poolsOwn = session.runsPoolsOwnSql(false);
     if (poolsOwn) {
       placement = null;
     }

@@ -7,6 +7,7 @@ import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.Router;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -147,19 +148,23 @@ public final class Monitor {
 
   /** Counts a statement's failure, if Sluice caused it. */
   void failed(Execution execution, @Nullable Throwable failure) {
-    if (Cause.of(failure) != null) {
+    Cause cause = Cause.of(failure);
+    if (cause != null) {
       String queue = failure instanceof Refusal refusal ? refusal.queue() : execution.queueName();
-      failed(queue, failure, shape(execution));
+      refused(queue, cause, shape(execution));
     }
   }
 
-  void failed(String queue, @Nullable Throwable failure, String shape) {
-    Cause cause = Cause.of(failure);
-    if (cause != null) {
-      totals(queue).refused(cause, shape);
-      Flight.refused(queue, cause, shape);
-      tell(listener -> listener.refused(queue, cause));
+  void checkoutFailed(SQLException failure) {
+    if (failure instanceof Refusal refusal) {
+      refused(refusal.queue(), Cause.of(refusal.reason()), "getConnection");
     }
+  }
+
+  private void refused(String queue, Cause cause, String shape) {
+    totals(queue).refused(cause, shape);
+    Flight.refused(queue, cause, shape);
+    tell(listener -> listener.refused(queue, cause));
   }
 
   /** Null unless the queue is in observe mode. */

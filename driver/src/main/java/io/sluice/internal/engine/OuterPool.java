@@ -1,10 +1,9 @@
 package io.sluice.internal.engine;
 
-import io.sluice.internal.pool.PoolBrand;
+import io.sluice.internal.pool.PoolFrames;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientException;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 
 /**
@@ -15,33 +14,7 @@ import java.util.Set;
  * rest is read from the call stack: once when the connection is opened, at its first statement, at
  * a {@code SET} and while one is in force, and before a statement waits or is refused.
  */
-public final class OuterPool {
-  /** These call {@code clearWarnings} at each return. So does Hibernate, from elsewhere. */
-  private static final String HIKARI = "com.zaxxer.hikari.pool.";
-
-  private static final String HIKARI_RETURN = "com.zaxxer.hikari.pool.ProxyConnection.close";
-  private static final String DBCP = ".dbcp2.PoolableConnectionFactory."; // Tomcat has a copy.
-  private static final String DBCP_RETURN = DBCP + "passivateObject";
-
-  /** Parts of the names of the methods from which other pools connect. */
-  private static final List<String> OTHER_POOLS =
-      List.of(
-          "ConnectionPool.",
-          "ConnectionPool$",
-          "PooledConnection.",
-          "PooledConnections.",
-          "PooledDataSource.",
-          "PoolableConnectionFactory.",
-          "com.alibaba.druid.pool.",
-          "com.atomikos.",
-          "com.ibm.ws.rsadapter.",
-          "com.sun.gjc.",
-          "io.agroal.pool.",
-          "oracle.ucp.",
-          "org.jboss.jca.",
-          "org.vibur.dbcp.",
-          "weblogic.jdbc.");
-
+final class OuterPool {
   /** A pool's own SQL is never more calls away than this. */
   private static final int NEAREST_CALLERS = 32;
 
@@ -56,9 +29,8 @@ public final class OuterPool {
   /** Call on the thread that opens the connection. */
   OuterPool() {
     for (String method : callers()) {
-      boolean known = method.startsWith(HIKARI) || method.contains(DBCP);
-      clearsWarnings |= known;
-      if (known || isOtherPools(method)) {
+      clearsWarnings |= PoolFrames.clearsWarnings(method);
+      if (PoolFrames.connects(method)) {
         opening.add(method);
       }
     }
@@ -88,24 +60,24 @@ public final class OuterPool {
                         .limit(NEAREST_CALLERS)
                         .anyMatch(
                             frame ->
-                                PoolBrand.runsOwnSqlFrom(
+                                PoolFrames.runsOwnSql(
                                     frame.getClassName() + '.' + frame.getMethodName())));
   }
 
-  public void beginRequest() {
+  void beginRequest() {
     inRequest = true;
   }
 
-  public void endRequest() {
+  void endRequest() {
     inRequest = false;
     setInForce = false;
   }
 
   /** Whether this call of {@code clearWarnings} is a return that must end a {@code SET}. */
-  public boolean takesBackASet() {
+  boolean isReturnWithSet() {
     if (setInForce) {
       for (String method : callers()) {
-        if (method.equals(HIKARI_RETURN) || method.endsWith(DBCP_RETURN)) {
+        if (PoolFrames.takesBack(method)) {
           setInForce = false;
           return true;
         }
@@ -137,15 +109,6 @@ public final class OuterPool {
           "55000");
     }
     setInForce = clearsWarnings;
-    return false;
-  }
-
-  private static boolean isOtherPools(String method) {
-    for (String part : OTHER_POOLS) {
-      if (method.contains(part)) {
-        return true;
-      }
-    }
     return false;
   }
 

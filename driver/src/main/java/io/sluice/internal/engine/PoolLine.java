@@ -87,13 +87,13 @@ final class PoolLine {
       return pool.borrow(place, 0);
     }
     try {
-      if (pool.mustSeeCaller()) {
+      if (pool.mayLendToCallerWhenFull()) {
         return pool.borrowOutOfTurn();
       }
       // Waiters may be waiting for what this thread holds, so it may take their kept connection.
       return ThreadSessions.connectionsFrom(pool) > 0 ? borrowAgain() : await(demand, route);
     } catch (SQLException e) {
-      pool.engine.monitor().failed(route.queue().name(), e, "getConnection");
+      pool.engine.monitor().checkoutFailed(e);
       throw e;
     }
   }
@@ -152,18 +152,15 @@ final class PoolLine {
       QueueSettings queue = route.queue().settings();
       long longest = pool.timeoutNanos() == Limit.NONE ? queue.queueTimeout() : Limit.NONE;
       while ((place = claim.advance()) == null && !pool.isOver() && timeout.used() < longest) {
-        timeout.look(System.nanoTime(), true);
+
         if (caller.isInterrupted()) {
           throw Errors.refusal(
               Reason.CANCELLED,
               route.queue().name(),
               "the thread was interrupted while it waited for a connection");
-        } else if (timeout.hasRunOut()) {
-          throw pool.timedOut(route.queue().name(), timeout.used());
-        } else if (timeout.isOverdue(queue.queueTimeout())) {
-          claim.markOverdue();
         }
-        LockSupport.parkNanos(this, Math.min(timeout.untilNextLook(), claim.untilDue()));
+        timeout.check(System.nanoTime(), true, claim, queue.name(), queue.queueTimeout());
+        LockSupport.parkNanos(this, Math.min(timeout.untilNextCheck(), claim.untilDue()));
       }
       return place;
     } finally {

@@ -42,7 +42,7 @@ public final class PooledSource extends ConnectionSource {
   private final AtomicInteger waitingInPool = new AtomicInteger();
 
   private volatile long timeoutNanos = Limit.NONE;
-  private volatile boolean lendsAlike;
+  private volatile boolean lendsInterchangeably;
 
   /** Why the pool's latest borrower failed; null if it got a connection. */
   private volatile @Nullable SQLException lastFailure;
@@ -154,7 +154,7 @@ public final class PooledSource extends ConnectionSource {
     BorrowedConnection borrowed = new BorrowedConnection(lent, engine.scheduler, place);
     try {
       if (inner != null) {
-        borrowed.outrank(inner.in(lent));
+        borrowed.takeOverFrom(inner.in(lent));
       }
       return borrowed;
     } catch (Throwable e) {
@@ -165,7 +165,7 @@ public final class PooledSource extends ConnectionSource {
   }
 
   /** Whether this caller might need no free connection, which only the pool can tell. */
-  boolean mustSeeCaller() {
+  boolean mayLendToCallerWhenFull() {
     Settings settings = engine.router().settings();
     boolean vouchedFor =
         settings.poolRelease() == PoolRelease.TRUSTED || settings.poolSize() != Settings.NONE;
@@ -188,8 +188,8 @@ public final class PooledSource extends ConnectionSource {
     return line.pending();
   }
 
-  void countAbsent(int change) {
-    engine.scheduler.countAbsent(limit, change);
+  void countDetached(int change) {
+    engine.scheduler.countDetached(limit, change);
   }
 
   boolean owesKeptConnection() {
@@ -199,18 +199,20 @@ public final class PooledSource extends ConnectionSource {
   @Override
   boolean mayTakeBack() {
     Router router = engine.router();
-    return router.limitsStatements() && allows(router.settings().poolRelease(), lendsAlike);
+    return router.limitsStatements()
+        && allows(router.settings().poolRelease(), lendsInterchangeably);
   }
 
   @Override
   boolean takesBack(Connection lent) {
-    return allows(engine.router().settings().poolRelease(), adapter.lendsAlike())
+    return allows(engine.router().settings().poolRelease(), adapter.lendsInterchangeably())
         && !adapter.isEnlisted(lent)
         && !isOver();
   }
 
-  private static boolean allows(PoolRelease release, boolean lendsAlike) {
-    return release == PoolRelease.TRUSTED || (release == PoolRelease.TRANSACTION && lendsAlike);
+  private static boolean allows(PoolRelease release, boolean lendsInterchangeably) {
+    return release == PoolRelease.TRUSTED
+        || (release == PoolRelease.TRANSACTION && lendsInterchangeably);
   }
 
   @Override
@@ -220,11 +222,6 @@ public final class PooledSource extends ConnectionSource {
             ? null
             : engine.scheduler.tryAdmit(oneConnection);
     return place == null ? null : borrow(place, 0);
-  }
-
-  @Override
-  void evict(ConnectionHolder holder) throws SQLException {
-    holder.evict(adapter);
   }
 
   /** Called once the pool has been closed, which not every pool can say of itself. */
@@ -250,7 +247,7 @@ public final class PooledSource extends ConnectionSource {
       engine.scheduler.resize(limit, size);
     }
     timeoutNanos = TimeUnit.MILLISECONDS.toNanos(adapter.timeoutMillis()); // NONE stays NONE.
-    lendsAlike = adapter.lendsAlike();
+    lendsInterchangeably = adapter.lendsInterchangeably();
   }
 
   @Override

@@ -25,7 +25,7 @@ public final class Session extends Executions {
   public final ConnectionHolder holder;
 
   /** Null unless the connection came by a URL. */
-  public final @Nullable OuterPool outerPool;
+  private final @Nullable OuterPool outerPool;
 
   final Transaction transaction;
   final int seat = Seats.ofCurrentThread();
@@ -86,15 +86,20 @@ public final class Session extends Executions {
     return source.database.shapes;
   }
 
+  /** Whether its connection is borrowed from a pool below Sluice, and did not come by a URL. */
+  public boolean isPooled() {
+    return outerPool == null;
+  }
+
   public Requester requester() {
     return requester;
   }
 
   /** The role to trust with privileges. A pool's is otherwise known from its first connection. */
   public String verifiedRole() throws SQLException {
-    return outerPool != null
-        ? requester.role()
-        : dialect().authenticatedUser(holder.connection()).toLowerCase(Locale.ROOT);
+    return isPooled()
+        ? dialect().authenticatedUser(holder.connection()).toLowerCase(Locale.ROOT)
+        : requester.role();
   }
 
   public void requester(Requester changed) {
@@ -107,6 +112,36 @@ public final class Session extends Executions {
       initial = changed;
     }
     requester = changed;
+  }
+
+  public void beginRequest() {
+    if (outerPool != null) {
+      outerPool.beginRequest();
+    }
+  }
+
+  public void endRequest() {
+    if (outerPool != null) {
+      outerPool.endRequest();
+      resetRequester();
+    }
+  }
+
+  /** Called by {@code clearWarnings}, which some pools above call at each return. */
+  public void clearingWarnings() {
+    if (outerPool != null && outerPool.isReturnWithSet()) {
+      resetRequester();
+    }
+  }
+
+  /**
+   * Whether the current statement is the validation or init SQL of a pool above.
+   *
+   * @param onlyIfExpected whether to spare the walk of the stack once a borrower has been seen
+   */
+  boolean runsPoolsOwnSql(boolean onlyIfExpected) {
+    return outerPool != null
+        && (onlyIfExpected ? outerPool.runsExpectedSql() : outerPool.runsOwnSql());
   }
 
   /** Forgets what {@code SET} changed. */
@@ -165,7 +200,7 @@ public final class Session extends Executions {
   }
 
   /** Called once it has a connection again, or needs none. */
-  void absenceEnded() {
+  void detachmentEnded() {
     if (readSettings) {
       source.changes.returned(this);
     }
@@ -224,29 +259,24 @@ public final class Session extends Executions {
 
   /** Ends all waits, and closes the connection or returns it to its pool. */
   public void close() throws SQLException {
+    close(changedSettings && source.changes.hasDetachedReaders());
+  }
+
+  private void close(boolean evict) throws SQLException {
     closing();
     try {
-      if (changedSettings && source.changes.hasAbsentReaders()) {
-        source.evict(holder);
-      } else {
-        holder.close();
-      }
+      holder.close(evict);
     } finally {
       closed();
     }
   }
 
-  /** As {@link #close}, but no borrower gets the connection again. */
+  /** As {@link #close()}, but no borrower gets the connection again. */
   public void evict() throws SQLException {
     if (closed) {
       throw Errors.connectionClosed(); // The real one may be another borrower's by now.
     }
-    closing();
-    try {
-      source.evict(holder);
-    } finally {
-      closed();
-    }
+    close(true);
   }
 
   /** Called once the driver has been told to abort. A pool may still expect a {@link #close}. */
@@ -263,7 +293,7 @@ public final class Session extends Executions {
 
   private void closed() {
     changedSettings = false; // A second close must not evict.
-    absenceEnded();
+    detachmentEnded();
     transactionEnded();
     if (registered != 0) {
       source.sessions.remove(this);
@@ -332,7 +362,7 @@ public final class Session extends Executions {
     boolean dropped = owner != null && owner.refersTo(null);
     if (dropped && holder.attached() == null) {
       aborted(); // No pool can reclaim what is kept for it.
-    } else if (!hasCurrent() && (holder.isLost() || (dropped && outerPool != null))) {
+    } else if (!hasCurrent() && (holder.isLost() || (dropped && !isPooled()))) {
       closed();
     }
     return visitAll(now);

@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * readers are back. Each side writes its own field before it reads the other's.
  */
 final class SessionChanges {
-  private final Set<Session> absentReaders = ConcurrentHashMap.newKeySet();
+  private final Set<Session> detachedReaders = ConcurrentHashMap.newKeySet();
   private volatile boolean any;
 
   void noteChange() {
@@ -23,7 +23,7 @@ final class SessionChanges {
 
   /** Whether a reader may give its connection back. If so, it must call {@link #returned}. */
   boolean mayLeave(Session reader) {
-    absentReaders.add(reader);
+    detachedReaders.add(reader);
     if (any) {
       returned(reader);
       return false;
@@ -33,10 +33,10 @@ final class SessionChanges {
 
   /** Called when a reader has a connection again, or is closed. */
   void returned(Session reader) {
-    absentReaders.remove(reader);
+    detachedReaders.remove(reader);
   }
 
-  boolean hasAbsentReaders() {
-    return !absentReaders.isEmpty();
+  boolean hasDetachedReaders() {
+    return !detachedReaders.isEmpty();
   }
 }

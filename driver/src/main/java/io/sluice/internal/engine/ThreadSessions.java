@@ -65,9 +65,7 @@ final class ThreadSessions {
   static boolean holdOtherThan(Session own) {
     for (Session session : current()) {
       boolean held =
-          session.outerPool == null
-              ? session.holder.attached() != null
-              : session.transaction.mayBlock();
+          session.isPooled() ? session.holder.attached() != null : session.transaction.mayBlock();
       if (held && !session.equals(own) && !session.passesThrough()) {
         return true;
       }

@@ -334,16 +334,11 @@ final class Wait implements Runnable {
    */
   private long attendPool(long waited) throws SQLException {
     PoolTimeout timeout = poolTimeout;
-    if (timeout == null || !(source instanceof PooledSource pool)) {
+    if (timeout == null) {
       return NEVER;
     }
-    timeout.look(waited, lacking() == pool.poolLimit);
-    if (timeout.hasRunOut()) {
-      throw pool.timedOut(placement.queue().name(), timeout.used());
-    } else if (timeout.isOverdue(NEVER)) {
-      claim().markOverdue();
-    }
-    return waited + Math.min(timeout.untilNextLook(), PoolTimeout.interval(queryTimeout()));
+    timeout.check(waited, lacking() == source.poolLimit, claim(), placement.queue().name(), NEVER);
+    return waited + Math.min(timeout.untilNextCheck(), PoolTimeout.interval(queryTimeout()));
   }
 
   /** Keeps the low priority of its kind from starving it. Returns when to look again. */

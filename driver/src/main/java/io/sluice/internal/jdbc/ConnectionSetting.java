@@ -19,6 +19,13 @@ enum ConnectionSetting {
   QUERY_TIMEOUT,
   AUTO_COMMIT;
 
+  private static final Set<Object> ISOLATION_LEVELS =
+      Set.of(
+          TRANSACTION_READ_UNCOMMITTED,
+          TRANSACTION_READ_COMMITTED,
+          TRANSACTION_REPEATABLE_READ,
+          TRANSACTION_SERIALIZABLE);
+
   Object get(Connection real) throws SQLException {
     return switch (this) {
       case NETWORK_TIMEOUT -> real.getNetworkTimeout();
@@ -36,12 +43,7 @@ enum ConnectionSetting {
   /** Whether JDBC allows the value. Only the driver can say what comes of another. */
   boolean accepts(Object value) {
     return this == ISOLATION
-        ? Set.of(
-                TRANSACTION_READ_UNCOMMITTED,
-                TRANSACTION_READ_COMMITTED,
-                TRANSACTION_REPEATABLE_READ,
-                TRANSACTION_SERIALIZABLE)
-            .contains(value)
+        ? ISOLATION_LEVELS.contains(value)
         : !(value instanceof Integer number && number < 0);
   }
 

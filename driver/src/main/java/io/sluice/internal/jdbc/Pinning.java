@@ -196,7 +196,7 @@ final class Pinning {
           waiting.detach(real);
         }
         if (arrays != null) {
-          arrays.markStale();
+          arrays.connectionGivenBack();
         }
         session.holder.giveBack(settings());
       }

@@ -15,14 +15,18 @@ final class PlainArrays {
   private record Source(String typeName, Object[] elements) {}
 
   private final IdentityHashMap<Object, Source> sources = new IdentityHashMap<>(2);
+
+  /** For each of the application's arrays, the one that belongs to the current connection. */
+  private final IdentityHashMap<Object, Array> current = new IdentityHashMap<>(2);
+
   private long bytes;
-  private boolean stale;
 
   /** Returns false if the array could not be made again. */
   boolean add(Array array, String typeName, Object @Nullable [] elements) {
     bytes += elements == null ? 0 : Snapshots.bytes(elements);
     if (bytes <= CallLog.MOST_BYTES && Snapshots.of(elements) instanceof Object[] copy) {
       sources.put(array, new Source(typeName, copy));
+      current.put(array, array);
       return true;
     }
     return false;
@@ -32,14 +36,18 @@ final class PlainArrays {
     return sources.containsKey(value);
   }
 
-  void markStale() {
-    stale = true;
+  void connectionGivenBack() {
+    current.clear();
   }
 
   @Nullable Object current(@Nullable Object value, ConnectionHolder holder) throws SQLException {
     Source source = value instanceof Array ? sources.get(value) : null;
-    return source != null && stale
-        ? holder.connection().createArrayOf(source.typeName, source.elements)
-        : value;
+    if (source == null) {
+      return value;
+    }
+    if (!current.containsKey(value)) {
+      current.put(value, holder.connection().createArrayOf(source.typeName, source.elements));
+    }
+    return current.get(value);
   }
 }

@@ -222,9 +222,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public void clearWarnings() throws SQLException {
-    if (session.outerPool != null && session.outerPool.takesBackASet()) {
-      session.resetRequester();
-    }
+    session.clearingWarnings();
     Connection real = attached();
     if (real != null) {
       real.clearWarnings();
@@ -233,18 +231,13 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public void beginRequest() throws SQLException {
-    if (session.outerPool != null) {
-      session.outerPool.beginRequest();
-    }
+    session.beginRequest();
     pooled().beginRequest();
   }
 
   @Override
   public void endRequest() throws SQLException {
-    if (session.outerPool != null) {
-      session.outerPool.endRequest();
-      session.resetRequester();
-    }
+    session.endRequest();
     pooled().endRequest();
   }
 

@@ -72,7 +72,7 @@ public class PoolAdapter {
   }
 
   /** Whether no code of the application's runs at a checkout, so any connection is as good. */
-  public final boolean lendsAlike() {
+  public final boolean lendsInterchangeably() {
     return exact && !hasHooks();
   }
 

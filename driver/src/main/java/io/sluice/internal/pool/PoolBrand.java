@@ -7,48 +7,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The pools that Sluice recognises. */
 public enum PoolBrand {
-  HIKARI(
-      List.of("com.zaxxer.hikari.HikariDataSource"), List.of("com.zaxxer.hikari.pool.PoolBase.")),
-  DBCP(
-      List.of(
-          "org.apache.commons.dbcp2.BasicDataSource",
-          "org.apache.tomcat.dbcp.dbcp2.BasicDataSource"),
-      List.of(".dbcp2.PoolableConnectionFactory.")),
-  TOMCAT(
-      List.of("org.apache.tomcat.jdbc.pool.DataSource"),
-      List.of("org.apache.tomcat.jdbc.pool.PooledConnection.validate")),
-  C3P0(
-      List.of("com.mchange.v2.c3p0.ComboPooledDataSource"),
-      List.of("com.mchange.v2.c3p0.impl.C3P0PooledConnectionPool$")),
-  DRUID(
-      List.of("com.alibaba.druid.pool.DruidDataSource"),
-      List.of("com.alibaba.druid.pool.DruidAbstractDataSource.")),
-  AGROAL(
-      List.of("io.agroal.pool.DataSource"),
-      List.of("io.agroal.pool.ConnectionFactory.", "io.agroal.pool.ConnectionHandler.isValid"));
+  HIKARI("com.zaxxer.hikari.HikariDataSource"),
+  DBCP("org.apache.commons.dbcp2.BasicDataSource", "org.apache.tomcat.dbcp.dbcp2.BasicDataSource"),
+  TOMCAT("org.apache.tomcat.jdbc.pool.DataSource"),
+  C3P0("com.mchange.v2.c3p0.ComboPooledDataSource"),
+  DRUID("com.alibaba.druid.pool.DruidDataSource"),
+  AGROAL("io.agroal.pool.DataSource");
 
   @SuppressWarnings("ImmutableEnumChecker") // From List.of.
   private final List<String> classNames;
 
-  /** Parts of the names of the methods from which it runs its validation and init SQL. */
-  @SuppressWarnings("ImmutableEnumChecker")
-  private final List<String> ownSqlMethods;
-
-  PoolBrand(List<String> classNames, List<String> ownSqlMethods) {
-    this.classNames = classNames;
-    this.ownSqlMethods = ownSqlMethods;
-  }
-
-  /** Whether some pool runs SQL of its own from this method, given as {@code Class.method}. */
-  public static boolean runsOwnSqlFrom(String method) {
-    for (PoolBrand brand : values()) {
-      for (String part : brand.ownSqlMethods) {
-        if (method.contains(part)) {
-          return true;
-        }
-      }
-    }
-    return false;
+  PoolBrand(String... classNames) {
+    this.classNames = List.of(classNames);
   }
 
   /** The brand of a pool's class or of a subclass, or null. */

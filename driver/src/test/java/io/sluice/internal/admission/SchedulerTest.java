@@ -133,18 +133,18 @@ class SchedulerTest {
     scheduler.resize(pool, 2);
     Demand checkout = Demand.of(Group.ofCheckouts(), 39).plus(pool, 1);
     Demand returning = Demand.of(group, 0).plus(pool, 1);
-    scheduler.countAbsent(pool, 2);
+    scheduler.countDetached(pool, 2);
     Ticket first = arrive("first", checkout);
     arrive("second", checkout);
     Ticket early = arrive("early return", returning);
-    scheduler.countAbsent(pool, -1);
+    scheduler.countDetached(pool, -1);
     arrive("late return", returning);
     assertThat(started).containsExactly("first", "early return");
 
     scheduler.release(first);
     scheduler.release(early);
     assertThat(started).containsExactly("first", "early return", "late return");
-    scheduler.countAbsent(pool, -1);
+    scheduler.countDetached(pool, -1);
     assertThat(started).endsWith("second");
   }
 
