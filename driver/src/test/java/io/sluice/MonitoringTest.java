@@ -86,7 +86,7 @@ class MonitoringTest {
       connection.setAutoCommit(false);
       statement.setFetchSize(1);
       ResultSet rows = statement.executeQuery("select generate_series(1, 10)");
-      statement.cancel();
+      rig.engine().executions().get(0).cancel();
       assertThatThrownBy(rows::next).isInstanceOf(Refusal.class);
       rig.edit("queue.pg_default.statement_timeout=20ms");
       assertThatThrownBy(() -> rig.query(rig.gate().sql)).isInstanceOf(Refusal.class);

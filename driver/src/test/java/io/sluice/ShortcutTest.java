@@ -7,11 +7,16 @@ import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
 import io.sluice.internal.jdbc.SluiceConnection;
 import io.sluice.internal.routing.History;
+import io.sluice.internal.routing.Profile;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
 import java.sql.Connection;
+import java.sql.DriverManager;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -70,6 +75,25 @@ class ShortcutTest {
       try (var scope = Workload.current().withTenant("idle").open()) {
         assertThat(rig.query(QUERY)).isEqualTo("1");
       }
+    }
+  }
+
+  @Test
+  void aPlacementIsKeptAgainOnceItsSourceOfConnectionsHasBeenReplaced() throws Exception {
+    try (Rig rig = new Rig(Server.H2, Way.URL, "bands=on")) {
+      Set<Profile.Memo> kept = new HashSet<>();
+      for (String source : List.of("", ";IFEXISTS=TRUE")) {
+        try (Connection connection =
+            DriverManager.getConnection(rig.database.sluiceUrl(rig.settings) + source)) {
+          Profile profile =
+              connection.unwrap(SluiceConnection.class).session().shapes().plain(QUERY).shape();
+          for (int run = 0; run < 3; run++) {
+            Rig.query(connection, QUERY);
+            kept.add(profile.memo());
+          }
+        }
+      }
+      assertThat(kept).hasSize(2);
     }
   }
 

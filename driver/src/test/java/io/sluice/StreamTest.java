@@ -183,12 +183,12 @@ class StreamTest {
 
   @ParameterizedTest
   @MethodSource("everywhere")
-  void cancellingAStreamFailsItsNextRow(Server server, Way way) throws Exception {
+  void anOperatorsCancelOfAStreamFailsItsNextRow(Server server, Way way) throws Exception {
     try (Rig rig = rig(server, way);
         Connection connection = rig.connect()) {
       Statement statement = streaming(rig, connection);
       ResultSet rows = statement.executeQuery(ROWS);
-      statement.cancel();
+      rig.engine().executions().get(0).cancel();
       assertThat(rig.running(QUEUE)).isZero();
       assertRefused(
           catchThrowable(rows::next), SQLException.class, "57014", Reason.CANCELLED, true);

@@ -238,7 +238,7 @@ class BrokenConnectionTest {
           "the driver closed the connection",
           () -> {
             System.gc();
-            rig.engine().tick(System.nanoTime());
+            rig.engine().maintain(System.nanoTime());
             return rig.database.queryLong(open) == 0;
           });
     }
@@ -253,7 +253,7 @@ class BrokenConnectionTest {
       ResultSet rows = statement.executeQuery(ROWS);
       leaveUnread(rig);
       assertThat(rig.running(QUEUE)).isZero();
-      statement.cancel();
+      rig.engine().executions().get(0).cancel();
       assertThat(catchThrowable(rows::next)).isInstanceOf(Refusal.class);
       assertThat(rig.engine().executions()).isEmpty();
     }

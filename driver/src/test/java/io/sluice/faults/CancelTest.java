@@ -25,6 +25,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -32,7 +34,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A cancel stops its own statement, whenever it comes, and no other. */
+/**
+ * A cancel reaches the driver and is not lost, and one that Sluice sends stops no other statement.
+ */
 class CancelTest {
   static Stream<Arguments> everywhere() {
     return Rig.cases(H2, POSTGRESQL, MARIADB, MYSQL);
@@ -123,17 +127,80 @@ class CancelTest {
 
   @ParameterizedTest
   @EnumSource(Way.class)
-  void cancellingAFinishedStatementOnMariaDbSparesTheOneThatRunsNow(Way way) throws Exception {
-    try (Rig rig = rig(MARIADB, way);
-        Connection connection = rig.connect();
+  void cancellingAFinishedStatementReachesTheDriverWhateverElseIsOpen(Way way) throws Exception {
+    try (Rig rig = rig(POSTGRESQL, Way.URL);
+        Hooked hooked = new Hooked(rig, way);
+        Connection connection = hooked.connect();
         Statement finished = connection.createStatement()) {
       finished.execute(ROWS);
-      Rig.Gate gate = rig.gate();
-      Task<String> next = Task.start(() -> Rig.query(connection, gate.sql));
-      awaitAtGate(rig);
-      finished.cancel();
-      gate.open();
-      assertThat(next.result()).isEqualTo("" + gate.number);
+      Faults.streaming(connection).executeQuery(ROWS);
+      SQLException drivers = new SQLException("no cancel here");
+      hooked.before(
+          "cancel",
+          () -> {
+            throw drivers;
+          });
+      assertThat(catchThrowable(finished::cancel)).isSameAs(drivers);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("everywhere")
+  void aCancelBetweenTwoRowsDoesWhatItDoesOnTheBareDriver(Server server, Way way) throws Exception {
+    try (Rig rig = rig(server, way);
+        Connection bare = rig.database.connect();
+        Connection connection = rig.connect()) {
+      assertThat(readOnAfterACancel(server, connection))
+          .isEqualTo(readOnAfterACancel(server, bare));
+      assertThat(rig.running(QUEUE)).isZero();
+    }
+  }
+
+  /** MariaDB's rows would never end, so that the outcome depends on no buffer's size. */
+  private static String readOnAfterACancel(Server server, Connection connection)
+      throws SQLException {
+    ResultSet rows = stream(server, connection);
+    rows.getStatement().cancel();
+    int read = 0;
+    try {
+      while (rows.next()) {
+        read++;
+      }
+      return read + " more rows";
+    } catch (SQLException e) {
+      return e.getClass() + " " + e.getSQLState() + " " + e.getErrorCode();
+    }
+  }
+
+  private static ResultSet stream(Server server, Connection connection) throws SQLException {
+    if (server == H2) {
+      Rig.query(connection, "set lazy_query_execution true");
+    }
+    Statement statement = Faults.streaming(connection);
+    statement.setFetchSize(server == MYSQL ? Integer.MIN_VALUE : 2);
+    String endless =
+        IntStream.range(0, 20).mapToObj(i -> "t t" + i).collect(Collectors.joining(", "));
+    ResultSet rows =
+        statement.executeQuery(server == MARIADB ? "select 1 from " + endless : "select x from t");
+    assertThat(rows.next()).isTrue();
+    return rows;
+  }
+
+  /** MariaDB's driver reads all that is left of a stream in order to close it. */
+  @ParameterizedTest
+  @CsvSource({"URL, true", "URL, false", "DATA_SOURCE, true", "DATA_SOURCE, false"})
+  void anEndlessStreamThatHasTimedOutCanBeClosed(Way way, boolean readsOn) throws Exception {
+    try (Rig rig = rig(MARIADB, way, "queue.pg_default.statement_timeout=1h");
+        Connection connection = rig.connect()) {
+      ResultSet rows = stream(MARIADB, connection);
+      Statement statement = rows.getStatement();
+      rig.engine().tick(System.nanoTime() + TimeUnit.HOURS.toNanos(1));
+      rig.awaitRunning(QUEUE, 0);
+      if (readsOn) {
+        assertThat(catchThrowable(rows::next)).isInstanceOf(Refusal.class);
+      }
+      assertThat(Task.start(() -> catchThrowable(statement::close)).result()).isNull();
+      assertThat(Rig.query(connection, ROWS)).isEqualTo("1");
     }
   }
 

@@ -19,12 +19,15 @@ import io.sluice.servers.TestDatabase;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
+import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.sql.DataSource;
 import org.h2.jdbcx.JdbcConnectionPool;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -146,6 +149,33 @@ class PoolLineTest {
   }
 
   @Test
+  void aWaiterSleepsAboveAPoolThatNeverLetsABorrowerWait() throws Exception {
+    Pooled.Maker impatient =
+        url -> {
+          DataSource pool = Brand.DBCP.create(url, 3);
+          Brand.timeOutAfter(pool, 0);
+          return pool;
+        };
+    try (Reports reports = new Reports(H2, impatient)) {
+      AtomicLong thread = new AtomicLong();
+      Task<String> waiter =
+          reports.startWaiting(
+              connection -> {
+                thread.set(Thread.currentThread().getId());
+                return report(connection, Reports.LOOKUP);
+              });
+      Task.until(
+          "it slept five times",
+          () ->
+              ManagementFactory.getThreadMXBean().getThreadInfo(thread.get()).getWaitedCount() > 5);
+      assertThat(ManagementFactory.getThreadMXBean().getThreadInfo(thread.get()).getWaitedCount())
+          .isLessThan(1000);
+      reports.freeQueue();
+      assertThat(waiter.result()).isEqualTo("1");
+    }
+  }
+
+  @Test
   void aSuspendedPoolStopsTheClock() throws Exception {
     try (Rig rig = rig(H2, LIMIT)) {
       rig.pool.setAllowPoolSuspension(true);
@@ -153,14 +183,14 @@ class PoolLineTest {
       try (Connection holder = rig.connect()) {
         HikariPoolMXBean pool = rig.pool.getHikariPoolMXBean();
         rig.pool.setConnectionTimeout(250);
-        rig.engine().tick(System.nanoTime());
+        rig.engine().maintain(System.nanoTime());
         pool.suspendPool();
         waiter = rig.submit(TURN);
         long since = System.nanoTime();
         Task.until("its timeout had passed twice", () -> System.nanoTime() - since > 500_000_000);
         assertThat(waiter.isDone()).isFalse();
         rig.pool.setConnectionTimeout(60_000);
-        rig.engine().tick(System.nanoTime());
+        rig.engine().maintain(System.nanoTime());
         pool.resumePool();
       }
       assertThat(waiter.result()).isEqualTo("1");
@@ -215,7 +245,7 @@ class PoolLineTest {
               reports.startWaiting(keepsItsConnection), reports.startWaiting(keepsItsConnection));
       Task<Boolean> waiter = reports.startWaiting(timed);
       Brand.timeOutAfter(reports.pool, 4000);
-      reports.queues.engine().tick(System.nanoTime());
+      reports.queues.engine().maintain(System.nanoTime());
       reports.freeQueue();
 
       assertThat(waiter.failure())

@@ -192,6 +192,20 @@ class PoolsTest {
     }
   }
 
+  /** c3p0 cannot say that it is open, so Sluice stops looking after it when it is idle. */
+  @Test
+  void twoWrappersOfOnePoolShareItsLimitEvenAfterItWasIdle() throws Exception {
+    try (Pooled pooled = new Pooled(H2, Brand.C3P0, Place.WRAPPER, 2)) {
+      pooled.query(LOOKUP);
+      Task.until("it was idle", () -> pooled.poolLimits().isEmpty());
+      try (Connection second =
+              SluiceDataSource.wrap(pooled.pool, pooled.rig.settings).getConnection();
+          Connection first = pooled.connect()) {
+        assertThat(pooled.poolLimits()).singleElement().extracting(Limit::used).isEqualTo(2L);
+      }
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void closingTheWrapperClosesThePoolAndEndsItsWatch(Brand brand) throws Exception {
@@ -199,7 +213,7 @@ class PoolsTest {
       Engine engine = pooled.rig.engine();
       pooled.query(LOOKUP);
       ((SluiceDataSource) pooled.source).close();
-      engine.tick(System.nanoTime());
+      engine.maintain(System.nanoTime());
       assertThat(pooled.poolLimits()).isEmpty();
       Task.until(
           "only the asker was connected",
@@ -221,7 +235,7 @@ class PoolsTest {
       ((AutoCloseable) pooled.pool).close();
       Files.delete(pooled.rig.settings);
       for (int poll = 0; poll < 3; poll++) {
-        engine.tick(System.nanoTime() + Duration.ofMillis(600).toNanos());
+        engine.maintain(System.nanoTime());
       }
       assertThat(logged.linesWith(file)).isEmpty();
 

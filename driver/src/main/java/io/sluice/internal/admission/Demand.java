@@ -72,14 +72,10 @@ public final class Demand {
     return places;
   }
 
-  /**
-   * The waiting room that refuses this demand, if any.
-   *
-   * @param entered whether it has been counted in them already
-   */
-  public @Nullable Limit fullRoom(Standing standing, boolean entered) {
+  /** The waiting room that refuses this demand, if any. */
+  @Nullable Limit fullRoom(Standing standing) {
     for (Limit room : rooms) {
-      if (room.used() - (entered ? 1 : 0) >= room.capacity && !standing.ahead()) {
+      if (room.used() >= room.capacity && !standing.ahead()) {
         return room;
       }
     }

@@ -82,7 +82,7 @@ public final class Scheduler {
       if (waiter.lane != null && !waiter.enterRooms()) {
         leave(waiter);
       }
-      refused = waiter.refusedBy != null;
+      refused = waiter.ticket.refusedBy != null;
       return waiter.ticket;
     } finally {
       if (refused) {
@@ -91,6 +91,20 @@ public final class Scheduler {
         lock.unlock();
       }
       wake(granted);
+    }
+  }
+
+  /**
+   * Takes a place in each waiting room of a demand that waits elsewhere. The ticket is held, or
+   * {@linkplain Ticket#refusedBy refused}.
+   */
+  public Ticket enterRooms(Demand demand, Standing standing) {
+    lock.lock();
+    try {
+      Limit full = demand.fullRoom(standing);
+      return full == null ? count(demand.rooms()) : Ticket.refused(full);
+    } finally {
+      lock.unlock();
     }
   }
 

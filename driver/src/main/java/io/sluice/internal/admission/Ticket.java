@@ -15,6 +15,15 @@ public final class Ticket {
   /** Null for a ticket that was admitted without the lock. Set before the ticket is handed out. */
   @Nullable Waiter waiter;
 
+  /** Set before the ticket is handed out. */
+  @Nullable Limit refusedBy;
+
+  static Ticket refused(Limit fullRoom) {
+    Ticket ticket = new Ticket();
+    ticket.refusedBy = fullRoom;
+    return ticket;
+  }
+
   static Ticket holding(Demand demand) {
     Ticket ticket = new Ticket();
     ticket.hold(demand);
@@ -51,7 +60,7 @@ public final class Ticket {
 
   /** The full waiting room for which the ticket was refused, if it was. */
   public @Nullable Limit refusedBy() {
-    return waiter == null ? null : waiter.refusedBy;
+    return refusedBy;
   }
 
   void hold(Demand demand) {

@@ -26,7 +26,6 @@ final class Waiter implements Comparable<Waiter> {
   @Nullable Waiter before;
   @Nullable Waiter behind;
 
-  @Nullable Limit refusedBy;
   @Nullable Limit refusedFor;
   @Nullable Limit rescuedFrom;
   boolean overdue;
@@ -73,7 +72,7 @@ final class Waiter implements Comparable<Waiter> {
     Waiter other = limit.keptFor;
     return other != null
         && other.outranks(this)
-        && amount + other.needs.charge(limit) > limit.capacity() - limit.used();
+        && amount + other.needs.charge(limit) > limit.share() - limit.used();
   }
 
   /** Counts it in its waiting rooms. False if one is full. */
@@ -82,8 +81,8 @@ final class Waiter implements Comparable<Waiter> {
     if (lacking == null) {
       return true;
     }
-    refusedBy = demand.fullRoom(standing, false);
-    if (refusedBy != null) {
+    ticket.refusedBy = demand.fullRoom(standing);
+    if (ticket.refusedBy != null) {
       refusedFor = lacking;
       return false;
     }

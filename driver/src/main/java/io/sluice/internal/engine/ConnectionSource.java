@@ -6,6 +6,7 @@ import io.sluice.internal.routing.Tariff;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Where a family of connections comes from: a pool below Sluice, or a URL. */
@@ -23,6 +24,7 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
   /** Whether the engine ticks this source. Written under the engine's lock. */
   volatile boolean active;
 
+  private final ReentrantLock maintaining = new ReentrantLock();
   private Tariff tariff;
   private volatile boolean used;
   private long lastUsed = System.nanoTime();
@@ -65,15 +67,14 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
     return false;
   }
 
-  /** Whether it is in use, or has been since this was last asked. */
-  final boolean wasUsed() {
-    boolean lately = used;
-    used = false;
-    return !isOver() && (lately || !sessions.isEmpty() || staysActive());
-  }
-
-  /** Takes up a change of the settings. */
+  /** Takes up a change of the settings. It never blocks. */
   void resize() {}
+
+  /** Asks the pool, if any, for its size and timeout. */
+  void refresh() {}
+
+  /** Stops counting the connections that have broken, or that the pool has taken back. */
+  void findLostConnections(long now) {}
 
   /** Called once the engine no longer ticks this source. */
   void retired() {}
@@ -104,18 +105,40 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
   long tick(long now) {
     long next = Long.MAX_VALUE;
     for (Session session : sessions) {
-      lastUsed = now;
-      next = Math.min(next, session.tick(now));
+      next = Math.min(next, session.visitAll(now));
     }
     return next;
   }
 
-  /** Goes inactive if nothing has used it lately, and tells whether it did. */
-  final boolean retire(long now) {
-    if ((now - lastUsed < LINGER_NANOS && !isOver()) || staysActive()) {
-      return false;
+  /**
+   * Forgets abandoned sessions, and retires this source if it has been idle. It may block.
+   *
+   * @return whether it is in use, or has been since the last call
+   */
+  final boolean maintain(long now) {
+    if (!Timer.tryLock(maintaining)) {
+      return true;
     }
-    lastUsed = now;
+    try {
+      refresh();
+      findLostConnections(now);
+      sessions.forEach(Session::forgetIfAbandoned);
+      boolean over = isOver();
+      boolean needed = !sessions.isEmpty() || staysActive();
+      boolean inUse = used || needed;
+      used = false;
+      lastUsed = inUse ? now : lastUsed;
+      if (!needed && (over || now - lastUsed >= LINGER_NANOS)) {
+        engine.retire(this);
+      }
+      return inUse && !over;
+    } finally {
+      maintaining.unlock();
+    }
+  }
+
+  /** Goes inactive unless it has a session, and tells whether it did. */
+  final boolean deactivate() {
     active = false;
     // A session that registered before the line above is seen here; a later one reactivates.
     active = !sessions.isEmpty();

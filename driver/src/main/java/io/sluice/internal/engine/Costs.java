@@ -40,7 +40,7 @@ final class Costs {
     if (whole.has(Trait.INSERT_VALUES)) {
       return 0; // In a script it is the heaviest statement.
     }
-    List<Work.Part> parts = execution.work.parts(execution.batch);
+    List<Work.Part> parts = execution.work().parts(execution.batch);
     if (parts == null) {
       return Double.NaN;
     }

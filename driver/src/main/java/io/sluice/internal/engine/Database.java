@@ -1,5 +1,7 @@
 package io.sluice.internal.engine;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.sluice.internal.admission.Limit;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
@@ -15,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** One database: its dialect, its workers and what is known of its shapes. */
@@ -26,6 +30,18 @@ public final class Database {
 
   /** Connections made with the same URL and user are taken for one pool's. */
   final Map<String, UrlSource> urlSources = new ConcurrentHashMap<>();
+
+  /** By the identity of the pool, and for as long as a wrapper holds them. */
+  final Map<DataSource, PooledSource> pooledSources =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .weakKeys()
+          .weakValues()
+          .<DataSource, PooledSource>build()
+          .asMap();
+
+  /** What the statements in observe mode would have been charged to each of the workers' limits. */
+  final Map<Limit, AtomicLong> observedUse = new ConcurrentHashMap<>();
 
   private final String key;
   private @Nullable String digest;

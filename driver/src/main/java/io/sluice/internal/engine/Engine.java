@@ -1,5 +1,6 @@
 package io.sluice.internal.engine;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.config.ClusterSettings;
@@ -9,7 +10,6 @@ import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Saved;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsStore;
-import io.sluice.internal.config.Share;
 import io.sluice.internal.dialect.Dialects;
 import io.sluice.internal.routing.Autopilot;
 import io.sluice.internal.routing.Destination;
@@ -18,7 +18,6 @@ import io.sluice.internal.sql.Lexicon;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -30,19 +29,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * One set of queues, and everything that uses it.
  *
- * <p>Statements read {@link #router} without a lock. Changes of the settings, the timer's ticks and
- * the coming and going of connection sources take {@link #lock}. An engine is known to the timer
- * only while it has a connection source, so an application that has closed its connections leaves
- * no thread behind.
+ * <p>Statements read {@link #router} without a lock. Putting settings in force, the timer's ticks
+ * and the coming and going of connection sources take {@link #lock}, under which nothing blocks and
+ * no code but Sluice's runs. An engine is known to the timer only while it has a connection source,
+ * so an application that has closed its connections leaves no thread behind.
  */
 public final class Engine {
-  /** Looks at the settings in force, and makes one change to them. */
-  public interface Change {
-    Saved applyTo(SettingsStore store) throws ConfigException, SQLException;
-  }
-
-  private static final long POLL_NANOS = 500_000_000;
-
   final Scheduler scheduler = new Scheduler(System::nanoTime);
   final Set<ConnectionSource> connectionSources = ConcurrentHashMap.newKeySet();
 
@@ -54,33 +46,29 @@ public final class Engine {
 
   private final ReentrantLock lock = new ReentrantLock();
 
-  /** Held for a whole {@link #change}, which may wait for a file. Taken before {@link #lock}. */
-  private final ReentrantLock changing = new ReentrantLock();
-
   private final ConfigSource source;
-  private final SettingsStore store;
   private final Monitor monitor;
-  private final Map<String, Database> databases = new ConcurrentHashMap<>();
-  private final Set<String> idlePriorities = new HashSet<>();
-  private volatile Router router;
-  private long lastPoll = System.nanoTime();
-  private long shortestTimedRun;
-  private boolean prioritiesChecked;
+  private final SettingsReloader reloader;
 
-  /** Held back while nothing uses the engine: an application that has stopped may tidy up. */
-  private @Nullable String badEdit;
+  /** A database lasts for as long as a connection source, or {@link Engines#keep}, holds it. */
+  private final Map<String, Database> databases =
+      Caffeine.newBuilder().executor(Runnable::run).weakValues().<String, Database>build().asMap();
+
+  private volatile Router router;
+  private long shortestTimedRun;
 
   Engine(ConfigSource source) throws ConfigException {
+    SettingsStore store = new SettingsStore(source, new Abilities());
     this.source = source;
-    this.store = new SettingsStore(source, new Abilities());
     this.router = new Router(store.current(), null);
     this.monitor = new Monitor(this, source.toString());
+    this.reloader = new SettingsReloader(source, store, monitor, this::enforce);
     ClusterSettings cluster = store.current().cluster();
     this.sharing = cluster == null ? null : new Sharing(this, cluster, source);
     if (sharing != null) {
       store.shareWith(sharing);
     }
-    enforce(router, List.of());
+    enforce(store.current());
   }
 
   public Router router() {
@@ -96,16 +84,14 @@ public final class Engine {
   }
 
   /** Makes a change, which is in force on return. If it throws, nothing has changed. */
-  public Saved change(Change change) throws ConfigException, SQLException {
-    changing.lock();
-    try {
-      refresh();
-      Saved saved = sharing == null ? change.applyTo(store) : sharing.change(change, store);
-      refresh();
-      return saved;
-    } finally {
-      changing.unlock();
+  public Saved change(SettingsReloader.Change change) throws ConfigException, SQLException {
+    Saved saved =
+        reloader.change(
+            sharing == null ? change : store -> sharing.change(change, store), isActive());
+    if (saved.warning() != null) {
+      Engines.keepForGood(this);
     }
+    return saved;
   }
 
   /** How SQL is read that comes with no connection: as for one of the databases, if any. */
@@ -128,11 +114,11 @@ public final class Engine {
       return known;
     }
     Database created = new Database(this, key, Dialects.of(router.settings().dialect(), real));
+    if (!isActive()) {
+      reloader.catchUp();
+    }
     lock.lock();
     try {
-      if (connectionSources.isEmpty()) {
-        catchUp();
-      }
       List<String> problems = created.problemsWith(router.settings(), source);
       if (!problems.isEmpty()) {
         throw Errors.badConfiguration(String.join("\n", problems));
@@ -183,57 +169,66 @@ public final class Engine {
     return all;
   }
 
+  /** Whether it has a connection source, and so is ticked and maintained. */
+  boolean isActive() {
+    return !connectionSources.isEmpty();
+  }
+
   void activate(ConnectionSource connections) {
+    if (!isActive()) {
+      reloader.catchUp();
+    }
+    connections.refresh();
     lock.lock();
     try {
-      if (connectionSources.isEmpty()) {
-        catchUp();
+      if (!isActive()) {
         if (sharing != null) {
           sharing.join();
         }
         Timer.watch(this);
       }
       connectionSources.add(connections);
-      connections.active = true;
       connections.resize();
+      connections.active = true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Stops ticking a source, unless it has a connection again. */
+  void retire(ConnectionSource connections) {
+    lock.lock();
+    try {
+      if (!connections.deactivate() || !connectionSources.remove(connections)) {
+        return;
+      }
+      Engines.keep(connections.database);
+      if (!isActive()) {
+        Timer.forget(this);
+        if (sharing != null) {
+          sharing.member().leave();
+        }
+      }
     } finally {
       lock.unlock();
     }
   }
 
   /**
-   * Does all that is due by {@code now}.
+   * Applies the time limits that are due by {@code now}. It never blocks.
    *
-   * @return the nanoseconds until the next thing can be due, also for a statement not yet started
+   * @return the nanoseconds until the next can be due, also for a statement not yet started
    */
   public long tick(long now) {
     lock.lock();
     try {
-      if (now - lastPoll >= POLL_NANOS) {
-        poll();
-        if (wasUsed()) {
-          reportBadEdit();
-        }
-        warnOfIdlePriorities();
-      }
-      followCluster();
-      long next = Math.min(shortestTimedRun, Math.max(0, lastPoll + POLL_NANOS - now));
+      followClusterCounts();
       for (Database database : databases.values()) {
         database.workers.tick(now);
       }
-      for (Iterator<ConnectionSource> each = connectionSources.iterator(); each.hasNext(); ) {
-        ConnectionSource connections = each.next();
+      long next = shortestTimedRun;
+      for (ConnectionSource connections : connectionSources) {
         next = Math.min(next, connections.tick(now));
-        if (connections.retire(now)) {
-          each.remove();
-        }
-      }
-      monitor.tick(now, !connectionSources.isEmpty());
-      if (connectionSources.isEmpty()) {
-        Timer.forget(this);
-        if (sharing != null) {
-          sharing.member().leave();
-        }
       }
       return next;
     } finally {
@@ -241,139 +236,68 @@ public final class Engine {
     }
   }
 
-  /** Takes up the settings and the counts that were last heard from the cluster, if any. */
-  void followCluster() {
-    if (sharing == null) {
-      return;
-    }
-    lock.lock();
-    try {
-      try {
-        store.followCluster();
-      } catch (ConfigException e) {
-        monitor.reloadFailed(String.valueOf(e.getMessage()));
-      }
-      adopt();
-      sharing.tick(databases.values());
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** Reads what was edited while nobody polled. The store applies only what it has seen twice. */
-  private void catchUp() {
-    if (System.nanoTime() - lastPoll >= POLL_NANOS || badEdit != null) {
-      poll();
-      poll();
-    }
-    reportBadEdit();
-  }
-
-  private boolean wasUsed() {
+  /** Asks the pools, reads the settings file, logs and tells the listeners. Any of it may block. */
+  public void maintain(long now) {
     boolean used = false;
     for (ConnectionSource connections : connectionSources) {
-      used |= connections.wasUsed();
+      used |= connections.maintain(now);
     }
-    return used;
+    reloader.poll(used);
+    monitor.report(now);
   }
 
-  private void reportBadEdit() {
-    String problems = badEdit;
-    if (problems != null && store.isRefusing()) {
-      badEdit = null;
-      monitor.reloadFailed(problems);
-    }
-  }
-
-  private void refresh() {
+  /** Takes up the settings and the counts that were last heard from the cluster. */
+  void followCluster() {
+    reloader.followCluster();
     lock.lock();
     try {
-      if (connectionSources.isEmpty()) {
-        catchUp();
-      }
-      adopt();
+      followClusterCounts();
     } finally {
       lock.unlock();
     }
-    Timer.wake(); // A time limit may have become shorter.
   }
 
-  private void poll() {
-    lastPoll = System.nanoTime();
-    try {
-      if (store.poll()) {
-        badEdit = null;
-        adopt();
-      }
-    } catch (ConfigException e) {
-      badEdit = String.valueOf(e.getMessage());
+  private void followClusterCounts() {
+    if (sharing != null && isActive()) {
+      sharing.tick(databases.values());
     }
-  }
-
-  /** Puts the store's settings in force. */
-  @SuppressWarnings("ReferenceEquality") // The store makes a new object for each change.
-  private void adopt() {
-    Settings before = router.settings();
-    Settings settings = store.current();
-    if (settings == before) {
-      return;
-    }
-    enforce(new Router(settings, router), before.warnings());
-    // What a waiter is charged, and even its queue, may have changed.
-    for (Execution execution : executions()) {
-      execution.wake();
-    }
-    Log.get().info("Applied the settings of {}", source);
   }
 
   /** Sizes the limits before statements can reach them: a new queue's start with no bound. */
-  private void enforce(Router next, List<String> logged) {
-    Settings settings = next.settings();
-    monitor.apply(next);
-    next.apply(scheduler);
-    for (Database database : databases.values()) {
-      database.workers.apply(settings);
-    }
-    router = next;
-    for (ConnectionSource connections : connectionSources) {
-      connections.resize();
-    }
-    shortestTimedRun = settings.workers() == null ? Settings.NONE : settings.largeQueryThreshold();
-    if (settings.autopilot()) {
-      shortestTimedRun = Math.min(shortestTimedRun, Autopilot.TICK_NANOS);
-    }
-    for (QueueSettings queue : settings.queues().values()) {
-      shortestTimedRun = Math.min(shortestTimedRun, queue.statementTimeout());
-    }
-    Set<String> known = new HashSet<>(logged);
-    for (String warning : settings.warnings()) {
-      if (known.add(warning)) {
-        Log.get().warn("{}", warning);
+  private void enforce(Settings settings) {
+    lock.lock();
+    try {
+      Router next = new Router(settings, router);
+      monitor.apply(next);
+      next.apply(scheduler);
+      for (Database database : databases.values()) {
+        database.workers.apply(settings);
       }
+      router = next;
+      for (ConnectionSource connections : connectionSources) {
+        connections.resize();
+      }
+      followClusterCounts();
+      shortestTimedRun = shortestTimedRun(settings);
+    } finally {
+      lock.unlock();
     }
-    prioritiesChecked = false;
+    // What a waiter is charged, and even its queue, may have changed. So may a time limit.
+    for (Execution execution : executions()) {
+      execution.wake();
+    }
+    Timer.wake();
   }
 
-  private void warnOfIdlePriorities() {
-    if (prioritiesChecked || router.settings().workers() != null) {
-      return;
+  private static long shortestTimedRun(Settings settings) {
+    long shortest = settings.workers() == null ? Settings.NONE : settings.largeQueryThreshold();
+    if (settings.autopilot()) {
+      shortest = Math.min(shortest, Autopilot.TICK_NANOS);
     }
-    prioritiesChecked = true;
-    for (ConnectionSource connections : connectionSources) {
-      if (connections.poolLimit != null) {
-        return;
-      }
+    for (QueueSettings queue : settings.queues().values()) {
+      shortest = Math.min(shortest, queue.statementTimeout());
     }
-    for (QueueSettings queue : router.settings().queues().values()) {
-      if (queue.share() != Share.MEDIUM && idlePriorities.add(queue.name())) {
-        Log.get()
-            .warn(
-                "{}: queue.{}.priority shares out workers and pooled connections, so it has no"
-                    + " effect without database.cpus or a SluiceDataSource",
-                source,
-                queue.name());
-      }
-    }
+    return shortest;
   }
 
   /** Keeps the store from taking settings that one of the databases cannot follow. */

@@ -1,18 +1,31 @@
 package io.sluice.internal.engine;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
  * The engines of this JVM: one for each settings file, and without a file one for each database.
+ *
+ * <p>They and their databases are held weakly, so one that any connection or data source still uses
+ * is never made twice, and one that nothing uses is collected.
  */
 public final class Engines {
-  private static final Map<Object, Engine> ENGINES = new ConcurrentHashMap<>();
+  /** So many idle ones keep their totals and shapes, for an application that has no pool. */
+  private static final int MOST_IDLE = 8;
+
+  private static final Map<Object, Engine> ENGINES =
+      Caffeine.newBuilder().executor(Runnable::run).weakValues().<Object, Engine>build().asMap();
+  private static final Deque<Object> IDLE = new ConcurrentLinkedDeque<>();
+  private static final Set<Engine> WITH_UNSAVED_CHANGES = ConcurrentHashMap.newKeySet();
 
   private Engines() {}
 
@@ -23,7 +36,7 @@ public final class Engines {
   /** Fails on settings that cannot be used. They are read again at the next call. */
   public static void check(ConfigSource source) throws SQLException {
     if (!source.isNone()) {
-      engine(source, source);
+      keep(engine(source, source));
     }
   }
 
@@ -31,6 +44,19 @@ public final class Engines {
   public static Database database(ConfigSource source, Connection real) throws SQLException {
     String key = Database.key(real);
     return engine(source.isNone() ? key : source, source).database(key, real);
+  }
+
+  /** Keeps an engine or a database that nothing uses now, until 8 others have become idle. */
+  static void keep(Object idle) {
+    IDLE.remove(idle);
+    IDLE.addFirst(idle);
+    while (IDLE.size() > MOST_IDLE) {
+      IDLE.pollLast();
+    }
+  }
+
+  static void keepForGood(Engine engine) {
+    WITH_UNSAVED_CHANGES.add(engine);
   }
 
   private static Engine engine(Object key, ConfigSource source) throws SQLException {

@@ -19,6 +19,7 @@ import io.sluice.internal.sql.Trait;
 import io.sluice.internal.sql.Values;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -49,8 +50,14 @@ public final class Execution {
   /** Null until the statement starts: a volatile write costs time, and null is written for free. */
   private volatile @Nullable Phase phase;
 
-  /** Replaced once a stream has been left unread: see {@link UnreadWork}. */
-  Work work;
+  /**
+   * Null once it streams. The statement leads to its connection, which could otherwise never be
+   * collected and closed after the application has dropped it.
+   */
+  private @Nullable Work work;
+
+  /** The driver's statement, once it has started. */
+  private @Nullable Statement running;
 
   /** Null for a statement that is not queued. */
   @Nullable Placement placement;
@@ -80,6 +87,23 @@ public final class Execution {
     this.sql = sql;
     this.work = work;
     this.batch = batch;
+  }
+
+  Work work() {
+    return requireNonNull(work);
+  }
+
+  boolean isExecuting(Work statement) {
+    return work == statement;
+  }
+
+  Statement running() {
+    return requireNonNull(running);
+  }
+
+  /** The driver's statement, or null if the driver has not been given this execution. */
+  @Nullable Statement started() {
+    return phase == null ? null : running;
   }
 
   public Phase phase() {
@@ -144,7 +168,7 @@ public final class Execution {
     if (sql.hints().priority() != Values.UNSET
         && enforced
         && sql.shape().shape().has(Trait.INSERT_VALUES)) {
-      work.warn("INSERT ... VALUES does not take a query_priority, so the hint is ignored");
+      work().warn("INSERT ... VALUES does not take a query_priority, so the hint is ignored");
     }
     double cost = route.queue().settings().asksCost() ? new Costs(this, route).ask() : Double.NaN;
     Placement placed = Placement.of(this, tariff, route, cost);
@@ -200,7 +224,8 @@ public final class Execution {
   }
 
   /** Called just before the driver's {@code execute}. */
-  public void start() throws SQLException {
+  public void start(Statement real) throws SQLException {
+    running = real;
     session.awaitCancel();
     Placement placed = placement;
     if (placed != null) {
@@ -219,7 +244,7 @@ public final class Execution {
       phase = null;
       throw Errors.refusal(Reason.CANCELLED, queueName(), "the statement was cancelled");
     }
-    if (wait != null && work.timeoutSeconds() > 0) {
+    if (wait != null && work().timeoutSeconds() > 0) {
       Timer.wake();
     }
   }
@@ -233,9 +258,10 @@ public final class Execution {
     boolean streams =
         rows != null
             && ticket != null
-            && session.dialect().streams(work.running(), rows, session.transaction.autoCommit());
+            && session.dialect().streams(running(), rows, session.transaction.autoCommit());
     if (streams) {
-      stream = new Stream(this);
+      stream = new Stream(this, rows);
+      work = null;
       session.keep(this); // Before the phase lets another thread end it.
     }
     phase = streams ? Phase.STREAMING : Phase.ENDED;
@@ -244,7 +270,7 @@ public final class Execution {
     session.ran(sql.shape().shape(), true);
     if (!streams) {
       release(true);
-    } else if (session.isClosed() || work.wasClosed()) {
+    } else if (session.isClosed()) {
       endStream(); // Whoever closed it saw no stream yet.
     }
     return stream;
@@ -285,7 +311,7 @@ public final class Execution {
   void streamEnded(boolean succeeded) {
     phase = Phase.ENDED;
     release(succeeded);
-    Watch stopped = watch;
+    Watch stopped = watch();
     if (stopped != null) {
       session.source.engine.monitor().failed(this, stopped.refusal());
     }
@@ -332,16 +358,20 @@ public final class Execution {
     }
   }
 
-  /** Ends the wait, or has the driver stop the statement, on the calling thread. */
+  /** Ends the wait, or stops the statement or its stream by all means, on the calling thread. */
   public void cancel() throws SQLException {
-    stop(Reason.CANCELLED, "the statement was cancelled").interrupt();
+    stop(Watch.Source.OPERATOR, "the statement was cancelled").interrupt();
   }
 
-  Watch stop(Reason reason, String why) {
+  /** Returns the request that stands: the first, unless this one asks for more. */
+  Watch stop(Watch.Source source, String why) {
     Watch.LOCK.lock();
     try {
-      Watch first = watch == null ? new Watch(this, reason, why) : watch;
-      watch = first;
+      Watch first = watch;
+      if (first == null || (!first.stopsStream() && source != Watch.Source.APPLICATION)) {
+        first = new Watch(this, source, why);
+        watch = first;
+      }
       return first;
     } finally {
       Watch.LOCK.unlock();
@@ -350,8 +380,10 @@ public final class Execution {
     }
   }
 
+  /** The request to stop, if one stands. That of the application lapses when rows come. */
   @Nullable Watch watch() {
-    return watch;
+    Watch request = watch;
+    return request == null || (stream != null && !request.stopsStream()) ? null : request;
   }
 
   String queueName() {

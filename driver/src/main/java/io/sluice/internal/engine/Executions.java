@@ -53,36 +53,34 @@ public abstract sealed class Executions permits Session {
     return current != null || others != null;
   }
 
-  /** Frees the slots of a statement's streams, or with null of all of the connection's. */
-  public void endStreams(@Nullable Work work) {
+  /** Frees the slots of the connection's streams. */
+  public void endStreams() {
     if (others != null) {
-      for (Execution execution : others()) {
-        if (work == null || execution.work.is(work)) {
-          execution.endStream();
-        }
-      }
+      others().forEach(Execution::endStream);
     }
   }
 
-  /** Stops what a statement is doing. {@code real} is null if the driver has not seen it yet. */
+  /**
+   * Does {@code Statement.cancel}: ends the statement's wait, or else tells the driver.
+   *
+   * @param real the driver's statement; null while its connection is given back
+   */
   public void cancel(Work work, @Nullable Statement real) throws SQLException {
-    boolean found = false;
+    Execution cancelled = null;
     for (Execution execution : executions()) {
-      if (execution.work.is(work)) {
-        found = true;
-        execution.cancel();
+      if (execution.isExecuting(work)) {
+        execution.stop(Watch.Source.APPLICATION, "the statement was cancelled");
+        cancelled = execution;
       }
     }
-    if (!found && real != null) {
-      connectionLock().lock();
-      try {
-        // MariaDB would aim it at whichever statement the connection has gone on to.
-        if (executions().isEmpty()) {
-          real.cancel();
-        }
-      } finally {
-        connectionLock().unlock();
+    connectionLock().lock();
+    try {
+      Statement target = cancelled == null ? real : cancelled.started();
+      if (target != null) {
+        target.cancel();
       }
+    } finally {
+      connectionLock().unlock();
     }
   }
 
@@ -90,7 +88,7 @@ public abstract sealed class Executions permits Session {
   public void closing(Work work) {
     if (hasAny()) {
       for (Execution execution : executions()) {
-        if (execution.work.is(work)) {
+        if (execution.isExecuting(work)) {
           execution.wake();
         }
       }

@@ -1,14 +1,14 @@
 package io.sluice.internal.engine;
 
 /**
- * Hears of what happens in every engine of this JVM. Calls come on statements' threads and on the
- * timer's, so they must be quick. Times are nanoseconds.
+ * Hears of what happens in every engine of this JVM. Calls come on statements' threads and on
+ * Sluice's own, so they must be quick. Times are nanoseconds.
  */
 public interface Listener {
   /** An engine has come into use, or its settings have changed. */
   default void queuesChanged() {}
 
-  /** {@link Monitor#isSettled} has changed. This call alone has a thread of its own. */
+  /** {@link Monitor#isSettled} has changed. This call alone may take its time. */
   default void settledChanged(Engine engine) {}
 
   default void reloadFailed() {}

@@ -2,19 +2,22 @@ package io.sluice.internal.engine;
 
 import io.sluice.api.Refusal;
 import io.sluice.api.Statistics;
-import io.sluice.internal.admission.Limit;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.Share;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.Router;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +25,13 @@ import org.jspecify.annotations.Nullable;
  * Counts what happens in one engine, and tells the log, the flight recorder and the listeners.
  *
  * <p>All of it is off the path of a statement that starts at once, which reads only {@link
- * #runsReported}. Refusals are logged by the timer, so a storm of them never waits for a log.
+ * #runsReported}. Refusals are logged by {@link #report}, so a storm of them never waits for a log.
  */
 public final class Monitor {
   private static final int LONGEST_SHAPE = 1000;
 
-  /** How long an engine is in use before work that would slow a start-up is done for it. */
-  private static final long SETTLE_NANOS = 1_000_000_000;
+  /** Work that would slow a start-up waits so long after the first report, at 500 ms. */
+  private static final long SETTLE_NANOS = 400_000_000;
 
   private static final Set<Listener> LISTENERS = new CopyOnWriteArraySet<>();
   private static final Log.Pace LISTENER_FAULTS = new Log.Pace();
@@ -39,11 +42,14 @@ public final class Monitor {
   private final Engine engine;
   private final String name;
   private final Map<String, Totals> totals = new ConcurrentHashMap<>();
-  private final Map<Limit, AtomicLong> observedUse = new ConcurrentHashMap<>();
+
   private final AtomicLong failedReloads = new AtomicLong();
   private volatile boolean settled;
 
-  // Guarded by the engine's lock.
+  private final ReentrantLock reporting = new ReentrantLock();
+
+  // Guarded by that lock.
+  private final Set<String> idlePriorities = new HashSet<>();
   private @Nullable Router announced;
   private long inUseSince;
 
@@ -100,28 +106,51 @@ public final class Monitor {
     }
   }
 
-  /** Called under the engine's lock; the last time for now if the engine is not {@code inUse}. */
-  void tick(long now, boolean inUse) {
-    for (Map.Entry<String, Totals> queue : totals.entrySet()) {
-      queue.getValue().log(queue.getKey(), now, !inUse);
+  /** Logs the refusals and tells the listeners of changes. It may block. */
+  void report(long now) {
+    if (!engine.isActive()) {
+      reporting.lock(); // There will be no later round.
+    } else if (!Timer.tryLock(reporting)) {
+      return;
     }
+    try {
+      report(now, engine.isActive());
+    } finally {
+      reporting.unlock();
+    }
+  }
+
+  private void report(long now, boolean inUse) {
+    totals.forEach((queue, counted) -> counted.log(queue, now, !inUse));
     inUseSince = announced == null ? now : inUseSince;
     if (announced != engine.router()) {
       announced = engine.router();
-      // Not by tell: linking a first lambda would compete with the first connection.
-      for (Listener listener : LISTENERS) {
-        try {
-          listener.queuesChanged();
-        } catch (RuntimeException e) {
-          listenerFailed(e);
-        }
-      }
+      tell(Listener::queuesChanged);
+      warnOfIdlePriorities();
     }
     if (inUse ? !settled && now - inUseSince >= SETTLE_NANOS : settled) {
       settled = inUse;
-      Timer.errand("sluice-settle", () -> tell(listener -> listener.settledChanged(engine)));
+      tell(listener -> listener.settledChanged(engine));
     }
     announced = inUse ? announced : null;
+  }
+
+  private void warnOfIdlePriorities() {
+    Settings settings = engine.router().settings();
+    if (settings.workers() != null
+        || engine.connectionSources.stream().anyMatch(source -> source.poolLimit != null)) {
+      return;
+    }
+    for (QueueSettings queue : settings.queues().values()) {
+      if (queue.share() != Share.MEDIUM && idlePriorities.add(queue.name())) {
+        Log.get()
+            .warn(
+                "{}: queue.{}.priority shares out workers and pooled connections, so it has no"
+                    + " effect without database.cpus or a SluiceDataSource",
+                name,
+                queue.name());
+      }
+    }
   }
 
   void reloadFailed(String problems) {
@@ -170,11 +199,6 @@ public final class Monitor {
   /** Null unless the queue is in observe mode. */
   @Nullable Observation observation(QueueSettings queue) {
     return queue.mode() == Mode.OBSERVE ? totals(queue.name()).observation : null;
-  }
-
-  /** What the statements in observe mode would have been charged to a limit that queues share. */
-  AtomicLong observedUse(Limit shared) {
-    return observedUse.computeIfAbsent(shared, limit -> new AtomicLong());
   }
 
   void wouldWait(String queue) {

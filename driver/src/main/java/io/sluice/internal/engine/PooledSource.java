@@ -26,9 +26,7 @@ public final class PooledSource extends ConnectionSource {
     @Nullable Session in(Connection lent) throws SQLException;
   }
 
-  /** How often to look for connections that the pool has taken back, when that matters and not. */
-  private static final long URGENT_SWEEP_NANOS = 250_000_000;
-
+  /** How often to look for connections that the pool has taken back, while it is not full. */
   private static final long ROUTINE_SWEEP_NANOS = 10_000_000_000L;
 
   final PoolAdapter adapter;
@@ -41,6 +39,7 @@ public final class PooledSource extends ConnectionSource {
   /** The callers that found the limit full, and wait in the pool itself. */
   private final AtomicInteger waitingInPool = new AtomicInteger();
 
+  private volatile long reportedSize = Limit.NONE;
   private volatile long timeoutNanos = Limit.NONE;
   private volatile boolean lendsInterchangeably;
 
@@ -48,7 +47,7 @@ public final class PooledSource extends ConnectionSource {
   private volatile @Nullable SQLException lastFailure;
 
   private volatile boolean closed;
-  private volatile boolean sweeping;
+
   private long lastSweep = System.nanoTime();
 
   private PooledSource(
@@ -68,13 +67,10 @@ public final class PooledSource extends ConnectionSource {
       DataSource dataSource,
       Requester requester,
       @Nullable SessionFinder inner) {
-    for (ConnectionSource source : database.engine.connectionSources) {
-      if (source instanceof PooledSource known && known.adapter.adapts(dataSource)) {
-        return known;
-      }
-    }
+    PoolAdapter adapter = PoolBrand.adapterFor(dataSource);
     PooledSource pool =
-        new PooledSource(database, PoolBrand.adapterFor(dataSource), requester, inner);
+        database.pooledSources.computeIfAbsent(
+            dataSource, same -> new PooledSource(database, adapter, requester, inner));
     database.engine.activate(pool);
     return pool;
   }
@@ -227,7 +223,6 @@ public final class PooledSource extends ConnectionSource {
   /** Called once the pool has been closed, which not every pool can say of itself. */
   public void closed() {
     closed = true;
-    Timer.wake();
   }
 
   @Override
@@ -242,38 +237,36 @@ public final class PooledSource extends ConnectionSource {
   @Override
   void resize() {
     long set = engine.router().settings().poolSize();
-    long size = set == Settings.NONE ? adapter.size() : set;
+    long size = set == Settings.NONE ? reportedSize : set;
     if (size != limit.capacity()) {
       engine.scheduler.resize(limit, size);
     }
+  }
+
+  @Override
+  void refresh() {
+    reportedSize = adapter.size(); // A pool can be resized while it runs.
     timeoutNanos = TimeUnit.MILLISECONDS.toNanos(adapter.timeoutMillis()); // NONE stays NONE.
     lendsInterchangeably = adapter.lendsInterchangeably();
+    resize();
+  }
+
+  /** It may block: c3p0's {@code isClosed} waits for a commit, and DBCP2's may connect. */
+  @Override
+  void findLostConnections(long now) {
+    boolean urgent = limit.used() >= limit.capacity() || line.pending() > 0 || isOver();
+    if (urgent || now - lastSweep >= ROUTINE_SWEEP_NANOS) {
+      lastSweep = now;
+      for (Session session : sessions) {
+        session.holder.writeOffIfLost(adapter);
+      }
+    }
   }
 
   @Override
   long tick(long now) {
-    resize(); // A pool can be resized while it runs.
     relieveCrowd();
-    boolean urgent = limit.used() >= limit.capacity() || line.pending() > 0 || isOver();
-    if (limit.used() > 0
-        && !sweeping
-        && now - lastSweep >= (urgent ? URGENT_SWEEP_NANOS : ROUTINE_SWEEP_NANOS)) {
-      lastSweep = now;
-      Timer.errand("sluice-sweep", this::sweep);
-    }
     return super.tick(now);
-  }
-
-  /** Not for the timer: c3p0's {@code isClosed} waits for a commit, and DBCP2's may connect. */
-  private void sweep() {
-    sweeping = true;
-    try {
-      for (Session session : sessions) {
-        session.holder.writeOffIfLost(adapter);
-      }
-    } finally {
-      sweeping = false;
-    }
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.sluice.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
@@ -67,7 +66,7 @@ final class Rounds {
       return limit - ran;
     }
     execution.stop(
-        Reason.STATEMENT_TIMEOUT,
+        Watch.Source.TIMEOUT,
         "the statement outran %s: it waited %s and ran %s"
             .formatted(name, Errors.millis(waited), Errors.millis(ran)));
     return NEVER;

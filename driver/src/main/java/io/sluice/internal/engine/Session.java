@@ -254,7 +254,7 @@ public final class Session extends Executions {
 
   private void transactionEnded() {
     transaction.end();
-    endStreams(null);
+    endStreams();
   }
 
   /** Ends all waits, and closes the connection or returns it to its pool. */
@@ -335,7 +335,7 @@ public final class Session extends Executions {
   /** Notes a statement that reached the database. */
   void ran(Shape shape, boolean succeeded) {
     if (transaction.ran(shape, succeeded)) {
-      endStreams(null);
+      endStreams();
       followAutoCommit();
     } else if (succeeded && (!shape.has(Trait.MANAGED) || shape.has(Trait.MULTI))) {
       followAutoCommit();
@@ -357,7 +357,8 @@ public final class Session extends Executions {
     }
   }
 
-  long tick(long now) {
+  /** Lets go of a connection that the application has dropped, or that its pool has taken back. */
+  void forgetIfAbandoned() {
     WeakReference<Object> owner = wrapper;
     boolean dropped = owner != null && owner.refersTo(null);
     if (dropped && holder.attached() == null) {
@@ -365,6 +366,5 @@ public final class Session extends Executions {
     } else if (!hasCurrent() && (holder.isLost() || (dropped && !isPooled()))) {
       closed();
     }
-    return visitAll(now);
   }
 }

@@ -178,8 +178,8 @@ final class SharedClaim implements Claim, Runnable {
     if (lacking == null) {
       return;
     }
-    rooms = scheduler.force(demand.rooms());
-    refusedBy = demand.fullRoom(standing, true);
+    rooms = scheduler.enterRooms(demand, standing);
+    refusedBy = rooms.refusedBy();
     if (refusedBy != null) {
       refusedFor = lacking;
       abandon();

@@ -155,7 +155,8 @@ public final class Sharing implements Member.Host, SettingsStore.Cluster {
   }
 
   /** Makes a change on top of the cluster's latest, and again if another JVM comes between. */
-  Saved change(Engine.Change change, SettingsStore store) throws ConfigException, SQLException {
+  Saved change(SettingsReloader.Change change, SettingsStore store)
+      throws ConfigException, SQLException {
     for (int attempt = 0; attempt < MOST_CONFLICTS; attempt++) {
       Member current = member;
       if (current == null || !current.refresh()) {
@@ -195,12 +196,12 @@ public final class Sharing implements Member.Host, SettingsStore.Cluster {
 
   @Override
   public void startThread(String name, Runnable task) {
-    Timer.errand(name, task);
+    Timer.startThread(name, task);
   }
 
   @Override
   public void heard() {
-    Timer.wake();
+    Timer.runAsync(engine::followCluster);
   }
 
   @Override

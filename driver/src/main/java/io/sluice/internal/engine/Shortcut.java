@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A shape's placement, kept for its next runs. Only one that follows from the settings, the
- * connection, the hints and the workload alone is kept, and only the first for each version of the
- * settings, so that threads which use a shape in different ways do not keep overwriting it.
+ * connection, the hints and the workload alone is kept.
  *
  * @param paced whether it holds only while the shape stays short
  */
@@ -49,8 +48,7 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
         && placed.needs() == Needs.PLAIN
         && !placed.queue().asksCost()
         && !execution.batch
-        && !warns
-        && !(profile.memo() instanceof Shortcut known && known.isCurrent(settings))) {
+        && !warns) {
       Requester who = execution.session.requester();
       profile.memo(
           new Shortcut(
@@ -60,11 +58,6 @@ record Shortcut(Placement placement, Requester who, Hints hints, Workload worklo
               execution.workload,
               settings.workers() != null));
     }
-  }
-
-  @SuppressWarnings("ReferenceEquality") // A reload makes new settings.
-  private boolean isCurrent(Settings settings) {
-    return placement.tariff().router().settings() == settings;
   }
 
   private static boolean routeAlike(Workload a, Workload b) {

@@ -21,6 +21,7 @@ public final class Stream {
   private static final long IDLE_NANOS = 30_000_000_000L;
 
   private final Execution execution;
+  private final ResultSet rows;
   private final ReentrantLock lock = new ReentrantLock();
 
   /** Odd while the reader is inside {@code next()}. Only the reader writes it. */
@@ -33,15 +34,17 @@ public final class Stream {
   private long stepsSeen = -1;
   private long seenAt;
 
-  Stream(Execution execution) {
+  Stream(Execution execution, ResultSet rows) {
     this.execution = execution;
+    this.rows = rows;
   }
 
-  public boolean next(ResultSet rows) throws SQLException {
+  public boolean next() throws SQLException {
     execution.session.takeThread();
     Watch stopped = execution.watch();
     if (stopped != null && !rows.isClosed()) {
       end(false);
+      discardIfStopped();
       throw stopped.refusal();
     }
     if (givenUp != null) {
@@ -64,6 +67,27 @@ public final class Stream {
       end();
     }
     return more;
+  }
+
+  /**
+   * Has the server drop the rest of a stream that Sluice has stopped, since the drivers of MariaDB
+   * and MySQL read it all in order to close it. Only the application's thread may call this: a
+   * driver may aim the cancel at whatever the connection does.
+   */
+  public void discardIfStopped() {
+    if (execution.watch() == null) {
+      return;
+    }
+    end(false);
+    try {
+      if (!rows.isClosed() && !execution.session.hasAny()) {
+        try (rows) {
+          execution.running().cancel();
+        }
+      }
+    } catch (SQLException e) {
+      Log.get().debug("A stream that was stopped ended with an error", e);
+    }
   }
 
   /** Frees the slot for good. */
@@ -108,7 +132,7 @@ public final class Stream {
       if (!ended) {
         givenUp = ticket.held();
         scheduler().release(ticket);
-        execution.work = UnreadWork.of(execution.work);
+
         execution.recount();
       }
     } finally {

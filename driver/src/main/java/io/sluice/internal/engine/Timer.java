@@ -2,8 +2,13 @@ package io.sluice.internal.engine;
 
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +16,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Statements do not sign up with it. Each tick looks at all that run and says when the next
  * could be due, so a time limit costs a statement nothing.
+ *
+ * <p>A tick does no I/O and calls no code but Sluice's. All that does is {@linkplain
+ * Engine#maintain maintenance}, which a worker thread starts every 500 ms. A step that blocks keeps
+ * its worker, and later rounds pass over it.
  */
 final class Timer implements Runnable {
   private static final long SHORTEST_SLEEP = 2_000_000;
@@ -22,6 +31,15 @@ final class Timer implements Runnable {
   private static final Set<Engine> ENGINES = ConcurrentHashMap.newKeySet();
   private static final AtomicReference<@Nullable Thread> THREAD = new AtomicReference<>();
   private static final Log.Pace FAULTS = new Log.Pace();
+
+  private static final Executor WORKERS =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          1,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          task -> daemon("sluice-worker", task));
 
   private Timer() {}
 
@@ -40,9 +58,23 @@ final class Timer implements Runnable {
     LockSupport.unpark(THREAD.get());
   }
 
-  /** Runs something that talks to a database on a thread of its own, since it may block. */
-  static void errand(String name, Runnable task) {
+  /** Runs a task that may block, at once and on another thread. */
+  static void runAsync(Runnable task) {
+    WORKERS.execute(task);
+  }
+
+  static void startThread(String name, Runnable task) {
     daemon(name, task).start();
+  }
+
+  /** Takes the lock of a step of maintenance, unless an earlier round has blocked in that step. */
+  static boolean tryLock(ReentrantLock lock) {
+    try {
+      return lock.tryLock() || lock.tryLock(1, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
   }
 
   private static void startIfNeeded() {
@@ -63,10 +95,15 @@ final class Timer implements Runnable {
 
   @Override
   public void run() {
+    long maintenanceDue = System.nanoTime() + LONGEST_SLEEP;
     try {
       while (!ENGINES.isEmpty()) {
         long start = System.nanoTime();
-        long sleep = LONGEST_SLEEP;
+        if (start - maintenanceDue >= 0) {
+          maintenanceDue = start + LONGEST_SLEEP;
+          guarded(() -> runAsync(Timer::maintainAll));
+        }
+        long sleep = maintenanceDue - start;
         for (Engine engine : ENGINES) {
           sleep = Math.min(sleep, tick(engine, start));
         }
@@ -85,10 +122,28 @@ final class Timer implements Runnable {
     try {
       return engine.tick(now);
     } catch (RuntimeException | Error e) {
-      if (FAULTS.allows(now)) {
-        Log.get().error("Sluice's timer failed, and will try again", e);
-      }
+      failed(e);
       return LONGEST_SLEEP;
+    }
+  }
+
+  private static void maintainAll() {
+    for (Engine engine : ENGINES) {
+      guarded(() -> engine.maintain(System.nanoTime()));
+    }
+  }
+
+  private static void guarded(Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException | Error e) {
+      failed(e);
+    }
+  }
+
+  private static void failed(Throwable failure) {
+    if (FAULTS.allows(System.nanoTime())) {
+      Log.get().error("Sluice's timer failed, and will try again", failure);
     }
   }
 }

@@ -24,9 +24,12 @@ final class Totals {
   /** The latest refusal, until it is logged. */
   private final AtomicReference<@Nullable String> unlogged = new AtomicReference<>();
 
-  // Guarded by the engine's lock.
+  // Guarded by the monitor's lock.
   private final Log.Pace pace = new Log.Pace();
   private Map<String, Long> logged = Map.of();
+
+  // Guarded by the engine's lock.
+
   private @Nullable QueueSettings settings;
 
   /** Figures that were observed under other limits would mislead, so they start again. */

@@ -6,13 +6,14 @@ import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.routing.Route;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One statement in observe mode: it starts at once, and what would have become of it is counted.
  *
  * <p>It is charged to its own queue's limits, so that a switch to enforcing knows what runs. Its
- * charges to the workers that queues share are kept apart, in {@link Monitor#observedUse}, where
+ * charges to the workers that queues share are kept apart, in {@link Database#observedUse}, where
  * they hold up no enforced queue.
  */
 final class Trial {
@@ -58,7 +59,7 @@ final class Trial {
     long ahead = -1;
     for (Limit limit : placed.demand().limits()) {
       if (limit.reach() == Limit.Reach.SHARED) {
-        long observed = monitor.observedUse(limit).addAndGet(placed.demand().charge(limit));
+        long observed = observedUse(limit).addAndGet(placed.demand().charge(limit));
         ahead = Math.max(ahead, waitingAhead(limit, limit.used() + observed));
       }
     }
@@ -95,6 +96,14 @@ final class Trial {
     return (used - limit.capacity() - 1) / charge;
   }
 
+  private AtomicLong observedUse(Limit shared) {
+    return execution
+        .session
+        .database()
+        .observedUse
+        .computeIfAbsent(shared, limit -> new AtomicLong());
+  }
+
   private long room() {
     return placed.demand().rooms().limits().stream()
         .mapToLong(Limit::capacity)
@@ -107,7 +116,7 @@ final class Trial {
     observation.ended();
     for (Limit limit : placed.demand().limits()) {
       if (limit.reach() == Limit.Reach.SHARED) {
-        monitor.observedUse(limit).addAndGet(-placed.demand().charge(limit));
+        observedUse(limit).addAndGet(-placed.demand().charge(limit));
       }
     }
     if (nanos > 0) {

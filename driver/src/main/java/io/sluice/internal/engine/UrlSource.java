@@ -119,7 +119,7 @@ public final class UrlSource extends ConnectionSource {
         oldest = spares.peekLast()) {
       if (spares.removeLastOccurrence(oldest)) {
         Connection connection = oldest.connection;
-        Timer.errand("sluice-close", () -> close(connection));
+        Timer.runAsync(() -> close(connection));
       }
     }
     return super.tick(now);

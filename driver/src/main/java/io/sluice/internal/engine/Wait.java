@@ -48,6 +48,7 @@ final class Wait implements Runnable {
   private final ConnectionSource source;
   private final Scheduler scheduler;
   private final Holdings holdings;
+  private final long queryTimeout;
 
   /** Null if nobody can be waiting for what the statement holds. */
   private final @Nullable Deadlock deadlock;
@@ -73,6 +74,8 @@ final class Wait implements Runnable {
   Wait(Execution execution, Placement placement) {
     this.since = System.nanoTime();
     this.execution = execution;
+    int seconds = execution.work().timeoutSeconds();
+    this.queryTimeout = seconds > 0 ? TimeUnit.SECONDS.toNanos(seconds) : NEVER;
     this.placement = placement;
     this.source = execution.session.source;
     this.scheduler = source.engine.scheduler;
@@ -137,7 +140,7 @@ final class Wait implements Runnable {
 
   private void giveBackConnection() {
     if (source instanceof PooledSource pool) {
-      execution.work.giveBackConnection();
+      execution.work().giveBackConnection();
       if (isDetached()) {
         poolTimeout = new PoolTimeout(pool, System.nanoTime() - since, false);
         amend();
@@ -245,8 +248,7 @@ final class Wait implements Runnable {
 
   /** The value of {@code setQueryTimeout} in nanoseconds, or the greatest long for none. */
   long queryTimeout() {
-    int seconds = execution.work.timeoutSeconds();
-    return seconds > 0 ? TimeUnit.SECONDS.toNanos(seconds) : NEVER;
+    return queryTimeout;
   }
 
   /** The limit that the statement waits for now, if any. */
@@ -297,7 +299,7 @@ final class Wait implements Runnable {
     String why;
     if (execution.watch() != null) {
       why = "the statement was cancelled";
-    } else if (execution.work.wasClosed() || execution.session.isClosed()) {
+    } else if (execution.work().wasClosed() || execution.session.isClosed()) {
       why = "the statement or its connection was closed";
     } else if (execution.thread.isInterrupted()) {
       why = "the thread was interrupted";

@@ -15,6 +15,14 @@ import org.jspecify.annotations.Nullable;
  * statement, so the timer repeats it, at growing intervals, until the statement ends.
  */
 final class Watch {
+  /** Who wants the statement stopped. */
+  enum Source {
+    /** By {@code Statement.cancel}. What that does to a stream is up to the driver. */
+    APPLICATION,
+    OPERATOR,
+    TIMEOUT
+  }
+
   /** Makes the first reason to stop a statement the only one. */
   static final ReentrantLock LOCK = new ReentrantLock();
 
@@ -24,17 +32,23 @@ final class Watch {
   private static final Set<String> OWN_FAULTS = Set.of("08", "22", "23", "40", "42");
 
   private final Execution execution;
+  private final Source source;
   private final Reason reason;
   private final String why;
   private long interval = FIRST_RETRY_NANOS;
   private long due;
 
-  Watch(Execution execution, Reason reason, String why) {
+  Watch(Execution execution, Source source, String why) {
     this.execution = execution;
-    this.reason = reason;
+    this.source = source;
+    this.reason = source == Source.TIMEOUT ? Reason.STATEMENT_TIMEOUT : Reason.CANCELLED;
     this.why = why;
     // Whoever cancels sends the first one; a time limit has only the timer.
     this.due = System.nanoTime() + (reason == Reason.CANCELLED ? interval : -interval);
+  }
+
+  boolean stopsStream() {
+    return source != Source.APPLICATION;
   }
 
   /** Tells the driver, if the database is working on the statement. */
@@ -49,12 +63,14 @@ final class Watch {
     try {
       Phase phase = execution.phase();
       Connection real = session.holder.attached();
-      if (phase == Phase.STREAMING && !requireNonNull(execution.stream).isFetching()) {
+      if (phase == Phase.STREAMING && !stopsStream()) {
+        return;
+      } else if (phase == Phase.STREAMING && !requireNonNull(execution.stream).isFetching()) {
         execution.endStream();
       } else if (real != null && (phase == Phase.STREAMING || (phase == Phase.RUNNING && repeat))) {
-        session.dialect().cancelStream(real, execution.work.running());
+        session.dialect().cancelStream(real, execution.running());
       } else if (phase == Phase.RUNNING) {
-        execution.work.running().cancel();
+        execution.running().cancel();
       }
     } finally {
       session.connectionLock().unlock();
@@ -67,7 +83,7 @@ final class Watch {
       due = now + interval;
       interval *= 2;
       if (!execution.session.connectionLock().isLocked()) {
-        Timer.errand("sluice-cancel", () -> interruptQuietly(repeat));
+        Timer.runAsync(() -> interruptQuietly(repeat));
       }
     }
     return due - now;

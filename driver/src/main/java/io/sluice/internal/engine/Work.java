@@ -2,7 +2,6 @@ package io.sluice.internal.engine;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,18 +20,10 @@ public interface Work {
    */
   record Part(String sql, @Nullable Binder binder, int times) {}
 
-  /** The driver's statement. Asked only once the statement has started. */
-  Statement running();
-
   /** The value of {@code setQueryTimeout}. */
   int timeoutSeconds();
 
   boolean wasClosed();
-
-  /** Whether this is that statement, or stands for it. */
-  default boolean is(Work statement) {
-    return this == statement;
-  }
 
   /** What a cost is asked of, or null if the parameters cannot be bound a second time. */
   @Nullable List<Part> parts(boolean batch);

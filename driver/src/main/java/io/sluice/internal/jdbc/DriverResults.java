@@ -16,6 +16,9 @@ final class DriverResults implements Results {
   /** Whether Sluice took the current result from the driver, and the application has not yet. */
   private boolean rowsUnclaimed;
 
+  /** Holds the slot of the current result. Any thread may end it, by closing the statement. */
+  private volatile @Nullable Stream stream;
+
   private @Nullable Cursors cursors;
 
   /** Sluice's own, which goes before the driver's. */
@@ -39,6 +42,12 @@ final class DriverResults implements Results {
             ? SluiceResultSet.create(owner.connection, owner, produced)
             : StreamingResultSet.create(owner.connection, owner, produced, stream);
     rowsUnclaimed = unclaimed;
+    if (stream != null) {
+      this.stream = stream;
+      if (owner.wasClosed()) {
+        stream.end(); // Whoever closed it saw no stream yet.
+      }
+    }
   }
 
   @Nullable ResultSet rows() {
@@ -59,9 +68,25 @@ final class DriverResults implements Results {
 
   void forgetRows() {
     if (rows != null) {
-      owner.session.endStreams(owner);
+      discardStoppedStream();
+      endStream();
       rows = null;
       rowsUnclaimed = false;
+    }
+  }
+
+  void discardStoppedStream() {
+    Stream open = stream;
+    if (open != null) {
+      open.discardIfStopped();
+    }
+  }
+
+  void endStream() {
+    Stream open = stream;
+    if (open != null) {
+      stream = null;
+      open.end();
     }
   }
 

@@ -212,8 +212,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     Execution execution = session.execution(sql, this, returns == Returns.COUNTS);
     try {
       execution.admit();
-      reopen();
-      execution.start();
+      execution.start(reopen());
       T result = send(call);
       ResultSet produced = rowsOf(result, returns);
       takeRows(produced, returns, execution.succeeded(produced));
@@ -308,11 +307,12 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     pinning().used();
     Statement opened = real;
     try {
+      driverResults.discardStoppedStream();
       if (opened != null) {
         opened.close();
       }
     } finally {
-      session.endStreams(this);
+      driverResults.endStream();
     }
     if (wasOpen) {
       pinning().closed();
@@ -325,11 +325,6 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     // Another thread may be giving the connection back, and closes the driver's statement for that.
     boolean closedByDriver = opened != null && opened.isClosed();
     return (opened != null && opened == real) ? closedByDriver : (closed || session.isClosed());
-  }
-
-  @Override
-  public final Statement running() {
-    return requireNonNull(real);
   }
 
   @Override

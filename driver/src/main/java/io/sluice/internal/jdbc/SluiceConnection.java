@@ -185,7 +185,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
     if (real == null) {
       return; // It was given back with no transaction.
     }
-    session.endStreams(null);
+    session.endStreams();
     try {
       if (commit) {
         real.commit();

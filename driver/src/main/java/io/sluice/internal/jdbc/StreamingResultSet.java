@@ -22,12 +22,13 @@ public abstract class StreamingResultSet extends SluiceResultSet implements Resu
 
   @Override
   public boolean next() throws SQLException {
-    return stream.next(delegate());
+    return stream.next();
   }
 
   @Override
   public void close() throws SQLException {
     try {
+      stream.discardIfStopped();
       super.close();
     } finally {
       stream.end();

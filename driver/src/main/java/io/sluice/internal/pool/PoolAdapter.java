@@ -42,10 +42,6 @@ public class PoolAdapter {
     }
   }
 
-  public final boolean adapts(DataSource other) {
-    return source == other;
-  }
-
   /** The most connections that the pool lends. */
   public long size() {
     return NONE;

@@ -3,8 +3,11 @@ package io.sluice.internal.admission;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.internal.admission.Limit.Reach;
+import io.sluice.testing.Task;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
 import org.junit.jupiter.api.Test;
 
 class SchedulerTest {
@@ -67,6 +70,40 @@ class SchedulerTest {
     assertThat(slots.used()).isZero();
     arrive("slot only", slot(0));
     assertThat(started).containsExactly("holder", "slot only");
+  }
+
+  @Test
+  void aSlotThatIsKeptForAWaiterIsSoInAPartOfALimitToo() {
+    Limit workers = new Limit("workers", Reach.SHARED, 1);
+    scheduler.resize(slots, 6);
+    scheduler.divide(slots, 3);
+    arrive("worker", Demand.of(new Group(), 25).plus(workers, 1));
+    arrive("first", slot(25));
+    Ticket second = arrive("second", slot(25));
+    arrive("needs both", slot(25).plus(workers, 1));
+    scheduler.release(second);
+    arrive("later", slot(25));
+    assertThat(started).containsExactly("worker", "first", "second");
+  }
+
+  @Test
+  void ofTwoThatWaitElsewhereAndRaceForTheLastPlaceJustOneGetsIt() {
+    Demand demand = slot(25).waitingIn(new Limit("room", Reach.QUEUE, 1));
+    CyclicBarrier together = new CyclicBarrier(2);
+    Callable<Integer> racer =
+        () -> {
+          int places = 0;
+          for (int round = 0; round < 2000; round++) {
+            together.await();
+            Ticket place = scheduler.enterRooms(demand, Standing.ORDINARY);
+            together.await();
+            places += place.refusedBy() == null ? 1 : 0;
+            scheduler.release(place);
+          }
+          return places;
+        };
+    Task<Integer> one = Task.start(racer);
+    assertThat(Task.start(racer).result() + one.result()).isEqualTo(2000);
   }
 
   @Test

@@ -27,7 +27,7 @@ class ReloadReportsTest {
   private void edit(String text) throws Exception {
     Files.writeString(file, text);
     for (int i = 0; i < 2; i++) {
-      engine.tick(System.nanoTime() + 1_000_000_000);
+      engine.maintain(System.nanoTime());
     }
   }
 
