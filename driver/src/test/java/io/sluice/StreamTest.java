@@ -78,6 +78,36 @@ class StreamTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(Way.class)
+  void onAnUnknownDriverASlotIsHeldUntilTheRowsEnd(Way way) throws Exception {
+    try (Rig rig = rig(H2, way, "dialect=generic");
+        Connection connection = rig.connect()) {
+      Statement statement = connection.createStatement();
+      statement.setFetchSize(0);
+      ResultSet rows = statement.executeQuery(ROWS);
+      while (rows.next()) {
+        assertThat(rig.submit(ROWS).failure()).isInstanceOf(Refusal.class);
+      }
+      assertThat(rig.submit(ROWS).result()).isEqualTo("1");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Way.class)
+  void resultsThatAreNeverClosedHoldFewSlotsAndNeverStopTheirOwnThread(Way way) throws Exception {
+    try (Rig rig = rig(H2, way, "dialect=generic")) {
+      try (Connection connection = rig.connect()) {
+        for (int i = 0; i < 1000; i++) {
+          assertThat(connection.createStatement().executeQuery(ROWS).next()).isTrue();
+        }
+        assertThat(rig.running(QUEUE)).isEqualTo(8);
+        assertThat(rig.query(ROWS)).isEqualTo("1");
+      }
+      assertThat(rig.running(QUEUE)).isZero();
+    }
+  }
+
   enum End {
     CLOSE_ROWS,
     CLOSE_STATEMENT,

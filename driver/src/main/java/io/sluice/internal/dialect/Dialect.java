@@ -15,10 +15,13 @@ import java.util.OptionalDouble;
 public interface Dialect {
   Lexicon lexicon();
 
-  /** Whether the database is still working on {@code rows} now that {@code execute} returned. */
+  /**
+   * Whether the database is still working on {@code rows} now that {@code execute} returned. JDBC
+   * cannot tell, and drivers such as SQLite's compute each row in {@code next()} at any fetch size.
+   */
   default boolean streams(Statement statement, ResultSet rows, boolean autoCommit)
       throws SQLException {
-    return statement.getFetchSize() != 0;
+    return true;
   }
 
   /** Stops the database's work on a stream, while another thread is inside its {@code next()}. */

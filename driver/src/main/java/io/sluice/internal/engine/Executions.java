@@ -33,6 +33,9 @@ public abstract sealed class Executions permits Session {
           AtomicReferenceFieldUpdater.newUpdater(
               Executions.class, ReentrantLock.class, "connectionLock");
 
+  /** The most results of one connection that hold a slot. */
+  private static final int MAX_STREAMS = 8;
+
   private volatile @Nullable Execution current;
   private volatile @Nullable List<Execution> others;
   private volatile @Nullable ReentrantLock connectionLock;
@@ -143,9 +146,17 @@ public abstract sealed class Executions permits Session {
     } while (!OTHERS.compareAndSet(this, before, after.isEmpty() ? null : after));
   }
 
-  /** Keeps an execution that outlives its {@code execute} call. */
+  /**
+   * Keeps an execution that outlives its {@code execute} call. Past {@link #MAX_STREAMS} it takes
+   * the place of the latest, since an application that never closes its results reads only the
+   * outer loops and the newest.
+   */
   void keep(Execution execution) {
     if (current == execution) {
+      List<Execution> earlier = others();
+      if (earlier.size() >= MAX_STREAMS) {
+        earlier.get(earlier.size() - 1).endStream();
+      }
       changeOthers(execution, true);
       CURRENT.lazySet(this, null);
     }
