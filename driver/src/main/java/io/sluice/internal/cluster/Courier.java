@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.SharedChanges;
+import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.UUID;
@@ -37,6 +39,7 @@ final class Courier implements Runnable {
 
   private volatile @Nullable RedisSession session;
   private volatile boolean stopped;
+  private List<InetSocketAddress> nodes = List.of();
 
   Courier(
       ClusterSettings settings,
@@ -109,14 +112,18 @@ final class Courier implements Runnable {
       // Statements may still come, and are served.
     }
     String jvm = UUID.randomUUID().toString();
+    long lastRetry = System.nanoTime() - timing.beat().toNanos();
     for (long number = 1; !stopped; number++) {
       long next = System.nanoTime() + timing.beat().toNanos();
       try {
         serve(jvm, number);
       } catch (RuntimeException | Error e) {
-        boolean reconnectsAtOnce =
-            !roll.isRegrouping() && ledger.isOpen() && next - System.nanoTime() < 0;
-        if (!reconnectsAtOnce) {
+        // A session that fails at once every time would otherwise be begun again without a pause.
+        boolean mayRetry = System.nanoTime() - lastRetry > timing.beat().toNanos();
+        if (mayRetry && !roll.isRegrouping() && ledger.isOpen()) {
+          lastRetry = System.nanoTime();
+          next = lastRetry;
+        } else {
           roll.lost(describe(e));
         }
       }
@@ -148,11 +155,12 @@ final class Courier implements Runnable {
   private void serve(String jvm, long number) {
     roll.begin();
     calling.lock();
-    try (Redis redis = new Redis(settings, timing, jvm)) {
+    try (Redis redis = Redis.connect(settings, timing, jvm, nodes)) {
+      nodes = redis.nodes;
       RedisSession current = new RedisSession(redis, ledger, bell, timing, jvm, number);
       session = current;
       host.startThread("sluice-cluster-listener", current::listen);
-      RedisSession.Beat joined = current.join(changes);
+      RedisSession.Beat joined = awaitOthers(current, current.join(changes));
       changes = joined.changes();
       roll.joined(joined.census());
       beat(current); // Carries whatever started on this JVM's share while it joined.
@@ -165,6 +173,22 @@ final class Courier implements Runnable {
       session = null;
       calling.unlock();
     }
+  }
+
+  /**
+   * If Redis has lost the sessions with no outage, the other JVMs hear of this one's join and state
+   * their slots at once. Until they have, those slots would look free.
+   */
+  private RedisSession.Beat awaitOthers(RedisSession current, RedisSession.Beat joined) {
+    RedisSession.Beat latest = joined;
+    long deadline = System.nanoTime() + timing.timeout().toNanos() / 2;
+    while (ledger.isWhole()
+        && latest.census().jvms() < roll.census.jvms()
+        && deadline - System.nanoTime() > 0) {
+      bell.rest(timing.beat().toNanos() / 10);
+      latest = current.look(latest.changes());
+    }
+    return latest;
   }
 
   private void step(RedisSession current) {

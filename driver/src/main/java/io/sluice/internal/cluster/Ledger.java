@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What this JVM holds and awaits, and which of that Redis has yet to hear. It does no I/O.
  *
- * <p>The ledger is the truth and Redis a copy. While it is closed, nothing waits in it and what is
+ * <p>The ledger is the truth and Redis a copy. While it is closed, no wait begins in it and what is
  * held is only noted; each new session with Redis begins by sending all of that. So a restart, a
  * lapsed lease and a lost message are repaired in the same way. No id is used twice, so a late
  * grant cannot start another statement.
@@ -43,7 +43,7 @@ final class Ledger {
     try {
       if (!present.equals(quorum)) {
         quorum = present;
-        endWaits();
+        endWaits(false);
       }
       open = true;
     } finally {
@@ -51,23 +51,45 @@ final class Ledger {
     }
   }
 
-  /** Ends every wait. */
+  /**
+   * Ends every wait, but those for a full limit only if the ledger was closed before. Other JVMs
+   * may hold more than their shares of such a limit, and get until the next attempt to drop to
+   * them.
+   */
   void close() {
     lock.lock();
     try {
+      endWaits(open);
       open = false;
-      endWaits();
     } finally {
       lock.unlock();
     }
   }
 
-  private void endWaits() {
+  private void endWaits(boolean sparesContended) {
     for (Entry entry : new ArrayList<>(entries.values())) {
-      if (entry.state != State.HELD) {
+      if (entry.state == State.HELD) {
+        continue;
+      } else if (sparesContended && entry.contended) {
+        entry.state = State.WAITING; // A join that failed has marked it to be asked again.
+      } else {
         end(entry);
         entry.onChange.run();
       }
+    }
+  }
+
+  /** The id of the entry that has waited in Redis for longest, or 0. */
+  long oldestWaiter() {
+    lock.lock();
+    try {
+      return entries.values().stream()
+          .filter(entry -> entry.state == State.WAITING)
+          .mapToLong(entry -> entry.id)
+          .min()
+          .orElse(0);
+    } finally {
+      lock.unlock();
     }
   }
 

@@ -7,9 +7,12 @@ import io.sluice.internal.config.ClusterSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.CommandArguments;
@@ -21,6 +24,8 @@ import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.RedisProtocol;
 import redis.clients.jedis.SslOptions;
 import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.exceptions.JedisMovedDataException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 import redis.clients.jedis.util.JedisURIHelper;
@@ -34,26 +39,45 @@ final class Redis implements AutoCloseable {
   /** Changes with the layout of the keys, so that versions which differ in it never meet. */
   private static final int FORMAT = 1;
 
-  private static final int DEFAULT_PORT = 6379;
-
   private final String prefix;
   private final List<String> keys = new ArrayList<>();
   private final Connection commands;
   private final Connection messages;
-  private final Script admit = new Script(read("quick.lua") + read("admit.lua"));
+  private final Script admit = new Script(read("admit.lua"));
   private final Script store = new Script(read("store.lua"));
 
-  /** Connects, and subscribes to the messages for this JVM and for all. */
-  Redis(ClusterSettings settings, Timing timing, String jvm) {
+  /** In a Redis Cluster, the node that has the keys and then the others. Otherwise empty. */
+  final List<InetSocketAddress> nodes = new ArrayList<>();
+
+  /**
+   * Connects through the first node that leads to the keys, and subscribes to the messages for this
+   * JVM and for all.
+   *
+   * @param known the {@link #nodes} of the last session, which are tried before those that are set
+   */
+  static Redis connect(
+      ClusterSettings settings, Timing timing, String jvm, List<InetSocketAddress> known) {
+    Set<InetSocketAddress> seeds = new LinkedHashSet<>(known);
+    seeds.addAll(settings.redis().nodes());
+    JedisException failure = null;
+    for (InetSocketAddress seed : seeds) {
+      try {
+        return new Redis(
+            settings, timing, jvm, new HostAndPort(seed.getHostString(), seed.getPort()));
+      } catch (JedisException e) {
+        failure = failure == null ? e : failure;
+      }
+    }
+    throw requireNonNull(failure);
+  }
+
+  private Redis(ClusterSettings settings, Timing timing, String jvm, HostAndPort seed) {
     // The braces put all keys in one slot of a Redis Cluster.
     prefix = "{" + settings.name() + "}:sluice" + FORMAT + ":";
     for (String key : List.of("jvms", "claims", "counts", "lanes", "waiting", "settings")) {
       keys.add(prefix + key);
     }
-    URI uri = settings.redis().uri();
-    JedisClientConfig config = config(uri, (int) timing.timeout().toMillis());
-    HostAndPort seed =
-        new HostAndPort(uri.getHost(), uri.getPort() < 0 ? DEFAULT_PORT : uri.getPort());
+    JedisClientConfig config = config(settings.redis().uri(), (int) timing.timeout().toMillis());
     HostAndPort owner = seed;
     Connection first = new Connection(seed, config);
     Connection second = null;
@@ -65,11 +89,12 @@ final class Redis implements AutoCloseable {
         close(first);
         first = new Connection(owner, config);
       }
+      addNodes(first, owner);
       second = new Connection(owner, config);
       second.sendCommand(Command.SUBSCRIBE, prefix + jvm, prefix + "all");
       second.getMany(2).forEach(Redis::throwIfError);
-      // Each heartbeat sends this JVM a message, so a long silence is a broken connection.
-      second.setSoTimeout((int) timing.lease().toMillis() / 2);
+      // Each heartbeat sends this JVM a message, so one that is overdue means a broken connection.
+      second.setSoTimeout((int) timing.beat().plus(timing.timeout()).toMillis());
     } catch (RuntimeException e) {
       close(first);
       close(second);
@@ -77,6 +102,26 @@ final class Redis implements AutoCloseable {
     }
     commands = first;
     messages = second;
+  }
+
+  private void addNodes(Connection to, HostAndPort owner) {
+    try {
+      Object ranges = to.executeCommand(new CommandArguments(Command.CLUSTER).add("SLOTS"));
+      nodes.add(InetSocketAddress.createUnresolved(owner.getHost(), owner.getPort()));
+      // A range is its first and last slot, and then a host and a port for each node that has it.
+      for (Object range : (List<?>) ranges) {
+        for (Object part : (List<?>) range) {
+          if (part instanceof List<?> node
+              && node.get(0) instanceof byte[] host
+              && host.length > 1) {
+            nodes.add(
+                InetSocketAddress.createUnresolved(text(host), ((Long) node.get(1)).intValue()));
+          }
+        }
+      }
+    } catch (JedisDataException noClusterOrNoRight) {
+      // The nodes of the settings are then the only ones to try.
+    }
   }
 
   private static JedisClientConfig config(URI uri, int timeoutMillis) {

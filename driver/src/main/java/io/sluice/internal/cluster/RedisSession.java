@@ -55,6 +55,11 @@ final class RedisSession {
     return renew("beat", ledger.drain(), known);
   }
 
+  /** A heartbeat that carries no news, and so starts nothing. */
+  Beat look(SharedChanges known) {
+    return renew("beat", List.of(), known);
+  }
+
   /** The nanoseconds until a heartbeat is due, at this pace or because something has happened. */
   long untilBeat(long pace) {
     return beatWanted || failure.get() != null ? 0 : renewed + pace - System.nanoTime();
@@ -138,7 +143,8 @@ final class RedisSession {
   private Beat renew(String mode, List<String> news, SharedChanges known) {
     beatWanted = false;
     long sent = System.nanoTime();
-    List<?> reply = call(mode, news, Long.toString(known.version()), firstLease);
+    String oldest = Long.toString(ledger.oldestWaiter());
+    List<?> reply = call(mode, news, Long.toString(known.version()), firstLease, oldest);
     renewed = sent;
     firstLease = Redis.text(reply.get(5));
     long version = Long.parseLong(Redis.text(reply.get(3)));

@@ -1,4 +1,4 @@
--- Applies what quick.lua has left of one JVM's news, then starts every waiter that fits.
+-- Applies one JVM's news, then starts every waiter that fits.
 --
 -- jvms     sorted set: each JVM, by the time at which its lease lapses
 -- claims   hash: each JVM's session under its name, and each of its claims under NAME/ID: its
@@ -8,7 +8,19 @@
 -- lanes    hash: the waiters that need the same limits, and when their tenant last had a turn
 -- waiting  sorted set, in the order of its members' text: lane, rank, claim
 --
--- Times are microseconds of this server's clock. JVMs send only durations.
+-- The other keys all follow from claims, and claims from what the JVMs state as they join.
+--
+-- A piece of news is a verb and a number. After "ask" or "hold" come the words of a claim: class,
+-- time waited, tenant, how many charges, and for each its limit, amount, capacity and whether it is
+-- needed. Times are microseconds of this server's clock. JVMs send only durations.
+local jvms, claims, counts, lanes, waiting, settings = unpack(KEYS)
+local channels, me, session, lease, mode = unpack(ARGV, 1, 5)
+-- A join or a beat has three more: the version of the JVM's settings, its session's first lease,
+-- and the number of its oldest waiter.
+local renews = mode == 'join' or mode == 'beat'
+local position = renews and 8 or 5
+local answers = {}
+
 local LANE, CLASS, TIME = 40, 3, 16
 
 -- Taking a free slot needs no clock.
@@ -80,10 +92,17 @@ local function answer(id, index, used)
   answers[#answers + 1] = used
 end
 
+local function list(claim)
+  for _, charge in ipairs(claim.charges) do add('w' .. charge.limit, 1) end
+  redis.call('HSETNX', lanes, claim.lane, 0)
+  redis.call('ZADD', waiting, 0, claim.place)
+  keep(lanes)
+  keep(waiting)
+end
+
 local function enqueue(claim)
   local needs = {claim.tenant}
   for _, charge in ipairs(claim.charges) do
-    add('w' .. charge.limit, 1)
     if charge.needed then needs[#needs + 1] = charge.limit end
   end
   claim.since = now() - claim.waited
@@ -91,10 +110,7 @@ local function enqueue(claim)
   claim.place = claim.lane .. claim.class .. digits(claim.since) .. claim.id
   redis.call('HSET', claims, claim.id,
     cmsgpack.pack(claim.words, false, claim.since, claim.lane, claim.place))
-  redis.call('HSETNX', lanes, claim.lane, 0)
-  redis.call('ZADD', waiting, 0, claim.place)
-  keep(lanes)
-  keep(waiting)
+  list(claim)
 end
 
 local function first(lane)
@@ -207,17 +223,44 @@ local function argument()
   return ARGV[position]
 end
 
--- The keys make sense only together. If one was evicted, all JVMs begin again.
-if mode ~= 'work' and (redis.call('EXISTS', jvms, claims) + redis.call('HEXISTS', counts, '') < 3
-    or redis.call('EXISTS', lanes, waiting) == 1) then
-  redis.call('DEL', jvms, claims, counts, lanes, waiting)
+local function rebuild()
+  redis.call('DEL', counts, lanes, waiting)
+  for _, id in ipairs(redis.call('HKEYS', claims)) do
+    local claim = string.find(id, '/') and load(id)
+    if not claim then
+      redis.call('ZADD', jvms, 'NX', digits(now() + lease / 2), id)
+    elseif claim.place then
+      list(claim)
+    else
+      take(claim)
+      for _, charge in ipairs(claim.charges) do stamp(charge.limit) end
+      if claim.passed then add('r' .. claim.passed, 1) end
+    end
+  end
+  -- The empty field keeps the hash while nothing is counted, and shows that it is not a new one.
+  redis.call('HSET', counts, '', 0)
+  keep(jvms)
+  keep(counts)
 end
+
+-- If claims is lost, no session is known any more, and all JVMs join again.
+if mode ~= 'join' and redis.call('HGET', claims, me) ~= session then return false end
+if mode == 'join' and redis.call('EXISTS', claims) == 0 then redis.call('DEL', jvms) end
+
+-- Redis deletes lanes and waiting when they are empty, so only a waiter shows the loss of both.
+local oldest = mode == 'beat' and load(me .. '/' .. ARGV[8])
+if redis.call('EXISTS', lanes, waiting) == 1
+    or redis.call('EXISTS', jvms) + redis.call('HEXISTS', counts, '') < 2
+    or (oldest and oldest.place and not (redis.call('ZSCORE', waiting, oldest.place)
+      and redis.call('HGET', lanes, oldest.lane))) then
+  rebuild()
+end
+-- The message of its grant may have been lost.
+if oldest and not oldest.place then answer(oldest.id, oldest.passed and -1 or 0, 0) end
 
 if mode == 'join' then
   forget(me)
   redis.call('HSET', claims, me, session)
-elseif redis.call('HGET', claims, me) ~= session then
-  return false
 end
 
 if mode == 'leave' then
@@ -227,8 +270,6 @@ elseif renews then
   -- until the JVM has the answer it starts statements on its share.
   redis.call('ZADD', jvms, digits(now() + (mode == 'join' and lease / 2 or lease)), me)
   for _, lapsed in ipairs(redis.call('ZRANGEBYSCORE', jvms, 0, digits(now()))) do forget(lapsed) end
-  -- The empty field keeps the hash, and with it its expiry, while nothing is counted.
-  redis.call('HSET', counts, '', 0)
   for i = 1, 5 do keep(KEYS[i]) end
   redis.call('PUBLISH', channels .. me, '')
 end

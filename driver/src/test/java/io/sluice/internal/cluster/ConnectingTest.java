@@ -38,16 +38,29 @@ class ConnectingTest {
   @Test
   void aUserWithOnlyTheDocumentedRightsLogsInAndThePasswordIsNeverShown() throws Exception {
     fleet.redis.start();
-    String rights =
-        "on >hunter@2 ~{sluice}:* &{sluice}:* +@read +@write +@scripting +@pubsub +time +select";
-    fleet.redis.cli(("acl setuser app " + rights).split(" "));
-    fleet.redis.cli("acl", "setuser", "default", "off");
+    String page = Files.readString(Path.of("..", "docs", "cluster.md"));
+    int start = page.indexOf("ACL SETUSER");
+    String command = page.substring(start, page.indexOf("```", start));
+    fleet.redis.cli(
+        command.replace("PASSWORD", "hunter@2").replace("shop", "sluice").split("\\s+"));
+    for (String refused : List.of("flushall", "flushdb", "keys *", "scan 0", "script flush")) {
+      assertThat(fleet.redis.cli(("acl dryrun app " + refused).split(" ")))
+          .contains("no permissions");
+    }
+    fleet.redis.cli("acl", "setuser", "default", ">admin");
     fleet.reachRedisAt("redis://app:hunter%402@127.0.0.1:" + fleet.redis.port() + "/3");
     Pod pod = fleet.pod(ONE);
     pod.query("SET GLOBAL sluice.queue.q.max_queued = 1");
-    pod.submit(fleet.gate().sql);
+    Rig.Gate gate = fleet.gate();
+    pod.submit(gate.sql);
+    Task<String> waiter = pod.submit(gate.sql);
 
     assertThat(pod.show("cluster_running")).isEqualTo("1");
+    gate.open();
+    assertThat(waiter.result()).isNotNull();
+    assertThat(pod.show("scope")).isEqualTo("cluster");
+    assertThat(fleet.redis.cli("--no-auth-warning", "--pass", "admin", "acl", "log"))
+        .doesNotContain("app");
     assertThat(pod.query("SHOW sluice.cluster.redis"))
         .isEqualTo("redis://***@127.0.0.1:" + fleet.redis.port() + "/3");
     assertThat(pod.engine.router().settings().toString()).doesNotContain("hunter");
@@ -100,7 +113,7 @@ class ConnectingTest {
   }
 
   @Test
-  void anyNodeOfARedisClusterLeadsToTheOneThatHasTheKeys() throws Exception {
+  void anyNodeOfARedisClusterLeadsToTheOneThatHasTheKeysAndMayThenFail() throws Exception {
     try (TestRedis owner = new TestRedis()) {
       String bus = "" + TestRedis.freePort();
       owner.start("--cluster-enabled", "yes", "--cluster-port", bus);
@@ -119,6 +132,22 @@ class ConnectingTest {
       assertThat(a.show("cluster_waiting")).isEqualTo("1");
       gate.open();
       assertThat(waiter.result()).isNotNull();
+
+      fleet.redis.kill();
+      owner.cli("client", "kill", "type", "normal");
+      Task.until(
+          "both came back",
+          () -> owner.cli("client", "list", "type", "normal").lines().count() == 3);
+      awaitShown(a, "scope", "cluster");
+    }
+  }
+
+  @Test
+  void aJvmStartsThroughTheFirstOfSeveralNodesThatAnswers() throws Exception {
+    try (TestRedis second = new TestRedis().start()) {
+      fleet.reachRedisAt(fleet.redis.uri() + ",127.0.0.1:" + second.port() + "/2");
+
+      assertThat(fleet.pod(ONE).show("scope")).isEqualTo("cluster");
     }
   }
 

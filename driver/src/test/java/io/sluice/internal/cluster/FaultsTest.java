@@ -7,13 +7,18 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.micrometer.SluiceMetrics;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FaultsTest {
+  private static final String QUICK = "select 7 from pg_class";
   private static final Duration BEAT = Fleet.PATIENT.beat();
   private static final Timing SHORT_LEASE =
       new Timing(Duration.ofSeconds(3), BEAT, Fleet.PATIENT.timeout());
@@ -281,20 +286,81 @@ class FaultsTest {
     awaitShown(b, "cluster_running", 0);
   }
 
-  @Test
-  void countsRecoverFromTheEvictionOfOneKey() throws Exception {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"claims", "counts", "jvms", "lanes", "waiting", "lanes waiting", "claims counts"})
+  void aLostKeyLetsNobodyPastTheLimitAndStrandsNoWaiter(String lost) throws Exception {
     fleet.redis.start();
-    Pod pod = fleet.pod(limit(3));
+    Fleet.use(new Timing(Fleet.PATIENT.lease(), Duration.ofSeconds(1), Fleet.PATIENT.timeout()));
+    Pod holder = fleet.pod(limit(2));
+    Pod other = fleet.pod(limit(2));
     Rig.Gate gate = fleet.gate();
-    pod.submit(gate.sql);
-    pod.submit(gate.sql);
+    holder.submit(gate.sql);
+    holder.submit(gate.sql);
+    Task<String> early = other.submit(QUICK);
+    awaitShown(other, "jvms", 2);
 
-    for (String key : List.of("claims", "counts", "jvms")) {
-      fleet.redis.cli("del", "{sluice}:sluice1:" + key);
-      awaitShown(pod, "cluster_running", 2);
-    }
+    fleet.redis.cli(("del " + lost.replaceAll("\\w+", "{sluice}:sluice1:$0")).split(" "));
+    Task<String> late = other.submit(QUICK);
+
+    awaitShown(other, "cluster_running", 2);
+    awaitShown(other, "cluster_waiting", 2);
+    assertThat(List.of(early, late)).noneMatch(Task::isDone);
     gate.open();
-    awaitShown(pod, "cluster_running", 0);
+    assertThat(List.of(early.result(), late.result())).containsOnly("7");
+    awaitShown(other, "cluster_running", 0);
+    assertThat(other.show("cluster_waiting")).isEqualTo("0");
+  }
+
+  @Test
+  void lostSettingsAreStoredAgain() throws Exception {
+    fleet.redis.start();
+    fleet.pod(limit(1)).query("SET GLOBAL sluice.queue.q.max_queued = 3");
+
+    fleet.redis.cli("del", "{sluice}:sluice1:settings");
+
+    awaitShown(fleet.pod(limit(1)), "max_queued", 3);
+  }
+
+  @Test
+  void aWaiterDoesNotStartOnItsShareTheMomentThatRedisTurnsReadOnly() throws Exception {
+    fleet.redis.start();
+    Fleet.use(new Timing(Fleet.PATIENT.lease(), Duration.ofSeconds(3), Fleet.PATIENT.timeout()));
+    Pod holder = fleet.pod(limit(2));
+    Pod other = fleet.pod(limit(2));
+    Rig.Gate gate = fleet.gate();
+    holder.submit(gate.sql);
+    holder.submit(gate.sql);
+    Task<String> waiter = other.submit(QUICK);
+
+    try (ServerSocket master = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      fleet.redis.cli("replicaof", "127.0.0.1", "" + master.getLocalPort());
+      awaitShown(other, "scope", "degraded");
+
+      assertThat(other.waitingFor()).containsExactly("active_statements");
+      gate.open();
+      assertThat(waiter.result()).isEqualTo("7");
+    }
+  }
+
+  @Test
+  void aSubscriptionThatFallsSilentHoldsUpNoWaiter() throws Exception {
+    fleet.redis.start();
+    Pod holder = fleet.pod(limit(1));
+    try (Muffler muffler = new Muffler(fleet.redis.port())) {
+      fleet.reachRedisAt(muffler.uri());
+      Fleet.use(new Timing(Duration.ofMinutes(10), BEAT, Duration.ofSeconds(2)));
+      Pod other = fleet.pod(limit(1));
+      Rig.Gate gate = fleet.gate();
+      holder.submit(gate.sql);
+      Task<String> waiter = other.submit(QUICK);
+
+      muffler.silenceSubscriptions();
+      gate.open();
+
+      assertThat(waiter.result()).isEqualTo("7");
+      Task.until("it subscribed again", muffler::hasSubscription);
+    }
   }
 
   @Test
