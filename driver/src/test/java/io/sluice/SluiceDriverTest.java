@@ -38,6 +38,19 @@ class SluiceDriverTest {
         "postgresql://h/sluice.db?x=sluice.queue | postgresql://h/sluice.db?x=sluice.queue |",
         "h2:mem:a;sluice.queue=q%;INIT=a\\;b | h2:mem:a;INIT=a\\;b | q%",
         "h2:mem:a?sluice.queue=q;MODE=MySQL | h2:mem:a;MODE=MySQL | q",
+        "db2://h:1/D:sluice.queue=q; | db2://h:1/D | q",
+        "db2://h:1/D:sluice.config=C:/f;sluice.queue=q;user=a; | db2://h:1/D:user=a; | q",
+        "db2://h:1/D:user=a;sluice.queue=q; | db2://h:1/D:user=a; | q",
+        "teradata://h/TMODE=ANSI,sluice.queue=q | teradata://h/TMODE=ANSI | q",
+        "teradata://h/sluice.queue=q,sluice.config=/a/f,TMODE=ANSI | teradata://h/TMODE=ANSI | q",
+        "teradata://h/sluice.queue=q | teradata://h | q",
+        "hive2://h/d;sluice.queue=q?a=b | hive2://h/d?a=b | q",
+        "hive2://h/d;sluice.queue=q#a=b | hive2://h/d#a=b | q",
+        "hive2://h/d?sluice.queue=q;a=b#c=d | hive2://h/d?a=b#c=d | q",
+        "sqlserver://h;password={a}};sluice.queue=b};x=1 | sqlserver://h;password={a}};sluice.queue=b};x=1 |",
+        "sqlserver://h;sluice.queue={a;b};x=1 | sqlserver://h;x=1 | a;b",
+        "postgresql://sluice.a,sluice.b/d?p=a,sluice.queue=b | postgresql://sluice.a,sluice.b/d?p=a,sluice.queue=b |",
+        "sqlite:sluice.db?sluice.queue=q | sqlite:sluice.db | q",
         "p6spy:mysql://h/d?sluice.queue=q | p6spy:mysql://h/d | q"
       })
   void theRealUrlPassesByteForByteLessSluicesParameters(String given, String real, String queue)
@@ -45,6 +58,14 @@ class SluiceDriverTest {
     ConnectionRequest request = new ConnectionRequest("jdbc:sluice:" + given, null);
     assertThat(request.url).isEqualTo("jdbc:" + real);
     assertThat(request.value("sluice.queue")).isEqualTo(queue);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jdbc:h2:", "jdbc-secretsmanager:"})
+  void aRealUrlThatHasItsOwnSchemeKeepsIt(String scheme) throws SQLException {
+    ConnectionRequest request = new ConnectionRequest("jdbc:sluice:" + scheme + "x://h", null);
+    assertThat(request.url).isEqualTo(scheme + "x://h");
+    assertThat(request.scheme()).isEqualTo(scheme);
   }
 
   @Test

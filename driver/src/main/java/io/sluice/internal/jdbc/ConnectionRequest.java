@@ -28,6 +28,42 @@ public final class ConnectionRequest {
   public static final String PRIORITY = "sluice.query_priority";
   private static final String OWN = "sluice.";
 
+  /** How a driver's URL lists parameters. The first that fits applies. */
+  private enum Syntax {
+    DB2(":db2:", ':', ";"),
+    INFORMIX(":informix-sqli:", ':', ";"),
+    TERADATA(":teradata:", '/', ","),
+    HIVE(":hive2:", '?', ";?#"),
+    QUERY("", '?', "&;"),
+    SEMICOLONS("", ';', ";");
+
+    final String scheme;
+    final char opener;
+
+    /** What ends a value. The first of these stands between two parameters. */
+    final String ends;
+
+    Syntax(String scheme, char opener, String ends) {
+      this.scheme = scheme;
+      this.opener = opener;
+      this.ends = ends;
+    }
+
+    /** Null if no parameter follows the character at this position. */
+    static @Nullable Syntax after(StringBuilder url, int at) {
+      char mark = url.charAt(at);
+      boolean startsHost = at > 0 && mark == '/' && url.charAt(at - 1) == '/';
+      for (Syntax syntax : values()) {
+        if ((mark == syntax.opener || mark == syntax.ends.charAt(0))
+            && !startsHost
+            && url.lastIndexOf(syntax.scheme, at) >= 0) {
+          return syntax;
+        }
+      }
+      return null;
+    }
+  }
+
   /** The real URL, byte for byte, less Sluice's parameters. */
   public final String url;
 
@@ -49,7 +85,8 @@ public final class ConnectionRequest {
       }
     }
     String rest = sluiceUrl.substring(PREFIX.length());
-    url = withoutOwnParameters(rest.startsWith("jdbc:") ? rest : "jdbc:" + rest);
+    boolean whole = rest.startsWith("jdbc:") || rest.startsWith("jdbc-"); // As jdbc-secretsmanager:
+    url = withoutOwnParameters(whole ? rest : "jdbc:" + rest);
   }
 
   public static boolean hasPrefix(String url) {
@@ -118,30 +155,50 @@ public final class ConnectionRequest {
         level);
   }
 
-  /**
-   * Takes out {@code ?k=v}, {@code &k=v} and {@code ;k=v}. The URL's value wins over a property.
-   */
+  /** The URL's value wins over a property. */
   private String withoutOwnParameters(String real) throws SQLException {
     StringBuilder kept = new StringBuilder(real);
     int at = 0;
     while (at < kept.length()) {
-      char separator = kept.charAt(at);
-      if ("?&;".indexOf(separator) < 0 || !isOwnAt(kept, at + 1)) {
-        at++;
+      Syntax syntax = isOwnAt(kept, at + 1) ? Syntax.after(kept, at) : null;
+      if (syntax == null) {
+        at = next(kept, at);
         continue;
       }
-      String ends = separator == ';' ? ";" : "&;";
       int end = at + 1;
-      while (end < kept.length() && ends.indexOf(kept.charAt(end)) < 0) {
-        end++;
+      while (end < kept.length() && syntax.ends.indexOf(kept.charAt(end)) < 0) {
+        end = next(kept, end);
       }
       String[] pair = kept.substring(at + 1, end).split("=", 2);
       String value = pair.length < 2 ? "" : pair[1];
-      keep(pair[0], separator == ';' ? value : decode(pair[0], value));
-      int shift = separator == '?' && end < kept.length() && kept.charAt(end) == '&' ? 1 : 0;
-      kept.delete(at + shift, end + shift);
+      keep(pair[0], syntax == Syntax.QUERY ? decode(pair[0], value) : withoutBraces(value));
+      // The next parameter takes this one's place, which may be the first of its list.
+      boolean separated = end < kept.length() && kept.charAt(end) == syntax.ends.charAt(0);
+      if (separated && end + 1 < kept.length()) {
+        kept.delete(at + 1, end + 1);
+      } else {
+        kept.delete(at, separated && kept.charAt(at) != kept.charAt(end) ? end + 1 : end);
+      }
     }
     return kept.toString();
+  }
+
+  /** The next position, which is past any value in braces, as SQL Server writes a password. */
+  private static int next(StringBuilder url, int at) {
+    if (url.charAt(at) != '=' || at + 1 == url.length() || url.charAt(at + 1) != '{') {
+      return at + 1;
+    }
+    int close = url.indexOf("}", at);
+    while (close >= 0 && close + 1 < url.length() && url.charAt(close + 1) == '}') {
+      close = url.indexOf("}", close + 2);
+    }
+    return close < 0 ? at + 1 : close + 1;
+  }
+
+  private static String withoutBraces(String value) {
+    return value.startsWith("{") && value.endsWith("}")
+        ? value.substring(1, value.length() - 1).replace("}}", "}")
+        : value;
   }
 
   /** A tool that lists the properties sends the ones left blank as empty text. */
