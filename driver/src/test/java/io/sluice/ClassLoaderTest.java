@@ -10,6 +10,8 @@ import io.sluice.testing.Way;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -18,6 +20,10 @@ import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import net.bytebuddy.jar.asm.ClassVisitor;
+import net.bytebuddy.jar.asm.Handle;
+import net.bytebuddy.jar.asm.MethodVisitor;
+import net.bytebuddy.utility.OpenedClassReader;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
@@ -57,6 +63,7 @@ class ClassLoaderTest {
         new Rig(
             Server.H2,
             Way.URL,
+            "superusers=sluice",
             "database.cpus=2",
             "queue.q.max_cost=1e9",
             "queue.q.statement_timeout=1m",
@@ -73,6 +80,30 @@ class ClassLoaderTest {
     }
   }
 
+  /** Java 17 keeps the last class whose generated record method it has linked: JDK-8078641. */
+  @Test
+  void noRecordLinksItsMethodsAtRunTime() throws Exception {
+    try (Stream<Path> files = Files.walk(Path.of("target", "classes"))) {
+      for (Path file : files.filter(each -> each.toString().endsWith(".class")).toList()) {
+        ClassVisitor links =
+            new ClassVisitor(OpenedClassReader.ASM_API) {
+              @Override
+              public MethodVisitor visitMethod(
+                  int access, String name, String type, String signature, String[] thrown) {
+                return new MethodVisitor(api) {
+                  @Override
+                  public void visitInvokeDynamicInsn(
+                      String called, String as, Handle bootstrap, Object... arguments) {
+                    assertThat(bootstrap.getOwner()).as("%s", file).doesNotEndWith("ObjectMethods");
+                  }
+                };
+              }
+            };
+        OpenedClassReader.of(Files.readAllBytes(file)).accept(links, 0);
+      }
+    }
+  }
+
   private static WeakReference<ClassLoader> deployAndUndeploy(Rig rig) throws Exception {
     String query = "/*+ query_priority=9 */ select x from t";
     try (URLClassLoader loader = application()) {
@@ -85,6 +116,8 @@ class ClassLoaderTest {
       assertThat(driver).isNotInstanceOf(SluiceDriver.class);
       try (Connection connection = driver.connect(rig.database.sluiceUrl(rig.settings), null)) {
         assertThat(Rig.query(connection, query)).isEqualTo("42");
+        Rig.query(connection, "ALTER ROLE ann RESOURCE QUEUE q");
+        assertThat(Rig.query(connection, "SHOW RESOURCE QUEUES")).isEqualTo("pg_default");
       }
       JdbcDataSource plain = new JdbcDataSource();
       plain.setURL("jdbc:h2:mem:;INIT=create table t as select 42 as x");

@@ -3,7 +3,11 @@ package io.sluice.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 import static net.bytebuddy.matcher.ElementMatchers.isConstructor;
 import static net.bytebuddy.matcher.ElementMatchers.isDeclaredBy;
+import static net.bytebuddy.matcher.ElementMatchers.isEquals;
+import static net.bytebuddy.matcher.ElementMatchers.isFinal;
+import static net.bytebuddy.matcher.ElementMatchers.isHashCode;
 import static net.bytebuddy.matcher.ElementMatchers.isInterface;
+import static net.bytebuddy.matcher.ElementMatchers.isToString;
 import static net.bytebuddy.matcher.ElementMatchers.nameStartsWith;
 import static net.bytebuddy.matcher.ElementMatchers.named;
 
@@ -11,6 +15,8 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.Clob;
@@ -22,6 +28,7 @@ import java.sql.Struct;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.description.method.MethodDescription;
 import net.bytebuddy.description.method.ParameterDescription;
@@ -30,8 +37,11 @@ import net.bytebuddy.description.modifier.Visibility;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.dynamic.ClassFileLocator;
 import net.bytebuddy.dynamic.DynamicType;
+import net.bytebuddy.implementation.EqualsMethod;
+import net.bytebuddy.implementation.HashCodeMethod;
 import net.bytebuddy.implementation.Implementation;
 import net.bytebuddy.implementation.MethodCall;
+import net.bytebuddy.implementation.ToStringMethod;
 import net.bytebuddy.implementation.bytecode.ByteCodeAppender;
 import net.bytebuddy.implementation.bytecode.StackManipulation;
 import net.bytebuddy.implementation.bytecode.assign.Assigner;
@@ -99,6 +109,34 @@ public final class DelegationGenerator {
     DelegationGenerator generator = new DelegationGenerator(new File(arguments[0]));
     for (String name : WRAPPERS) {
       generator.complete(DelegationGenerator.class.getPackageName() + "." + name);
+    }
+    Path root = Path.of(arguments[0]);
+    try (Stream<Path> files = Files.walk(root)) {
+      for (Path file : files.filter(each -> each.toString().endsWith(".class")).toList()) {
+        String name = root.relativize(file).toString().replace(File.separatorChar, '.');
+        generator.writeOutRecordMethods(name.substring(0, name.lastIndexOf('.')));
+      }
+    }
+  }
+
+  /**
+   * The compiler leaves a record's {@code equals}, {@code hashCode} and {@code toString} to be
+   * linked at run time. That is slow, and on Java 17 it pins the record's class loader
+   * (JDK-8078641).
+   */
+  private void writeOutRecordMethods(String name) throws IOException {
+    TypeDescription type = describe(name);
+    if (type.isRecord()) {
+      // Those that the compiler adds are final.
+      save(
+          redefine(type)
+              .method(isEquals().and(isFinal()))
+              .intercept(EqualsMethod.isolated())
+              .method(isHashCode().and(isFinal()))
+              .intercept(HashCodeMethod.usingDefaultOffset())
+              .method(isToString().and(isFinal()))
+              .intercept(
+                  ToStringMethod.prefixedBySimpleClassName().withTokens("[", "]", ", ", "=")));
     }
   }
 
