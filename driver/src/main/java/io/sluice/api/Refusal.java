@@ -1,14 +1,17 @@
 package io.sluice.api;
 
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Implemented by each {@link java.sql.SQLException} with which Sluice, and not the database, turns
- * a statement away or stops it. A service can answer one with HTTP 429.
+ * Implemented by each {@link SQLException} with which Sluice, and not the database, turns a
+ * statement away or stops it. A service can answer one with HTTP 429.
  */
 public interface Refusal {
   /** Why a statement was refused. */
@@ -36,12 +39,21 @@ public interface Refusal {
   /** Whether the statement reached the database. If not, its transaction is still usable. */
   boolean started();
 
-  /** Finds a refusal in an exception or its causes, however a framework has wrapped it. */
+  /**
+   * Finds a refusal in an exception, its causes or its {@linkplain SQLException#getNextException
+   * next exceptions}, however a framework has wrapped it.
+   */
   static Optional<Refusal> find(@Nullable Throwable thrown) {
     Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (Throwable each = thrown; each != null && seen.add(each); each = each.getCause()) {
+    List<@Nullable Throwable> found = new ArrayList<>();
+    found.add(thrown);
+    for (int i = 0; i < found.size(); i++) {
+      Throwable each = found.get(i);
       if (each instanceof Refusal refusal) {
         return Optional.of(refusal);
+      } else if (each != null && seen.add(each)) {
+        found.add(each.getCause());
+        found.add(each instanceof SQLException chained ? chained.getNextException() : null);
       }
     }
     return Optional.empty();
