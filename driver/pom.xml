@@ -449,6 +449,24 @@
           </execution>
         </executions>
       </plugin>
+      <!-- ModiTect replaces the jar with a temporary file, which only its owner may read. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <chmod file="${project.build.directory}/${project.build.finalName}.jar" perm="644"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Users get a POM with no parent, no test dependency and no build. -->
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
