@@ -6,8 +6,8 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLNonTransientException;
 import java.sql.SQLSyntaxErrorException;
 
-/** Why one of Sluice's own statements fails. The SQLSTATEs are Greenplum's. */
-enum Failure {
+/** Why one of Sluice's own statements fails. The SQLSTATEs are Greenplum's, but for the last. */
+public enum Failure {
   SYNTAX("42601"),
   NOT_SUPERUSER("42501"),
   EXISTS("42710"),
@@ -16,7 +16,8 @@ enum Failure {
   BAD_VALUE("22023"),
   IN_USE("2BP01"),
   IN_TRANSACTION("25001"),
-  UNSUPPORTED("0A000");
+  /** The state of ODBC and H2. HikariCP takes the usual 0A000 for a broken connection. */
+  UNSUPPORTED("HYC00");
 
   private final String state;
 
@@ -25,11 +26,11 @@ enum Failure {
   }
 
   /** The exception, of the type that JDBC gives to the state's class. */
-  SQLException because(String message) {
+  public SQLException because(String message) {
     return switch (state.substring(0, 2)) {
       case "42" -> new SQLSyntaxErrorException(message, state);
       case "22" -> new SQLDataException(message, state);
-      case "0A" -> new SQLFeatureNotSupportedException(message, state);
+      case "HY" -> new SQLFeatureNotSupportedException(message, state);
       default -> new SQLNonTransientException(message, state);
     };
   }

@@ -3,6 +3,7 @@ package io.sluice.internal.engine;
 import io.sluice.api.Refusal;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.pool.HikariVersion;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.sql.Values;
@@ -125,7 +126,10 @@ public final class Errors {
     return switch (facts.reason) {
       case FULL -> new Transient(message, "53400", facts);
       case QUEUE_TIMEOUT -> new Transient(message, QUERY_CANCELED, facts);
-      case STATEMENT_TIMEOUT -> new Timeout(message, facts);
+      case STATEMENT_TIMEOUT ->
+          HikariVersion.callerEvictsOnTimeout()
+              ? new Transient(message, QUERY_CANCELED, facts)
+              : new Timeout(message, facts);
       case CANCELLED -> new Cancelled(message, facts);
       case COST, RULE -> new Rejected(message, facts);
     };

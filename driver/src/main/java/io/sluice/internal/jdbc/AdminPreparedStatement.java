@@ -1,6 +1,7 @@
 package io.sluice.internal.jdbc;
 
 import io.sluice.internal.admin.Client;
+import io.sluice.internal.admin.Failure;
 import io.sluice.internal.admin.Script;
 import io.sluice.internal.jdbc.QueuedStatement.Returns;
 import io.sluice.internal.jdbc.SluiceConnection.Preparer;
@@ -8,7 +9,6 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -39,8 +39,7 @@ final class AdminPreparedStatement implements InvocationHandler {
   }
 
   static SQLException notInBatch() {
-    return new SQLFeatureNotSupportedException(
-        "Sluice's own statements cannot be part of a batch", "0A000");
+    return Failure.UNSUPPORTED.because("Sluice's own statements cannot be part of a batch");
   }
 
   @Override

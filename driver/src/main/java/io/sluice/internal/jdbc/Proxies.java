@@ -1,11 +1,11 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.admin.Failure;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +64,7 @@ final class Proxies {
   }
 
   static SQLException unsupported(Method method) {
-    return new SQLFeatureNotSupportedException(
-        "Sluice's own statements and their results have no " + method.getName(), "0A000");
+    return Failure.UNSUPPORTED.because(
+        "Sluice's own statements and their results have no " + method.getName());
   }
 }

@@ -49,8 +49,8 @@ class ConnectionValueTest {
       console.fails("SET statement_mem = '3GB'", "22023", "max_statement_mem of 2000MB");
       console.fails("SET query_priority = 40", "22023", "0 to 39");
       console.fails("SET parallel_pipeline_task_num = -1", "22023", "or auto");
-      console.fails("SET LOCAL query_priority = 3", "0A000", "SET LOCAL");
-      console.fails("SET sluice.mode = off", "0A000", "SET GLOBAL");
+      console.fails("SET LOCAL query_priority = 3", "HYC00", "SET LOCAL");
+      console.fails("SET sluice.mode = off", "HYC00", "SET GLOBAL");
     }
   }
 
@@ -78,7 +78,7 @@ class ConnectionValueTest {
                   7,
                   "other"))
           .containsExactly("#0", "3", "7");
-      console.fails("select 1; DROP RESOURCE QUEUE q", "0A000", "send this one by itself");
+      console.fails("select 1; DROP RESOURCE QUEUE q", "HYC00", "send this one by itself");
     }
   }
 

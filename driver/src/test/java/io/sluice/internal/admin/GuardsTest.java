@@ -3,6 +3,7 @@ package io.sluice.internal.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.SluiceDataSource;
 import io.sluice.internal.admin.Console.Setup;
 import io.sluice.internal.config.Settings;
@@ -13,10 +14,14 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -123,6 +128,38 @@ class GuardsTest {
       String sql = "/*+ query_priority=99 */ drop table t";
       console.fails(sql, "22023", "query_priority");
       assertThat(console.run("EXPLAIN QUEUE " + sql).get(0)).contains("fails: Bad value");
+    }
+  }
+
+  @Test
+  void noErrorOfSluicesOwnCostsAPoolItsConnectionOrTheTransaction() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRESQL, Way.URL, "#");
+        HikariDataSource pool = new HikariDataSource()) {
+      rig.database.execute("create table t(x int)");
+      pool.setJdbcUrl(rig.database.sluiceUrl(rig.settings));
+      pool.setMaximumPoolSize(1);
+      try (Connection connection = pool.getConnection();
+          Statement statement = connection.createStatement();
+          PreparedStatement prepared = connection.prepareStatement("SHOW RESOURCE QUEUES")) {
+        connection.setAutoCommit(false);
+        statement.execute("insert into t values (1)");
+        for (ThrowingCallable unsupported :
+            List.<ThrowingCallable>of(
+                () -> statement.execute("SET LOCAL statement_mem = '1GB'"),
+                () -> statement.execute("SET sluice.mode = off"),
+                () -> statement.execute("select 1; SET GLOBAL sluice.mode = off"),
+                () -> {
+                  statement.addBatch("RESET sluice.statement_mem");
+                  statement.executeBatch();
+                },
+                prepared::addBatch,
+                prepared::getParameterMetaData,
+                () -> prepared.executeQuery().deleteRow())) {
+          assertThatThrownBy(unsupported).isInstanceOf(SQLFeatureNotSupportedException.class);
+        }
+        connection.commit();
+      }
+      assertThat(rig.database.queryLong("select count(*) from t")).isOne();
     }
   }
 }

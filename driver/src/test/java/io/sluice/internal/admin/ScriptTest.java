@@ -132,7 +132,7 @@ public class ScriptTest {
         try {
           Script.parse(sql, lexicon, input.length % 2 == 0 ? null : index -> "1");
         } catch (SQLException e) {
-          assertThat(e.getSQLState()).isIn("42601", "22023", "0A000");
+          assertThat(e.getSQLState()).isIn("42601", "22023", "HYC00");
         }
       }
     }
