@@ -2,6 +2,7 @@ package io.sluice.cli;
 
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.dialect.Dialects;
 import io.sluice.internal.engine.Database;
@@ -29,6 +30,12 @@ final class Check implements Callable<Integer> {
       }
     }
     settings.warnings().forEach(warning -> System.err.println("warning: " + warning));
+    // An application starts with such a rule, but its author cannot have meant it.
+    if (settings.rules().stream()
+        .anyMatch(rule -> Rule.whyNoShapeMatches(rule.sqlLike()) != null)) {
+      System.err.println(argument.file + " has a rule that can never match");
+      return 1;
+    }
     System.out.println(
         argument.file
             + " is valid (queues: %d, roles: %d, rules: %d)"

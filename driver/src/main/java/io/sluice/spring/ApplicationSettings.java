@@ -7,6 +7,7 @@ import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.Key;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Type;
+import io.sluice.internal.engine.Log;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -40,6 +41,10 @@ final class ApplicationSettings {
   private static final String SEPARATOR = "[-_.]";
   private static final String CONFIG = "config";
   static final String ENABLED = "enabled";
+
+  /** The variables that Kubernetes sets for any service whose name begins with sluice. */
+  private static final Pattern OF_KUBERNETES =
+      Pattern.compile("(.*\\.)?(port|service\\.host)(\\..*)?");
 
   /** Longest first: a variable spells {@code max_query_priority} with dots, like a name's. */
   private static final List<Form> FORMS =
@@ -98,19 +103,30 @@ final class ApplicationSettings {
         new Layer(
             source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource,
             new TreeMap<>());
-    // Kubernetes sets SLUICE_PORT and the like for any service that is called sluice.
+    // Variables and system properties may be meant for something else, so they fail no start.
     boolean strict = new UnboundElementsSourceFilter().apply(source);
     BiConsumer<ConfigurationPropertyName, @Nullable Object> add =
         (name, raw) -> {
           boolean listed = name.isNumericIndex(name.getNumberOfElements() - 1);
           String written = written(listed ? name.getParent() : name);
           String key = known(written);
-          if (key != null || (strict && !written.equals(CONFIG) && !written.equals(ENABLED))) {
+          if (written.equals(CONFIG) || written.equals(ENABLED)) {
+            return;
+          } else if (key != null || strict) {
             String text = DefaultConversionService.getSharedInstance().convert(raw, String.class);
             layer.values.merge(
                 key == null ? written : key,
                 text == null ? "" : environment.resolvePlaceholders(text),
                 (first, next) -> listed ? first + "," + next : first);
+          } else if (!OF_KUBERNETES.matcher(written).matches()) {
+            String spelled = "sluice." + written;
+            Log.get()
+                .warn(
+                    "{} is ignored, because it is none of Sluice's settings",
+                    Log.oneLine(
+                        layer.variables
+                            ? spelled.replace('.', '_').toUpperCase(Locale.ROOT)
+                            : spelled));
           }
         };
     if (layer.variables

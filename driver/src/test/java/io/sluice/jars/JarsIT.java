@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -12,6 +13,8 @@ import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.Logger;
 
@@ -106,6 +109,13 @@ class JarsIT {
   }
 
   @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void anotherUserCanReadTheMainJar() throws Exception {
+    assertThat(Files.getPosixFilePermissions(Path.of(MAIN)))
+        .contains(PosixFilePermission.GROUP_READ, PosixFilePermission.OTHERS_READ);
+  }
+
+  @Test
   void checkPassesAGoodFileWithItsWarnings() throws Exception {
     Outcome run = java("-jar", ALL, "check", settings(REPORTS + "large_query_threshold = 1s"));
     assertThat(run.code).isZero();
@@ -124,6 +134,10 @@ class JarsIT {
     Outcome unable = java("-jar", ALL, "check", settings("dialect=generic\nqueue.q.max_cost=1"));
     assertThat(unable.code).isEqualTo(1);
     assertThat(unable.err).contains("queue.q.max_cost");
+
+    Outcome never = java("-jar", ALL, "check", settings("rule.r.sql_like=%= 1%\nrule.r.reject=no"));
+    assertThat(never.code).isEqualTo(1);
+    assertThat(never.err).contains("rule.r.sql_like: can never match");
 
     Outcome missing = java("-jar", ALL, "check", folder.resolve("missing").toString());
     assertThat(missing.code).isEqualTo(1);

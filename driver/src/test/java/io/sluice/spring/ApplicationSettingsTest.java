@@ -7,12 +7,15 @@ import io.sluice.internal.config.Band;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.SettingsStore;
+import io.sluice.testing.Logged;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -112,5 +115,42 @@ class ApplicationSettingsTest {
     assertThat(read(Map.of("SLUICE_PORT", "tcp://x"), Map.of()).isNone()).isTrue();
     assertThatThrownBy(() -> new SettingsStore(read(Map.of(), Map.of("sluice.port", "1"))))
         .hasMessageContaining("port: unknown key");
+  }
+
+  @Test
+  void aMisspeltVariableIsLoggedWithoutItsValueAndThoseOfKubernetesAreNot() {
+    Map<String, Object> variables =
+        Map.of(
+            "SLUICE_QUEUE_REPORTS_ACTIVE_STATMENTS", "hunter2",
+            "SLUICE_ENABLED", "true",
+            "SLUICE_PORT_80_TCP_ADDR", "x",
+            "SLUICE_DB_SERVICE_HOST", "x",
+            "SLUICE_DB_SERVICE_PORT_HTTP", "x");
+    try (Logged log = new Logged()) {
+      read(variables, Map.of());
+      assertThat(log.linesWith("is ignored"))
+          .singleElement()
+          .asString()
+          .contains("SLUICE_QUEUE_REPORTS_ACTIVE_STATMENTS")
+          .doesNotContain("hunter2");
+    }
+  }
+
+  @Test
+  void eachValueOfTheFileThatAPropertyOverridesIsWarnedOf(@TempDir Path folder) throws Exception {
+    Path file = Files.writeString(folder.resolve("s.properties"), "mode=observe");
+    SettingsStore store =
+        new SettingsStore(
+            read(Map.of(), Map.of("sluice.config", file.toString(), "sluice.mode", "observe")));
+    assertThat(store.current().warnings()).isEmpty();
+
+    Files.writeString(file, "mode=off");
+    store.poll();
+
+    assertThat(store.poll()).isTrue();
+    assertThat(store.current().warnings())
+        .containsExactly(
+            file
+                + ": mode: 'off' has no effect, because it is overridden by application properties");
   }
 }

@@ -5,10 +5,12 @@ import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
 import static io.sluice.internal.admin.Table.whole;
 import static io.sluice.internal.sql.Values.UNSET;
+import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.config.Band;
+import io.sluice.internal.config.BandLimits;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Rule;
@@ -115,15 +117,26 @@ final class Explanation {
       return tableOf(row(null, null, null, null, null, null, withObjection(bypass)));
     }
     Needs needs = tariff.needs(sql, who, route, false, cost);
+    boolean hasMemory = route.memory() != UNSET || queue().memoryLimit() != Settings.NONE;
+    long parallelism = needs.parallelServers() > 0 ? needs.parallelServers() : needs.parallelism();
     return tableOf(
         row(
             queue().name(),
             (long) route.priority(),
-            shape().has(Trait.INSERT_VALUES) ? null : Status.word(Band.of(route.priority())),
+            band(),
             Double.isNaN(cost) ? null : cost,
-            Values.memoryText(tariff.memory(route, needs)),
-            needs.parallelism() == UNSET ? null : Long.valueOf(needs.parallelism()),
+            hasMemory ? Values.memoryText(tariff.memory(route, needs)) : null,
+            parallelism == UNSET ? null : Long.valueOf(parallelism),
             withObjection(reasons(needs))));
+  }
+
+  /** Null unless the statement counts against a limit of its band. */
+  private @Nullable String band() {
+    Band band = Band.of(route.priority());
+    BandLimits limits = requireNonNull(queue().bands().get(band));
+    boolean limited =
+        limits.maxConcurrent() != Settings.NONE || limits.maxQueued() != Settings.NONE;
+    return limited && !shape().has(Trait.INSERT_VALUES) ? Status.word(band) : null;
   }
 
   private static Table tableOf(List<@Nullable Object> row) {

@@ -4,6 +4,9 @@ import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
 import static io.sluice.internal.sql.OwnWords.BARE_KEYS;
 
+import io.sluice.internal.config.Key;
+import io.sluice.internal.config.Rule;
+import io.sluice.internal.config.Setting;
 import io.sluice.internal.sql.LikePattern;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -50,12 +53,21 @@ final class Variables {
               "SET GLOBAL",
               store -> {
                 QueueDdl.check(key, value, store.current());
+                checkPattern(key, value);
                 return store.change(Collections.singletonMap(key, value));
               });
     } else if (local) {
       throw Failure.UNSUPPORTED.because("Sluice has no SET LOCAL: use SET and RESET, or a hint");
     }
     return setForConnection(key, value);
+  }
+
+  private static void checkPattern(String key, @Nullable String value) throws SQLException {
+    Key known = Key.parse(key);
+    String problem = Rule.whyNoShapeMatches(value);
+    if (problem != null && known != null && known.setting() == Setting.RULE_SQL_LIKE) {
+      throw Failure.BAD_VALUE.because(key + " " + problem);
+    }
   }
 
   private static Command.Local setForConnection(String key, @Nullable String text)

@@ -4,8 +4,10 @@ import java.net.URISyntaxException;
 import java.net.URL;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
@@ -24,6 +26,7 @@ public final class ConfigSource {
 
   private static final String RESOURCE = "sluice.properties";
   private static final String EXTENSION = ".properties";
+  private static final String APPLICATIONS = "application properties";
 
   /** Searching a long class path for each new connection would be slow. */
   private static final Map<ClassLoader, ConfigSource> ON_CLASS_PATH =
@@ -128,8 +131,16 @@ public final class ConfigSource {
       return file;
     }
     Map<String, String> all = new LinkedHashMap<>(file.values());
-    all.putAll(values);
-    return new SettingsFile(toString(), all, file.problems());
+    List<String> warnings = new ArrayList<>();
+    values.forEach(
+        (key, value) -> {
+          String hidden = all.put(key, value);
+          Key known = Key.parse(key);
+          if (known != null && hidden != null && !hidden.equals(value)) {
+            warnings.add(file.overridden(key, known, APPLICATIONS));
+          }
+        });
+    return new SettingsFile(toString(), all, file.problems(), warnings);
   }
 
   boolean hasFile() {
@@ -185,6 +196,6 @@ public final class ConfigSource {
 
   @Override
   public String toString() {
-    return values.isEmpty() ? name : (hasFile() ? name + " and " : "") + "application properties";
+    return values.isEmpty() ? name : (hasFile() ? name + " and " : "") + APPLICATIONS;
   }
 }

@@ -62,6 +62,10 @@ final class Given {
     return files.containsKey(key);
   }
 
+  boolean isEmpty() {
+    return files.isEmpty();
+  }
+
   boolean isBad(String key) {
     return has(key) && !values.containsKey(key);
   }

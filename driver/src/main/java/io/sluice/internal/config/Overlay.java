@@ -182,7 +182,7 @@ final class Overlay {
   /** The settings of a file under these changes, which messages call {@code name}. */
   Settings applyTo(SettingsFile file, String name) throws ConfigException {
     Given given = new Given(file.problems());
-    List<String> warnings = new ArrayList<>();
+    List<String> warnings = new ArrayList<>(file.warnings());
     for (String key : orphans) {
       warnings.add(Given.line(name, key, "has no effect, because its queue no longer exists"));
     }
@@ -193,13 +193,7 @@ final class Overlay {
       if (known == null || !(edits.containsKey(key) || drops(key))) {
         given.add(file.name(), key, value);
       } else if (!value.equals(edits.get(key))) {
-        warnings.add(
-            Given.line(
-                file.name(),
-                key,
-                known.setting().type().quote(value)
-                    + " has no effect, because it is overridden by "
-                    + name));
+        warnings.add(file.overridden(key, known, name));
       }
     }
     for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {

@@ -113,8 +113,9 @@ final class Resolver {
               (long)
                   getOr(Setting.QUEUE_BAND_MAX_QUEUED, name, band, global.getValue().maxQueued())));
     }
-    long active =
-        name.equals(Settings.PG_DEFAULT) ? Settings.PG_DEFAULT_ACTIVE_STATEMENTS : Settings.NONE;
+    // With no settings at all, nothing may wait that would not wait without Sluice.
+    boolean builtInLimit = name.equals(Settings.PG_DEFAULT) && !given.isEmpty();
+    long active = builtInLimit ? Settings.PG_DEFAULT_ACTIVE_STATEMENTS : Settings.NONE;
     return new QueueSettings(
         name,
         (Mode) getOr(Setting.QUEUE_MODE, name, null, mode),
@@ -209,6 +210,11 @@ final class Resolver {
         given.problem(
             Setting.RULE_QUEUE, name, "the rule needs an action: queue, query_priority or reject");
       }
+      String pattern = (String) find(Setting.RULE_SQL_LIKE, name);
+      String neverMatches = Rule.whyNoShapeMatches(pattern);
+      if (neverMatches != null) {
+        warnings.add(given.about(Setting.RULE_SQL_LIKE.key(name), neverMatches));
+      }
       rules.add(
           new Rule(
               name,
@@ -216,7 +222,7 @@ final class Resolver {
               (String) find(Setting.RULE_APPLICATION, name),
               (Kind) find(Setting.RULE_KIND, name),
               (String) find(Setting.RULE_TABLE, name),
-              (String) find(Setting.RULE_SQL_LIKE, name),
+              pattern,
               (String) find(Setting.RULE_TAG, name),
               (String) find(Setting.RULE_QUEUE, name),
               intOrUnset(Setting.RULE_QUERY_PRIORITY, name),

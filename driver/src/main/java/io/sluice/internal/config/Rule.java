@@ -1,6 +1,7 @@
 package io.sluice.internal.config;
 
 import io.sluice.internal.sql.Kind;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A routing rule: at least one condition, {@code user} to {@code tag}, and at least one action. */
@@ -15,6 +16,23 @@ public record Rule(
     @Nullable String queue,
     int queryPriority,
     @Nullable String reject) {
+
+  /** A string, a comment, {@code $1}, or a number that no wildcard could make part of a name. */
+  private static final Pattern NOT_IN_A_SHAPE =
+      Pattern.compile("'|/\\*|--|(?<![\\pL\\pN_%$@#:.])\\$?\\d[\\d.]*+(?![\\pL_\\\\])");
+
+  /** Between these, a name may hold any character. */
+  private static final Pattern QUOTE = Pattern.compile("[\"`\\[\\]]");
+
+  /** Null unless a {@code sql_like} pattern asks for what shapes leave out. */
+  public static @Nullable String whyNoShapeMatches(@Nullable String sqlLike) {
+    return sqlLike == null
+            || !NOT_IN_A_SHAPE.matcher(sqlLike).find()
+            || QUOTE.matcher(sqlLike).find()
+        ? null
+        : "can never match, since a shape has no comments, and ? for each literal and parameter;"
+            + " write, for example, %where id < ?%";
+  }
 
   /** Whether one of its conditions is on the SQL, which is not known at a checkout. */
   public boolean readsSql() {

@@ -42,7 +42,7 @@ public enum Setting {
       "queue.Q.active_statements",
       Type.LIMIT,
       "-1",
-      "Statements that may run at once; 500 in pg_default"),
+      "Statements that may run at once; 500 in pg_default, once any key is set"),
   QUEUE_MAX_COST(
       "queue.Q.max_cost", Type.COST_LIMIT, "-1", "The total estimated cost that may run at once"),
   QUEUE_MIN_COST(

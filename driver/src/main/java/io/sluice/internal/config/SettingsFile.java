@@ -1,5 +1,7 @@
 package io.sluice.internal.config;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,9 +13,11 @@ import java.util.Map;
  *
  * @param values by lower-case key, in the file's order
  * @param problems those of syntax, to be reported together with those of meaning
+ * @param warnings one for each of the file's values that the application overrides
  */
-record SettingsFile(String name, Map<String, String> values, List<String> problems) {
-  static final SettingsFile EMPTY = new SettingsFile("settings", Map.of(), List.of());
+record SettingsFile(
+    String name, Map<String, String> values, List<String> problems, List<String> warnings) {
+  static final SettingsFile EMPTY = new SettingsFile("settings", Map.of(), List.of(), List.of());
 
   static SettingsFile parse(Content content) throws ConfigException {
     String file = content.file();
@@ -44,7 +48,13 @@ record SettingsFile(String name, Map<String, String> values, List<String> proble
             Given.line(file, key, "is set twice, to different values (keys ignore letter case)"));
       }
     }
-    return new SettingsFile(file, values, problems);
+    return new SettingsFile(file, values, problems, List.of());
+  }
+
+  /** The warning for the file's value of a known key, which something else overrides. */
+  String overridden(String key, Key known, String by) {
+    String value = known.setting().type().quote(requireNonNull(values.get(key)));
+    return Given.line(name, key, value + " has no effect, because it is overridden by " + by);
   }
 
   /**

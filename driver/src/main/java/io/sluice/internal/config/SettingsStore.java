@@ -4,6 +4,7 @@ import io.sluice.internal.config.Poller.Reading;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -123,7 +124,14 @@ public final class SettingsStore {
    * @throws ConfigException if the result would be invalid; nothing has changed
    */
   public Saved change(Map<String, ? extends @Nullable String> edits) throws ConfigException {
-    Overlay change = new Overlay(edits, Set.of());
+    Map<String, @Nullable String> stored = new HashMap<>();
+    edits.forEach(
+        (key, value) -> {
+          Key known = Key.parse(key);
+          stored.put(
+              key, known == null || value == null ? value : known.setting().type().stored(value));
+        });
+    Overlay change = new Overlay(stored, Set.of());
     change.checkRemovals(IN_MEMORY);
     change.checkKeepsCluster(IN_MEMORY);
     return apply(change);

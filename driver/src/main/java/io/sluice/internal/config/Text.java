@@ -1,5 +1,6 @@
 package io.sluice.internal.config;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
 
@@ -7,6 +8,7 @@ import java.util.Locale;
 final class Text {
   private static final int LONGEST_SHOWN = 120;
   private static final int MOST_TYPOS = 4;
+  private static final int SHORTEST_PART = 4;
 
   private Text() {}
 
@@ -32,21 +34,37 @@ final class Text {
     return text.length() > LONGEST_SHOWN ? out + "..." : out.toString();
   }
 
-  /** A message's ending that offers the nearest right word; empty if none is near. */
+  /**
+   * A message's ending that offers the nearest right word, or one that has it as a part; else
+   * empty.
+   */
   static String suggestion(String wrong, Collection<String> right) {
     if (wrong.length() > LONGEST_SHOWN) {
       return "";
     }
-    String suggestion = "";
-    int bound = Math.min(MOST_TYPOS, (wrong.length() + 1) / 3) + 1;
+    String nearest = null;
+    String longer = null;
+    int least = MOST_TYPOS + 1;
     for (String candidate : right) {
-      int distance = distance(wrong, candidate, bound);
+      // The parts of a key that are right say nothing of how near the rest is.
+      int start =
+          wrong.lastIndexOf('.', Arrays.mismatch(wrong.toCharArray(), candidate.toCharArray()) - 1)
+              + 1;
+      String rest = wrong.substring(start);
+      String candidatesRest = candidate.substring(start);
+      int bound = Math.min(least, (rest.length() + 1) / 3 + 1);
+      int distance = distance(rest, candidatesRest, bound);
       if (distance < bound) {
-        bound = distance;
-        suggestion = "; did you mean " + printable(candidate) + "?";
+        least = distance;
+        nearest = candidate;
+      } else if (longer == null
+          && rest.length() >= SHORTEST_PART
+          && candidatesRest.contains(rest)) {
+        longer = candidate;
       }
     }
-    return suggestion;
+    String meant = nearest != null ? nearest : longer;
+    return meant == null ? "" : "; did you mean " + printable(meant) + "?";
   }
 
   /** The edit distance, with a swap of neighbours as one edit, or {@code bound} if it is more. */

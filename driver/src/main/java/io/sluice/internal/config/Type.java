@@ -24,7 +24,7 @@ public enum Type {
   PERCENTAGE("0 to 100"),
   LIMIT("1 to 1000000000, or -1"),
   WAITERS("0 to 1000000000, or -1"),
-  COST("a number, 0 or more"),
+  COST("a number, 0 or more, or -1"),
   COST_LIMIT("a number above 0, or -1"),
   DURATION("a duration"),
   TIME_LIMIT("a duration, or -1"),
@@ -66,7 +66,7 @@ public enum Type {
     if (word.isEmpty() && this != NAMES) {
       throw bad("");
     }
-    boolean none = word.equals(NO_LIMIT);
+    boolean none = isNoLimit(word);
     return switch (this) {
       case SWITCH -> isOn(word);
       case MODE -> constant(word, Mode.values());
@@ -111,6 +111,19 @@ public enum Type {
       case NAMES -> String.join(",", ((Set<?>) value).toArray(new String[0]));
       default -> value.toString();
     };
+  }
+
+  /** A value as it is stored. Earlier releases, which share the overlay, read only a plain -1. */
+  String stored(String text) {
+    if (!expected.endsWith(NO_LIMIT) || !isNoLimit(text.strip())) {
+      return text;
+    }
+    return text(parse(text));
+  }
+
+  /** Greenplum's guides write -1.0. */
+  private static boolean isNoLimit(String word) {
+    return word.startsWith(NO_LIMIT) && word.matches("-1(\\.0*)?");
   }
 
   /** A value as a message may quote it. */
@@ -167,8 +180,8 @@ public enum Type {
 
   private double cost(String word) {
     double cost = number(word);
-    if (cost == -1 && this == COST_LIMIT) {
-      return Double.POSITIVE_INFINITY;
+    if (cost == -1) {
+      return this == COST_LIMIT ? Double.POSITIVE_INFINITY : 0;
     }
     if (cost < 0 || Double.isInfinite(cost) || (cost == 0 && this == COST_LIMIT)) {
       throw bad("");

@@ -342,4 +342,24 @@ class ChangeTest {
       assertThat(Console.rows(earlier.executeQuery())).containsExactly("enforce");
     }
   }
+
+  @Test
+  void greenplumsMinusOneClearsALimitAndIsStoredAsAnyReleaseReadsIt() throws Exception {
+    try (Console console = Setup.QUICKEST.open()) {
+      console.does(
+          "CREATE RESOURCE QUEUE q WITH (ACTIVE_STATEMENTS=2, MAX_COST=5000, MIN_COST=50)",
+          "ALTER RESOURCE QUEUE q WITH (MAX_COST=-1.0, MIN_COST=-1.0, MAX_QUEUED=-1.0)");
+      assertThat(Files.readAllLines(overlay(console, "")))
+          .contains("queue.q.max_cost=-1", "queue.q.min_cost=0", "queue.q.max_queued=-1");
+      console.fails("ALTER RESOURCE QUEUE q WITH (MIN_COST=-2)", "22023", "0 or more");
+    }
+  }
+
+  @Test
+  void aPatternThatCanNeverMatchIsRefused() throws Exception {
+    try (Console console = Setup.QUICKEST.open("rule.r.tag=t", "rule.r.reject=no")) {
+      console.fails("SET GLOBAL sluice.rule.r.sql_like = '%id < 10%'", "22023", "never match");
+      console.does("SET GLOBAL sluice.rule.r.sql_like = '%id < ?%'");
+    }
+  }
 }

@@ -130,7 +130,7 @@ class StatusTest {
               console.run(
                   "/*+ query_priority=LOW */ EXPLAIN QUEUE delete from t where x > ?", 0))) {
         assertThat(rows.get(0))
-            .matches("w\\|15\\|low\\|[\\d.]+\\|125MB\\|null\\|.*")
+            .matches("w\\|15\\|null\\|[\\d.]+\\|null\\|null\\|.*")
             .contains(
                 "queue from rule", "priority from the hint; over max_cost, so it is rejected");
       }
@@ -181,6 +181,7 @@ class StatusTest {
             Map.of(
                 "queue.q.active_statements", "20",
                 "queue.q.memory_limit", "2000MB",
+                "band.lowest.max_queued", "9",
                 "role.ann.queue", "q",
                 "rule.no.table", "audit",
                 "rule.no.reject", "Ask first"));
@@ -197,5 +198,15 @@ class StatusTest {
             "100MB",
             4L,
             "rejected by rule \"no\": Ask first; queue from the role; priority from its kind");
+  }
+
+  @Test
+  void aParallelHintIsExplainedByWhatItIsCharged() {
+    Settings settings = Settings.of(Map.of("parallel_servers_target", "6"));
+    Requester ann = new Requester("ann", null, null, UNSET, UNSET, UNSET);
+    String sql = "select /*+ PARALLEL(t 8) */ * from t";
+
+    assertThat(Admin.explain(settings, Lexicon.H2, sql, ann, Workload.current()).asMaps().get(0))
+        .containsEntry("parallelism", 6L);
   }
 }

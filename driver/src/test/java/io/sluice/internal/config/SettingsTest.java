@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.internal.sql.Kind;
+import io.sluice.internal.sql.Lexicon;
+import io.sluice.internal.sql.LikePattern;
+import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Values;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +40,7 @@ class SettingsTest {
   }
 
   @Test
-  void defaultsLimitOnlyTheDefaultQueue() {
+  void withNoSettingsNothingIsLimited() {
     Settings settings = Settings.DEFAULTS;
     BandLimits open = new BandLimits(NONE, NONE);
     Map<Band, BandLimits> bands =
@@ -46,7 +49,7 @@ class SettingsTest {
         new QueueSettings(
             "pg_default",
             Mode.ENFORCE,
-            500,
+            NONE,
             Double.POSITIVE_INFINITY,
             0,
             false,
@@ -307,6 +310,9 @@ class SettingsTest {
       queue.a.active_statement=2 | unknown key; did you mean queue.a.active_statements?
       queues.a.b.max_cost=2 | unknown key; did you mean queue.a.b.max_cost?
       queue.a.band.lwo.max_queued=2 | did you mean queue.a.band.low.max_queued?
+      queue.reports.activ=2 | did you mean queue.reports.active_statements?
+      queue.reports.memory=2 | did you mean queue.reports.memory_limit?
+      rule.reports.like=a | did you mean rule.reports.sql_like?
       default-queue=a | did you mean default_queue?
       sluice.mode=off | did you mean mode?
       queue_timeout=1s | did you mean queue.Q.queue_timeout?
@@ -381,5 +387,45 @@ class SettingsTest {
       values.put("queue.q" + i + ".max_cost", "1");
     }
     assertThatThrownBy(() -> Settings.of(values)).hasMessageContaining("at most 10000 queues");
+  }
+
+  @Test
+  void theDefaultQueuesLimitBindsOnceAnythingIsSet() {
+    assertThat(of("superusers=ann").queues().get("pg_default").activeStatements()).isEqualTo(500);
+  }
+
+  @Test
+  void aLongNameDoesNotMakeAnUnlikeKeyASuggestion() {
+    assertThat(problems("queue.reports.slots=2"))
+        .containsExactly("settings: queue.reports.slots: unknown key");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '^',
+      textBlock =
+          """
+      %where id < 10% | select * from t where id < 10
+      %slow($1)% | select slow(?)
+      %limit 100 | select * from t limit 100
+      %price>1.5 % | select * from t where price>1.5 and a
+      %state = 'open'% | select * from t where state = 'open'
+      %/* report */% | select /* report */ * from t
+      %-- report% | select * from t -- report
+      """)
+  void aPatternWithWhatNoShapeHasIsReported(String pattern, String sql) {
+    assertThat(LikePattern.of(pattern).matches(Shape.of(sql, Lexicon.POSTGRESQL).text())).isFalse();
+    assertThat(of("rule.r.sql_like=" + pattern, "rule.r.reject=no").warnings())
+        .singleElement()
+        .asString()
+        .contains("rule.r.sql_like: can never match");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"%t1 %", "%2024%", "%a\\_2024%", "%id < ?%", "%\"Q 1\"%", "% 2024_a%", "%v$1%"})
+  void aDigitThatMayBePartOfANameIsNoLiteral(String pattern) {
+    assertThat(of("rule.r.sql_like=" + pattern, "rule.r.reject=no").warnings()).isEmpty();
   }
 }
