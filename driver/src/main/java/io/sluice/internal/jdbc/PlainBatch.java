@@ -1,5 +1,6 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.admin.RoleWatch;
 import io.sluice.internal.engine.Work.Part;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.sql.Hints;
@@ -19,6 +20,7 @@ final class PlainBatch {
   private final @Nullable List<String> texts;
 
   private final List<String> withOwnWords = new ArrayList<>(0);
+  private final List<String> aboutRoles = new ArrayList<>(0);
 
   /** In order of last use, so that their script ends as the batch does. */
   private final Set<Shape> shapes = new LinkedHashSet<>();
@@ -42,6 +44,9 @@ final class PlainBatch {
     if (entry.shape().shape().has(Trait.MAY_BE_OWN)) {
       withOwnWords.add(sql);
     }
+    if (RoleWatch.mayConcern(entry.shape().shape()) && RoleWatch.mayConcern(sql)) {
+      aboutRoles.add(sql);
+    }
     if (texts != null) {
       texts.add(sql);
     }
@@ -54,6 +59,11 @@ final class PlainBatch {
   /** The entries that may be Sluice's own statements. */
   List<String> withOwnWords() {
     return withOwnWords;
+  }
+
+  /** The entries that may drop or rename a role. */
+  List<String> aboutRoles() {
+    return aboutRoles;
   }
 
   /** The batch as a script of its distinct shapes, with the hints of its last hinted entry. */

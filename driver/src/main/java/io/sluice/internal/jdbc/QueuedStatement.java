@@ -2,6 +2,7 @@ package io.sluice.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.internal.admin.RoleWatch;
 import io.sluice.internal.engine.Execution;
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.engine.SqlFunction;
@@ -10,10 +11,12 @@ import io.sluice.internal.engine.Work;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.sql.Read;
 import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -199,6 +202,26 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
   }
 
   final <T> T run(Read<Profile> sql, Returns returns, Call<T> call) throws SQLException {
+    Shape shape = sql.shape().shape();
+    if (RoleWatch.mayConcern(shape) && connection.roleWatch == null) {
+      boolean batch = returns == Returns.COUNTS;
+      connection.roleWatch =
+          RoleWatch.begin(session, roleTexts(batch), !batch && !shape.has(Trait.MULTI));
+    }
+    boolean succeeded = false;
+    try {
+      T result = admitAndRun(sql, returns, call);
+      succeeded = true;
+      return result;
+    } finally {
+      connection.settleRoles(succeeded);
+    }
+  }
+
+  /** The texts of the execution, of which those that cannot concern a role may be left out. */
+  abstract List<String> roleTexts(boolean batch);
+
+  private <T> T admitAndRun(Read<Profile> sql, Returns returns, Call<T> call) throws SQLException {
     driverResults.reset();
     executing = sql.shape().shape();
     reachedDriver = false;

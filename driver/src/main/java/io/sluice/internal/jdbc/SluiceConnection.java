@@ -1,5 +1,6 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.admin.RoleWatch;
 import io.sluice.internal.engine.Errors;
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.engine.SqlFunction;
@@ -35,6 +36,9 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   final Session session;
   private final Pinning pinning;
   private @Nullable SluiceMetaData metaData;
+
+  /** Null unless a role may have been dropped or renamed, with an outcome that is still open. */
+  @Nullable RoleWatch roleWatch;
 
   SluiceConnection(Session session) {
     this.session = session;
@@ -134,6 +138,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   public void setAutoCommit(boolean on) throws SQLException {
     set(ConnectionSetting.AUTO_COMMIT, on);
     session.autoCommitSet(on);
+    settleRoles(true);
   }
 
   @Override
@@ -194,8 +199,16 @@ public abstract class SluiceConnection extends Delegating implements Connection 
       }
     } finally {
       session.transactionEndedByCall();
+      settleRoles(true);
     }
     pinning.returnKeptConnection();
+  }
+
+  final void settleRoles(boolean succeeded) {
+    RoleWatch watch = roleWatch;
+    if (watch != null && watch.settle(succeeded)) {
+      roleWatch = null;
+    }
   }
 
   @Override

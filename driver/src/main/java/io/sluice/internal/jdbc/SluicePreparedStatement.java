@@ -171,6 +171,11 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
   }
 
   @Override
+  final List<String> roleTexts(boolean batch) {
+    return runsText(batch) ? super.roleTexts(batch) : List.of(text);
+  }
+
+  @Override
   public final @Nullable List<Part> parts(boolean batch) {
     if (runsText(batch)) {
       return super.parts(batch);

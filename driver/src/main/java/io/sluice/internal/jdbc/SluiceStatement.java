@@ -228,6 +228,11 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
     return batch && texts != null ? texts.parts() : List.of(new Part(text, null, 1));
   }
 
+  @Override
+  List<String> roleTexts(boolean batch) {
+    return batch && texts != null ? texts.aboutRoles() : List.of(text);
+  }
+
   /** What the batch would run, or null if it is empty. */
   @Nullable Read<Profile> readBatch() {
     return texts == null ? null : texts.read(session.shapes());
