@@ -9,6 +9,7 @@ import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Execution;
 import io.sluice.internal.jdbc.SluiceConnection;
 import io.sluice.internal.routing.Router;
+import io.sluice.servers.Product;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import java.io.IOException;
@@ -47,8 +48,8 @@ public final class Rig implements AutoCloseable {
   private final List<Task<?>> tasks = new CopyOnWriteArrayList<>();
   private volatile Engine engine;
 
-  public Rig(Server server, Way way, String... lines) throws IOException, SQLException {
-    database = server.newDatabase();
+  public Rig(Product product, Way way, String... lines) throws IOException, SQLException {
+    database = product.newDatabase();
     settings = Files.createTempDirectory("sluice").resolve("sluice.properties");
     Files.write(settings, List.of(lines));
     if (way == Way.DATA_SOURCE) {
@@ -63,10 +64,10 @@ public final class Rig implements AutoCloseable {
     }
   }
 
-  /** Each of these servers by each way in, for {@code @MethodSource}. */
-  public static Stream<Arguments> cases(Server... servers) {
-    return Stream.of(servers)
-        .flatMap(server -> Stream.of(Way.values()).map(way -> Arguments.of(server, way)));
+  /** Each of these products by each way in, for {@code @MethodSource}. */
+  public static Stream<Arguments> cases(Product... products) {
+    return Stream.of(products)
+        .flatMap(product -> Stream.of(Way.values()).map(way -> Arguments.of(product, way)));
   }
 
   public Connection connect() throws SQLException {

@@ -65,6 +65,10 @@ abstract class Daemon implements Instance {
     Instance.execute(adminUrl(), "create database " + database);
   }
 
+  final void ensureRunning() {
+    start();
+  }
+
   final void restart() {
     lock.lock();
     try {

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** PostgreSQL. It refuses to run as root, so root runs it as the postgres user. */
-final class PostgresInstance extends Daemon {
+class PostgresInstance extends Daemon {
   private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
 
   PostgresInstance() {
@@ -36,9 +36,7 @@ final class PostgresInstance extends Daemon {
   List<String> install(Path program, Path folder) throws IOException {
     Path data = folder.resolve("data");
     Path password = Files.writeString(folder.resolve("password"), PASSWORD);
-    if (ROOT) {
-      Programs.run(List.of("chown", "-R", "postgres", folder.toString()));
-    }
+    giveAway(folder);
     Programs.run(
         unprivileged(
             program.resolveSibling("initdb").toString(),
@@ -65,7 +63,13 @@ final class PostgresInstance extends Daemon {
     return unprivileged(program.toString(), "-D", data.toString());
   }
 
-  private static List<String> unprivileged(String... command) {
+  static void giveAway(Path folder) throws IOException {
+    if (ROOT) {
+      Programs.run(List.of("chown", "-R", "postgres", folder.toString()));
+    }
+  }
+
+  static List<String> unprivileged(String... command) {
     List<String> all = new ArrayList<>();
     if (ROOT) {
       all.addAll(List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--init-groups"));

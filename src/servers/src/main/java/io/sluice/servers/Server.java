@@ -1,36 +1,22 @@
 package io.sluice.servers;
 
-import java.sql.SQLException;
-import java.util.concurrent.atomic.AtomicInteger;
-
 /** A database server that starts on first use, on loopback, and is removed when the JVM exits. */
-public enum Server {
+public enum Server implements Product {
   H2(new H2Instance()),
   POSTGRESQL(new PostgresInstance()),
   MARIADB(new MariaDbInstance()),
   MYSQL(new MySqlInstance());
 
-  private static final AtomicInteger DATABASES = new AtomicInteger();
-
   @SuppressWarnings("ImmutableEnumChecker") // One running server per constant is the point.
-  private final Instance instance;
+  final Instance instance;
 
   Server(Instance instance) {
     this.instance = instance;
   }
 
-  /**
-   * Makes an empty database. If the server is not installed, the test is skipped, or fails where
-   * the environment has {@code CI=true}.
-   */
+  @Override
   public TestDatabase newDatabase() {
-    String name = "test" + DATABASES.incrementAndGet();
-    try {
-      instance.create(name);
-    } catch (SQLException e) {
-      throw new IllegalStateException("cannot create a database on " + this, e);
-    }
-    return new TestDatabase(this, instance, name, Instance.ADMIN);
+    return TestDatabase.create(this, instance);
   }
 
   /** Stops the server, which ends every connection, and starts it with the same port and data. */

@@ -6,23 +6,41 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** One database on a {@link Server}, and a login to it: a superuser, unless from asNewUser. */
+/** One database of a {@link Product}, and a login to it: a superuser, unless from asNewUser. */
 public final class TestDatabase implements AutoCloseable {
-  private final Server server;
+  private static final AtomicInteger DATABASES = new AtomicInteger();
+
+  private final Product product;
   private final Instance instance;
   private final String name;
   private final String user;
 
-  TestDatabase(Server server, Instance instance, String name, String user) {
-    this.server = server;
+  private TestDatabase(Product product, Instance instance, String name, String user) {
+    this.product = product;
     this.instance = instance;
     this.name = name;
     this.user = user;
   }
 
+  static TestDatabase create(Product product, Instance instance) {
+    String name = "test" + DATABASES.incrementAndGet();
+    try {
+      instance.create(name);
+    } catch (SQLException e) {
+      throw new IllegalStateException("cannot create a database on " + product, e);
+    }
+    return new TestDatabase(product, instance, name, Instance.ADMIN);
+  }
+
+  public Product product() {
+    return product;
+  }
+
+  /** For a database that is not of an {@link OtherProduct}. */
   public Server server() {
-    return server;
+    return (Server) product;
   }
 
   /** The plain driver's URL, with the user and password in it. */
@@ -34,7 +52,7 @@ public final class TestDatabase implements AutoCloseable {
   public String sluiceUrl(Path config) {
     return "jdbc:sluice:"
         + url().substring("jdbc:".length())
-        + (server == Server.H2 ? ';' : '&')
+        + (url().contains("?") ? '&' : ';')
         + "sluice.config="
         + config.toAbsolutePath();
   }
@@ -67,7 +85,7 @@ public final class TestDatabase implements AutoCloseable {
       throw new IllegalArgumentException("not a new user's plain name: " + login);
     }
     instance.admit(name, login);
-    return new TestDatabase(server, instance, name, login);
+    return new TestDatabase(product, instance, name, login);
   }
 
   /** Ends the database's connections and drops it. Closing an unprivileged login does nothing. */
@@ -80,6 +98,6 @@ public final class TestDatabase implements AutoCloseable {
 
   @Override
   public String toString() {
-    return server + "/" + name;
+    return product + "/" + name;
   }
 }
