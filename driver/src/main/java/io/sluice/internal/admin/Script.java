@@ -20,7 +20,11 @@ import org.jspecify.annotations.Nullable;
 public final class Script {
   /** A statement. It is the database's if it has no command. */
   private record Step(
-      @Nullable Command command, Shape shape, String sql, List<Integer> parameters) {}
+      @Nullable Command command,
+      boolean managed,
+      boolean resets,
+      String sql,
+      List<Integer> parameters) {}
 
   private final List<Step> steps;
 
@@ -39,12 +43,23 @@ public final class Script {
     List<Step> steps = new ArrayList<>();
     int offset = 0;
     int parametersBefore = 0;
+    long ownLength = 0;
     for (String statement : Scripts.split(sql, lexicon)) {
       offset = sql.indexOf(statement, offset);
       Words in = new Words(statement, lexicon, offset, parametersBefore, parameters);
       Shape shape = Shape.of(statement, lexicon);
-      Command command = shape.has(Trait.MAY_BE_OWN) ? command(in, shape) : null;
-      Step step = new Step(command, shape, statement, in.parameters());
+      Command command = shape.has(Trait.MAY_BE_OWN) ? commandIfShort(in, shape) : null;
+      ownLength += command == null ? 0 : statement.length();
+      if (ownLength > Words.MAX_LENGTH) {
+        throw tooLong();
+      }
+      Step step =
+          new Step(
+              command,
+              shape.has(Trait.MANAGED),
+              shape.has(Trait.RESETS),
+              statement,
+              in.parameters());
       steps.add(step);
       offset += statement.length();
       parametersBefore += step.parameters.size();
@@ -68,6 +83,20 @@ public final class Script {
     } catch (SQLException e) {
       return true;
     }
+  }
+
+  /** Of a statement that is too long, only the start is read, so its errors would mislead. */
+  private static @Nullable Command commandIfShort(Words in, Shape shape) throws SQLException {
+    try {
+      return command(in, shape);
+    } catch (SQLException e) {
+      throw in.sql.length() > Words.MAX_LENGTH ? tooLong() : e;
+    }
+  }
+
+  private static SQLException tooLong() {
+    return Failure.BAD_VALUE.because(
+        "Sluice's own statements in one text may have at most " + Words.MAX_LENGTH + " characters");
   }
 
   private static @Nullable Command command(Words in, Shape shape) throws SQLException {
@@ -136,8 +165,8 @@ public final class Script {
         if (step.command == null) {
           sql.add(step.sql);
           parameters.addAll(step.parameters);
-          during = step.shape.has(Trait.MANAGED) ? session.requester() : during;
-          if (step.shape.has(Trait.RESETS)) {
+          during = step.managed ? session.requester() : during;
+          if (step.resets) {
             session.resetRequester();
           }
         }

@@ -1,42 +1,39 @@
 package io.sluice.internal.admin;
 
+import io.sluice.internal.sql.Lexer;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.Scripts;
+import io.sluice.internal.sql.Token;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import net.sf.jsqlparser.parser.CCJSqlParserConstants;
-import net.sf.jsqlparser.parser.CCJSqlParserTokenManager;
-import net.sf.jsqlparser.parser.SimpleCharStream;
-import net.sf.jsqlparser.parser.StringProvider;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A cursor over one statement's tokens. JSqlParser's tokenizer finds them, as they are asked for,
- * in a {@linkplain Scripts#masked masked} copy; their text comes from the original.
- */
+/** A cursor over one statement's tokens, which are found as they are asked for. */
 final class Words {
   /**
    * A token. Past the end, it is empty.
    *
-   * @param term its text in upper case
+   * @param term its text in upper case, or the start of a very long one
    */
-  record Word(String term, int start, int end) {}
+  record Word(String term, Token token, int start, int end) {}
+
+  /** No token is read that starts later in a statement. */
+  static final int MAX_LENGTH = 1 << 20;
 
   private static final int LONGEST_NAME = 512;
 
   final String sql;
   final Lexicon lexicon;
 
-  private final String masked;
+  private final Lexer lexer;
   private final int offset;
   private final int parametersBefore;
   private final @Nullable IntFunction<@Nullable Object> parameters;
   private final List<Word> words = new ArrayList<>();
-  private @Nullable CCJSqlParserTokenManager source;
   private int at;
   private int parametersRead;
 
@@ -54,7 +51,7 @@ final class Words {
       @Nullable IntFunction<@Nullable Object> parameters) {
     this.sql = sql;
     this.lexicon = lexicon;
-    this.masked = Scripts.masked(sql, lexicon);
+    this.lexer = new Lexer(sql, lexicon);
     this.offset = offset;
     this.parametersBefore = parametersBefore;
     this.parameters = parameters;
@@ -62,21 +59,32 @@ final class Words {
 
   /** The token this far from the cursor, in either direction. */
   Word peek(int distance) {
-    if (source == null) {
-      source = new CCJSqlParserTokenManager(new SimpleCharStream(new StringProvider(masked + ' ')));
-    }
     int index = at + distance;
-    while (index >= words.size()) {
-      var token = source.getNextToken();
-      if (token.kind == CCJSqlParserConstants.EOF) {
-        return new Word("", sql.length(), sql.length());
-      }
-      String image = token.image.strip();
-      int start = masked.indexOf(image, words.isEmpty() ? 0 : words.get(words.size() - 1).end);
-      int end = start + image.length();
-      words.add(new Word(sql.substring(start, end).toUpperCase(Locale.ROOT), start, end));
+    // One more is read, since it may be the rest of the last.
+    while (index + 1 >= words.size() && read()) {}
+    return index < 0
+        ? new Word("", Token.END, 0, 0)
+        : index < words.size()
+            ? words.get(index)
+            : new Word("", Token.END, sql.length(), sql.length());
+  }
+
+  private boolean read() {
+    Token token = lexer.nextCode();
+    if (token == Token.END || lexer.start() >= MAX_LENGTH) {
+      return false;
     }
-    return index < 0 ? new Word("", 0, 0) : words.get(index);
+    int start = lexer.start();
+    Word last = words.isEmpty() ? null : words.get(words.size() - 1);
+    if (token == Token.WORD && last != null && last.end == start && isNumber(last)) {
+      start = words.remove(words.size() - 1).start; // As in 1.5GB.
+    }
+    boolean open = lexer.unclosed(); // An open quote is only a symbol.
+    int end = open ? start + 1 : lexer.end();
+    String term =
+        sql.substring(start, Math.min(end, start + LONGEST_NAME)).toUpperCase(Locale.ROOT);
+    words.add(new Word(term, open ? Token.SYMBOL : token, start, end));
+    return true;
   }
 
   String term(int distance) {
@@ -165,11 +173,7 @@ final class Words {
     if (!isBare()) {
       throw expected("a value");
     }
-    StringBuilder value = new StringBuilder(sign).append(text(next()));
-    while (isBare() && peek(0).start == peek(-1).end) { // 1.5GB is two tokens.
-      value.append(text(next()));
-    }
-    return value.toString();
+    return sign + text(next());
   }
 
   /** Reads {@code =} or TO, and then a value, or null for DEFAULT, which ends the statement. */
@@ -188,11 +192,8 @@ final class Words {
 
   /** The indexes of the statement's parameters in the application's text. */
   List<Integer> parameters() {
-    // To PostgreSQL's driver, ?? is an operator.
-    long count = isPrepared() ? masked.replace("??", "").chars().filter(c -> c == '?').count() : 0;
-    return IntStream.rangeClosed(parametersBefore + 1, parametersBefore + (int) count)
-        .boxed()
-        .toList();
+    int count = isPrepared() ? Scripts.parameters(sql, lexicon) : 0;
+    return IntStream.rangeClosed(parametersBefore + 1, parametersBefore + count).boxed().toList();
   }
 
   String text(Word word) {
@@ -201,23 +202,25 @@ final class Words {
 
   /** Whether the token is a word or a quoted name. */
   boolean isName() {
-    char first = atEnd() ? ' ' : masked.charAt(peek(0).start);
-    return first == '"' || (isBare() && !term(0).matches("[-.]?[0-9.]+"));
+    return peek(0).token == Token.WORD || peek(0).token == Token.QUOTED;
   }
 
   /** Whether the token is an unquoted word or a number. */
   private boolean isBare() {
-    return !atEnd() && Character.isJavaIdentifierPart(masked.charAt(peek(0).end - 1));
+    return peek(0).token == Token.WORD || isNumber(peek(0));
+  }
+
+  private static boolean isNumber(Word word) {
+    return word.token == Token.LITERAL && "0123456789.-".indexOf(word.term.charAt(0)) >= 0;
   }
 
   private boolean isQuoted() {
-    return !atEnd()
-        && "'\"`".indexOf(term(0).charAt(0)) >= 0
-        && "'\"".indexOf(masked.charAt(peek(0).start)) >= 0;
+    return peek(0).token == Token.QUOTED
+        || (peek(0).token == Token.LITERAL && "'\"".indexOf(term(0).charAt(0)) >= 0);
   }
 
   private String unquote(Word word) {
-    String quote = word.term.substring(0, 1);
+    String quote = sql.substring(word.end - 1, word.end);
     return sql.substring(word.start + 1, word.end - 1).replace(quote + quote, quote);
   }
 }

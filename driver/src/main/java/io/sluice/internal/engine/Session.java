@@ -5,6 +5,7 @@ import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.Requester;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Tariff;
+import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.Read;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
@@ -307,7 +308,7 @@ public final class Session extends Executions {
     if (transaction.ran(shape, succeeded)) {
       endStreams(null);
       followAutoCommit();
-    } else if (succeeded && (!shape.has(Trait.MANAGED) || shape.has(Trait.MULTI))) {
+    } else if (succeeded && (shape.kind() == Kind.OTHER || shape.has(Trait.MULTI))) {
       followAutoCommit();
       if (shape.has(Trait.RESETS)) {
         resetRequester();

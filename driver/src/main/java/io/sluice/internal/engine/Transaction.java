@@ -8,6 +8,14 @@ import io.sluice.internal.sql.Trait;
  * begins at its first statement. Used by the thread that uses the connection.
  */
 final class Transaction {
+  /** MySQL's LOCK TABLES. Each replaces the last, and one UNLOCK TABLES frees all. */
+  private enum TableLocks {
+    NONE,
+    /** A statement that takes or frees them failed, perhaps after it did so. */
+    POSSIBLE,
+    HELD
+  }
+
   private boolean autoCommit;
   private boolean open;
   private boolean hasSnapshot;
@@ -15,6 +23,7 @@ final class Transaction {
   private boolean wrote;
   private boolean didWork;
   private boolean ranCommands;
+  private TableLocks tableLocks = TableLocks.NONE;
   private int sessionLocks;
 
   /** A failed try is followed by no unlock, so these earn no place ahead of others. */
@@ -51,12 +60,12 @@ final class Transaction {
 
   /** Whether it has written or taken a lock. */
   boolean holdsLocks() {
-    return wrote || sessionLocks > 0;
+    return wrote || sessionLocks > 0 || tableLocks == TableLocks.HELD;
   }
 
   /** Whether anyone could be waiting for it. Even a reader keeps a migration waiting. */
   boolean mayBlock() {
-    return hasSnapshot || holdsLocks() || triedLocks > 0;
+    return hasSnapshot || holdsLocks() || triedLocks > 0 || tableLocks != TableLocks.NONE;
   }
 
   /** Whether a query would leave its view as it is. LOCK comes before the view is fixed. */
@@ -86,6 +95,9 @@ final class Transaction {
   boolean ran(Shape shape, boolean succeeded) {
     ranCommands |= !shape.has(Trait.EXPLAINABLE);
     countSessionLocks(shape, succeeded);
+    if (shape.has(Trait.TABLE_LOCK) || shape.has(Trait.TABLE_UNLOCK)) {
+      followTableLocks(shape, succeeded);
+    }
     // A script may have failed before its COMMIT, or have begun the next transaction after it.
     if (shape.has(Trait.ENDS) && (!shape.has(Trait.MULTI) || (succeeded && autoCommit))) {
       end();
@@ -98,13 +110,28 @@ final class Transaction {
       hasSnapshot |= shape.has(Trait.MANAGED);
       hasRead |= succeeded && shape.has(Trait.SELECT_FAMILY) && !shape.has(Trait.WRITES);
       wrote |= shape.has(Trait.WRITES);
-      didWork = didWork || (shape.has(Trait.MANAGED) ? !isLock(shape) : shape.has(Trait.DDL));
+      didWork =
+          didWork || (shape.has(Trait.MANAGED) ? !shape.has(Trait.LOCK) : shape.has(Trait.DDL));
     }
     return false;
   }
 
+  private void followTableLocks(Shape shape, boolean succeeded) {
+    boolean locks = shape.has(Trait.TABLE_LOCK);
+    if (!succeeded) {
+      tableLocks = locks || tableLocks != TableLocks.NONE ? TableLocks.POSSIBLE : TableLocks.NONE;
+      return;
+    }
+    if (!locks && tableLocks == TableLocks.HELD && !shape.has(Trait.MULTI)) {
+      wrote = false; // Freeing the tables commits.
+    }
+    tableLocks = locks ? TableLocks.HELD : TableLocks.NONE;
+  }
+
   private void countSessionLocks(Shape shape, boolean succeeded) {
-    if (succeeded && shape.has(Trait.SESSION_LOCK)) {
+    // A text that both locks and unlocks may leave the lock or not.
+    boolean unlocks = shape.has(Trait.SESSION_UNLOCK) || shape.has(Trait.SESSION_UNLOCK_ALL);
+    if (succeeded && shape.has(Trait.SESSION_LOCK) && !unlocks) {
       sessionLocks++;
     } else if (shape.has(Trait.SESSION_LOCK) || shape.has(Trait.TRIES_SESSION_LOCK)) {
       triedLocks++;
@@ -118,9 +145,5 @@ final class Transaction {
         sessionLocks--;
       }
     }
-  }
-
-  private static boolean isLock(Shape shape) {
-    return !shape.has(Trait.EXPLAINABLE) && shape.text().regionMatches(true, 0, "lock", 0, 4);
   }
 }

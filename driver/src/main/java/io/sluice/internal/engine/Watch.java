@@ -92,7 +92,11 @@ final class Watch {
       return null;
     }
     String state = cause.getSQLState();
-    return state != null && state.length() > 2 && OWN_FAULTS.contains(state.substring(0, 2))
+    boolean isCancel = "40502".equals(state); // HSQLDB's.
+    return !isCancel
+            && state != null
+            && state.length() > 2
+            && OWN_FAULTS.contains(state.substring(0, 2))
         ? null
         : Errors.stopped(reason, execution.queueName(), why, cause);
   }

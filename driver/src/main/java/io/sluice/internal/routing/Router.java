@@ -34,7 +34,10 @@ public final class Router {
 
   private final Settings settings;
   private final Map<String, Destination> queues = new LinkedHashMap<>();
-  private final List<Clause> rules = new ArrayList<>();
+
+  /** Null if no rule has a condition on the SQL. */
+  private final @Nullable Rules rules;
+
   private final Destination fallback;
   private final Clause[] checkoutRules;
   private final boolean asksCosts;
@@ -59,15 +62,17 @@ public final class Router {
       QueueLimits limits = before == null ? new QueueLimits() : before.limits();
       queues.put(queue.name(), new Destination(queues.size(), queue, limits));
     }
+    List<Clause> clauses = new ArrayList<>();
     List<Clause> beforeSql = new ArrayList<>();
     for (Rule rule : settings.rules()) {
       Clause clause = new Clause(rule, rule.queue() == null ? null : queue(rule.queue()));
-      rules.add(clause);
+      clauses.add(clause);
       if (!rule.readsSql()) {
         beforeSql.add(clause);
       }
     }
     checkoutRules = beforeSql.toArray(NO_RULES);
+    rules = clauses.size() > beforeSql.size() ? new Rules(clauses) : null;
     asksCosts = anyAsks;
     limitsStatements = anyLimits;
     weighsQueues = anyWeighs;
@@ -114,7 +119,7 @@ public final class Router {
   }
 
   public Route route(Read<Profile> sql, Requester who, Workload workload) {
-    Clause[] matching = rules.isEmpty() ? NO_RULES : sql.shape().matching(rules);
+    Clause[] matching = rules == null ? checkoutRules : rules.matching(sql.shape());
     return route(matching, sql.shape().shape(), sql.hints(), who, workload);
   }
 

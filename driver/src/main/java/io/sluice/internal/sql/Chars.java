@@ -1,5 +1,7 @@
 package io.sluice.internal.sql;
 
+import java.util.Set;
+
 /** The classes of characters, which every lexicon shares, and the runs of each. */
 final class Chars {
   private static final boolean[] WORD_PART = new boolean[128];
@@ -11,6 +13,11 @@ final class Chars {
   }
 
   private Chars() {}
+
+  /** The words of a list, which has one space or line break between any two. */
+  static Set<String> words(String list) {
+    return Set.of(list.replace('\n', ' ').split(" "));
+  }
 
   static boolean isSpace(char c) {
     return c <= ' ' || c == 0x7f;

@@ -44,14 +44,20 @@ record Classification(Kind kind, Set<Trait> traits) {
     union.retainAll(SHARED);
     union.addAll(heavier.traits);
     union.add(Trait.MULTI);
-    boolean nextDecides = next.traits.contains(Trait.BEGINS) || next.traits.contains(Trait.ENDS);
-    for (Trait boundary : List.of(Trait.BEGINS, Trait.ENDS)) {
-      union.remove(boundary);
-      if ((nextDecides ? next.traits : traits).contains(boundary)) {
-        union.add(boundary);
+    lastDecides(Trait.BEGINS, Trait.ENDS, next, union);
+    lastDecides(Trait.TABLE_LOCK, Trait.TABLE_UNLOCK, next, union);
+    return new Classification(heavier.kind, union);
+  }
+
+  /** Of two opposite traits, keeps that of the last statement that has either. */
+  private void lastDecides(Trait one, Trait opposite, Classification next, Set<Trait> union) {
+    boolean nextDecides = next.traits.contains(one) || next.traits.contains(opposite);
+    for (Trait trait : List.of(one, opposite)) {
+      union.remove(trait);
+      if ((nextDecides ? next.traits : traits).contains(trait)) {
+        union.add(trait);
       }
     }
-    return new Classification(heavier.kind, union);
   }
 
   private int weight() {

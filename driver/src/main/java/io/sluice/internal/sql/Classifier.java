@@ -7,12 +7,15 @@ import static io.sluice.internal.sql.Trait.ENDS;
 import static io.sluice.internal.sql.Trait.ETL;
 import static io.sluice.internal.sql.Trait.EXPLAINABLE;
 import static io.sluice.internal.sql.Trait.INSERT_VALUES;
+import static io.sluice.internal.sql.Trait.LOCK;
 import static io.sluice.internal.sql.Trait.MANAGED;
 import static io.sluice.internal.sql.Trait.RESETS;
 import static io.sluice.internal.sql.Trait.SELECT_FAMILY;
-import static io.sluice.internal.sql.Trait.SESSION_LOCK;
 import static io.sluice.internal.sql.Trait.SESSION_UNLOCK;
 import static io.sluice.internal.sql.Trait.SESSION_UNLOCK_ALL;
+import static io.sluice.internal.sql.Trait.TABLE_LOCK;
+import static io.sluice.internal.sql.Trait.TABLE_UNLOCK;
+import static io.sluice.internal.sql.Trait.TRIES_SESSION_LOCK;
 import static io.sluice.internal.sql.Trait.TUNABLE;
 import static io.sluice.internal.sql.Trait.WRITES;
 
@@ -24,6 +27,13 @@ import java.util.Set;
 final class Classifier {
   private static final Set<String> QUERY_STARTS =
       Set.of("SELECT", "VALUES", "TABLE", "WITH", "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE");
+
+  /** What CREATE and ALTER can define without running the queries in it. */
+  private static final Set<String> STORES_CODE =
+      Chars.words(
+          """
+          ALIAS EVENT FUNCTION MACRO PACKAGE POLICY PRIVILEGES PROC PROCEDURE PUBLICATION RULE SCHEMA
+          TASK TRIGGER TYPE VIEW""");
 
   private final Statements in;
   private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
@@ -58,7 +68,7 @@ final class Classifier {
           in.next();
           wrapped();
         } else {
-          Clauses.read(in, traits);
+          queueIfQueries();
         }
       }
       default -> command();
@@ -94,21 +104,30 @@ final class Classifier {
     while (in.term().length() == 1 && "({?=".contains(in.term())) {
       in.next();
     }
+    if (in.lexicon().vocabulary.isControl(in.term())) {
+      queueIfQueries();
+      return;
+    }
     switch (in.term()) {
-      case "SELECT", "VALUES", "TABLE", "WITH" -> query();
+      case "SELECT", "VALUES", "TABLE", "WITH", "FROM" -> query();
       case "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE" -> query();
       case "CALL", "EXEC" -> {
         kind = Kind.CALL;
         opaqueCode();
       }
-      case "DO", "EXECUTE", "LOAD" -> opaqueCode();
+      case "DO", "EXECUTE", "LOAD", "<" -> opaqueCode();
       case "COPY" -> copy();
       case "DECLARE" -> declare();
       case "REFRESH" -> add(MANAGED, WRITES, ETL);
       case "CREATE" -> create();
-      case "ALTER", "DROP", "TRUNCATE", "RENAME", "COMMENT", "GRANT", "REVOKE" -> add(DDL, WRITES);
+      case "ALTER" -> alter();
+      case "DROP", "TRUNCATE", "RENAME", "COMMENT", "GRANT", "REVOKE", "DENY" -> add(DDL, WRITES);
       case "LOCK" -> lock();
-      case "UNLOCK" -> add(SESSION_UNLOCK);
+      case "UNLOCK" -> add(in.next().equals("INSTANCE") ? SESSION_UNLOCK : TABLE_UNLOCK);
+      case "FLUSH" -> {
+        add(MANAGED);
+        addIf(hasTableLocks() && skipTo(Set.of("LOCK", "EXPORT")), TABLE_LOCK);
+      }
       case "DISCARD" -> {
         if (in.next().equals("ALL")) {
           add(SESSION_UNLOCK_ALL, RESETS);
@@ -116,13 +135,34 @@ final class Classifier {
       }
       case "RESET" -> addIf(in.next().equals("ALL"), RESETS);
       case "BEGIN" -> begin();
-      case "START" -> add(in.next().equals("TRANSACTION") ? BEGINS : MANAGED);
+      case "START" -> {
+        if (in.next().equals("TRANSACTION")) {
+          beginTransaction();
+        } else {
+          add(MANAGED);
+        }
+      }
       case "COMMIT", "ROLLBACK", "END", "ABORT" -> finish();
       case "PREPARE" -> add(in.next().equals("TRANSACTION") ? ENDS : MANAGED);
       case "XA" -> xa();
-      case "SAVEPOINT", "RELEASE", "SHOW", "USE" -> {}
-      default -> add(MANAGED);
+      case "SAVEPOINT", "RELEASE", "SHOW", "USE" -> queueIfQueries();
+      case END -> add(MANAGED);
+      default -> unknown();
     }
+  }
+
+  /** For a command that does no work itself, such as the SET of {@code SET @n = (SELECT …)}. */
+  private void queueIfQueries() {
+    if (Clauses.read(in, traits).hasSubquery()) {
+      add(MANAGED, SELECT_FAMILY);
+    }
+  }
+
+  private void unknown() {
+    add(MANAGED);
+    Clauses clauses = Clauses.read(in, traits);
+    addIf(clauses.modifies(), WRITES);
+    addIf(clauses.hasSubquery(), clauses.modifies() ? ETL : SELECT_FAMILY);
   }
 
   private void query() {
@@ -157,7 +197,9 @@ final class Classifier {
   }
 
   private void declare() {
-    if (skipTo(Set.of("CURSOR")) && skipTo(Set.of("FOR"))) {
+    if (in.blocks().inBody()) {
+      opaqueCode();
+    } else if (skipTo(Set.of("CURSOR")) && skipTo(Set.of("FOR"))) {
       kind = Kind.SELECT;
       add(MANAGED, SELECT_FAMILY, EXPLAINABLE);
       Clauses.read(in, traits);
@@ -166,43 +208,77 @@ final class Classifier {
     }
   }
 
-  /** Only a table or a materialized view runs the query that defines it. */
+  /** A table or a materialized view runs the query that defines it, and an unknown object may. */
   private void create() {
     add(DDL, WRITES);
-    while (true) {
-      switch (in.next()) {
-        case "OR", "REPLACE", "GLOBAL", "LOCAL", "TEMP", "TEMPORARY" -> {}
-        case "UNLOGGED", "CACHED", "MEMORY" -> {}
-        case "TABLE", "MATERIALIZED" -> {
-          in.next();
-          if (Clauses.read(in, traits).hasQuery()) {
-            add(MANAGED, SELECT_FAMILY, ETL, EXPLAINABLE, TUNABLE);
-          }
-          return;
-        }
-        default -> {
-          return;
-        }
+    if (skipToObject()) {
+      boolean table = in.term().equals("TABLE") || in.term().equals("MATERIALIZED");
+      in.next();
+      Clauses clauses = Clauses.read(in, traits);
+      if (table && clauses.hasQuery()) {
+        add(MANAGED, SELECT_FAMILY, ETL, EXPLAINABLE, TUNABLE);
+      } else if (clauses.hasSubquery()) {
+        add(MANAGED, SELECT_FAMILY, ETL);
       }
     }
   }
 
+  private void alter() {
+    if (!in.next().equals("SESSION")) { // Oracle's SET.
+      add(DDL, WRITES);
+      if (skipToObject()) {
+        in.next();
+        queueIfQueries();
+      }
+    }
+  }
+
+  /** Passes over DDL's modifiers. Returns false if the statement only stores code. */
+  private boolean skipToObject() {
+    for (; !STORES_CODE.contains(in.term()); in.next()) {
+      switch (in.term()) {
+        case END, "TABLE", "MATERIALIZED", "INDEX", "AS" -> {
+          return true;
+        }
+        default -> {}
+      }
+    }
+    return false;
+  }
+
+  private boolean hasTableLocks() {
+    return in.lexicon().has(Syntax.SESSION_TABLE_LOCKS);
+  }
+
   private void lock() {
-    add(MANAGED, WRITES);
-    addIf(in.lexicon() == Lexicon.MYSQL, SESSION_LOCK);
+    add(MANAGED, WRITES, LOCK);
+    if (hasTableLocks()) {
+      add(in.next().equals("INSTANCE") ? TRIES_SESSION_LOCK : TABLE_LOCK);
+    }
   }
 
   private void begin() {
     in.next();
-    if (in.inBlock()) {
+    if (in.blocks().inBody()) {
       opaqueCode();
+    } else if (in.blocks().beginsTransaction()) {
+      beginTransaction();
     } else {
-      add(BEGINS);
+      queueIfQueries();
     }
   }
 
+  private void beginTransaction() {
+    add(BEGINS);
+    addIf(hasTableLocks(), TABLE_UNLOCK);
+  }
+
   private void finish() {
-    if (!skipTo(Set.of("TO", "PREPARED", "CHAIN"))) {
+    boolean rollback = in.term().equals("ROLLBACK");
+    if (rollback && in.lexicon().has(Syntax.OPTIONAL_SEMICOLONS)) {
+      in.next();
+      addIf(in.next().equals(END), ENDS); // ROLLBACK TRAN with a name may go to a savepoint.
+    } else if (!skipTo(Set.of("TO", "PREPARED", "CHAIN"))) {
       add(ENDS);
     } else if (in.term().equals("CHAIN")) {
       add(in.previous().equals("NO") ? ENDS : BEGINS);

@@ -13,6 +13,7 @@ final class Clauses {
   private final boolean with;
   private Kind kind;
   private boolean hasQuery;
+  private boolean hasSubquery;
   private boolean modifies;
   private boolean onlyConstants;
 
@@ -21,10 +22,11 @@ final class Clauses {
     this.traits = traits;
     baseDepth = in.depth();
     with = in.term().equals("WITH");
-    kind = verb(in.term());
+    kind = in.term().equals("FROM") ? Kind.SELECT : verb(in.term());
     hasQuery = kind == Kind.SELECT;
     modifies = writes(kind);
-    onlyConstants = hasQuery && !in.term().equals("TABLE");
+    onlyConstants = in.term().equals("SELECT") || in.term().equals("VALUES");
+    hasSubquery = in.term().equals("SELECT");
   }
 
   /** Reads the rest of the statement, and adds the traits of the locks in it. */
@@ -47,6 +49,11 @@ final class Clauses {
     return hasQuery;
   }
 
+  /** As {@link #hasQuery}, without the word TABLE, which most commands use in another sense. */
+  boolean hasSubquery() {
+    return hasSubquery;
+  }
+
   boolean modifies() {
     return modifies;
   }
@@ -64,11 +71,17 @@ final class Clauses {
     if (with && kind == Kind.OTHER) {
       withList(beforePrevious, previous, term);
     }
+    Trait lock = in.lexicon().vocabulary.lock(beforePrevious, previous, term);
+    if (lock != null) {
+      traits.add(lock);
+    }
+    if (startsQuery(beforePrevious, previous, term)) {
+      hasQuery = true;
+      hasSubquery = true;
+    }
     switch (term) {
-      case "SELECT" -> hasQuery = true;
       case "TABLE" -> hasQuery |= !previous.equals(".") && !previous.equals("INTO");
       case "EXECUTE" -> hasQuery |= previous.equals("AS");
-      case "(" -> function(previous);
       case "UPDATE", "SHARE" -> {
         if (previous.equals("FOR") || previous.equals("KEY") || previous.equals("IN")) {
           traits.add(Trait.WRITES);
@@ -80,6 +93,19 @@ final class Clauses {
     modifies |= previous.equals("INTO") && !beforePrevious.equals(".") && !term.equals("@");
     // H2's SELECT * FROM FINAL TABLE (UPDATE ...).
     modifies |= beforePrevious.equals("TABLE") && previous.equals("(") && writes(verb(term));
+  }
+
+  /** In DuckDB a query may also start with FROM, PIVOT, UNPIVOT or SUMMARIZE. */
+  private boolean startsQuery(String beforePrevious, String previous, String term) {
+    boolean opens =
+        previous.equals("AS") || (previous.equals("(") && !beforePrevious.equals("TRIM"));
+    return switch (term) {
+      case "SELECT" -> true;
+      case "FROM" ->
+          opens || (kind == Kind.INSERT && in.depth() == baseDepth && !previous.equals("DISTINCT"));
+      case "PIVOT", "UNPIVOT", "SUMMARIZE" -> opens;
+      default -> false;
+    };
   }
 
   private void withList(String beforePrevious, String previous, String term) {
@@ -98,26 +124,10 @@ final class Clauses {
     return previous.equals("WITH") || previous.equals("RECURSIVE") || previous.equals(",");
   }
 
-  private void function(String name) {
-    switch (name) {
-      case "PG_ADVISORY_LOCK", "PG_ADVISORY_LOCK_SHARED" -> traits.add(Trait.SESSION_LOCK);
-      case "PG_TRY_ADVISORY_LOCK", "PG_TRY_ADVISORY_LOCK_SHARED", "GET_LOCK" ->
-          traits.add(Trait.TRIES_SESSION_LOCK);
-      case "PG_ADVISORY_XACT_LOCK",
-          "PG_ADVISORY_XACT_LOCK_SHARED",
-          "PG_TRY_ADVISORY_XACT_LOCK",
-          "PG_TRY_ADVISORY_XACT_LOCK_SHARED" ->
-          traits.add(Trait.WRITES);
-      case "PG_ADVISORY_UNLOCK", "PG_ADVISORY_UNLOCK_SHARED", "RELEASE_LOCK" ->
-          traits.add(Trait.SESSION_UNLOCK);
-      case "PG_ADVISORY_UNLOCK_ALL", "RELEASE_ALL_LOCKS" -> traits.add(Trait.SESSION_UNLOCK_ALL);
-      default -> {}
-    }
-  }
-
   private static boolean isConstant(String previous, String term) {
     return switch (term) {
-      case VALUE, ",", ")", "+", "-", "*", "/", ":", "NULL", "TRUE", "FALSE", "AS", "FROM" -> true;
+      case VALUE -> !previous.equals("FROM"); // There it is a table, under MySQL's ANSI_QUOTES.
+      case ",", ")", "+", "-", "*", "/", ":", "NULL", "TRUE", "FALSE", "AS", "FROM" -> true;
       case "(" -> !isName(previous) || previous.equals("SELECT") || previous.equals("VALUES");
       case "DUAL", "SYSIBM", "RDB$DATABASE" -> previous.equals("FROM");
       case "." -> previous.equals("SYSIBM");

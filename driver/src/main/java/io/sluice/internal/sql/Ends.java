@@ -45,17 +45,26 @@ final class Ends {
 
   /** Any number, from after its sign. */
   static int ofNumber(String sql, int start) {
-    int i = skipDigits(sql, start);
+    int i = ofDigitGroups(sql, start);
     int radix = at(sql, i) | 0x20;
     if (i == start + 1 && at(sql, start) == '0' && (radix == 'x' || radix == 'b' || radix == 'o')) {
       return skipWord(sql, i);
     }
     if (at(sql, i) == '.') {
-      i = skipDigits(sql, i + 1);
+      i = ofDigitGroups(sql, i + 1);
     }
     if ((at(sql, i) | 0x20) == 'e') {
       int exponent = at(sql, i + 1) == '-' || at(sql, i + 1) == '+' ? i + 2 : i + 1;
-      i = isDigit(at(sql, exponent)) ? skipDigits(sql, exponent) : i;
+      i = isDigit(at(sql, exponent)) ? ofDigitGroups(sql, exponent) : i;
+    }
+    return i;
+  }
+
+  /** Digits, with the underscores that H2, DuckDB, SQLite and PostgreSQL 16 allow among them. */
+  private static int ofDigitGroups(String sql, int start) {
+    int i = skipDigits(sql, start);
+    while (i > start && at(sql, i) == '_' && isDigit(at(sql, i + 1))) {
+      i = skipDigits(sql, i + 1);
     }
     return i;
   }

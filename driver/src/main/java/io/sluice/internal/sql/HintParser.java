@@ -6,78 +6,28 @@ import static io.sluice.internal.sql.HintReader.PARALLELISM;
 import static io.sluice.internal.sql.HintReader.PRIORITY;
 import static io.sluice.internal.sql.Values.UNSET;
 
-import java.util.ArrayList;
 import java.util.List;
-import net.sf.jsqlparser.parser.CCJSqlParserConstants;
-import net.sf.jsqlparser.parser.CCJSqlParserTokenManager;
-import net.sf.jsqlparser.parser.SimpleCharStream;
-import net.sf.jsqlparser.parser.StringProvider;
-import net.sf.jsqlparser.parser.TokenMgrException;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
-/** Picks Sluice's hints from among the database's, with JSqlParser's tokenizer. */
+/** Picks Sluice's hints from among the database's. */
 final class HintParser {
-  private final List<String> words = new ArrayList<>();
+  /**
+   * Quoted text, a punctuation mark or a word. A hint has no comments, and a stray quote in one of
+   * the database's must not hide the hints after it, so the {@link Lexer} does not fit.
+   */
+  private static final Pattern WORD =
+      Pattern.compile("'[^']*+'|\"[^\"]*+\"|`[^`]*+`|[=(),]|[^=(),;'\"`\\p{Cc}\\p{Z}]++");
 
-  private HintParser() {}
+  private final List<String> words;
+
+  private HintParser(String body) {
+    words = WORD.matcher(body).results().map(MatchResult::group).toList();
+  }
 
   /** Reads a hint's body, given in lower case. */
   static Hints parse(String body) {
-    HintParser parser = new HintParser();
-    String rest = parser.tokenize(tame(body));
-    if (!rest.isBlank()) {
-      // A stray quote in one of the database's hints must not hide the hints after it.
-      parser.tokenize(rest.replace('\'', '_').replace('"', '_'));
-    }
-    return parser.hints();
-  }
-
-  /**
-   * Makes part of a word of each character that means nothing in Sluice's hints. The tokenizer
-   * would take some of them for comments, and fail on others.
-   */
-  private static String tame(String body) {
-    char[] chars = body.toCharArray();
-    for (int i = 0; i < chars.length; i++) {
-      char c = chars[i];
-      if (Chars.isSpace(c) || Character.isSpaceChar(c) || c == ';') {
-        chars[i] = ' ';
-      } else if (c == '`') {
-        chars[i] = '"';
-      } else if ((c < 'a' || c > 'z') && !Chars.isDigit(c) && ".=(),'\"".indexOf(c) < 0) {
-        chars[i] = '_';
-      }
-    }
-    return new String(chars) + ' ';
-  }
-
-  /** Adds the text's words, and returns what the tokenizer could not read. */
-  private String tokenize(String text) {
-    var source = new CCJSqlParserTokenManager(new SimpleCharStream(new StringProvider(text)));
-    int end = 0;
-    boolean inWord = false;
-    try {
-      for (var token = source.getNextToken();
-          token.kind != CCJSqlParserConstants.EOF;
-          token = source.getNextToken()) {
-        String image = token.image.strip();
-        int start = text.indexOf(image, end);
-        boolean continuesWord = inWord && start == end;
-        inWord = !isPunctuation(image);
-        if (inWord && continuesWord) { // 1.5GB is two tokens.
-          words.set(words.size() - 1, at(words.size() - 1) + image);
-        } else {
-          words.add(image);
-        }
-        end = start + image.length();
-      }
-      return "";
-    } catch (TokenMgrException e) {
-      return text.substring(end);
-    }
-  }
-
-  private static boolean isPunctuation(String word) {
-    return word.length() == 1 && "=(),".contains(word);
+    return new HintParser(body).hints();
   }
 
   private Hints hints() {
@@ -85,6 +35,7 @@ final class HintParser {
     int depth = 0;
     String call = "";
     for (int i = 0; i < words.size(); i++) {
+      boolean inSetVar = depth == 1 && call.equals("set_var");
       if (at(i).equals("(") && depth++ == 0) {
         call = at(i - 1);
       } else if (at(i).equals(")") && depth > 0) {
@@ -94,9 +45,12 @@ final class HintParser {
         hints = hints.followedBy(new Hints(UNSET, UNSET, UNSET, degree, null));
       } else if (at(i + 1).equals("=")) {
         String name = unquote(at(i));
-        if (depth == 0 ? name.equals(PRIORITY) : depth == 1 && call.equals("set_var")) {
+        if (depth == 0 ? name.equals(PRIORITY) : inSetVar) {
           hints = hints.followedBy(setting(name, valueAt(i + 2)));
         }
+      } else if (inSetVar && isQuoted(at(i)) && !at(i - 1).equals("=")) {
+        // Doris's guide puts whole assignments in quotes.
+        hints = hints.followedBy(parse("set_var(" + unquote(at(i)) + ")"));
       }
     }
     return hints;
@@ -119,9 +73,12 @@ final class HintParser {
     }
   }
 
+  private static boolean isQuoted(String word) {
+    return word.length() > 1 && "'\"`".indexOf(word.charAt(0)) >= 0;
+  }
+
   private static String unquote(String word) {
-    boolean quoted = word.length() > 1 && (word.startsWith("'") || word.startsWith("\""));
-    return quoted ? word.substring(1, word.length() - 1) : word;
+    return isQuoted(word) ? word.substring(1, word.length() - 1) : word;
   }
 
   private String at(int i) {

@@ -7,7 +7,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import java.util.List;
 import java.util.Locale;
 
-/** Reads hint comments, and keeps those that do not concern Sluice away from the tokenizer. */
+/** Reads hint comments, and keeps those that do not concern Sluice away from the parser. */
 final class HintReader {
   static final String PRIORITY = "query_priority";
   static final String MEMORY = "statement_mem";

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param priority from {@code query_priority=}
  * @param memory in bytes, from {@code SET_VAR(statement_mem=)}
  * @param parallelism from {@code SET_VAR(parallel_pipeline_task_num=)}
- * @param parallelHint from the database's own {@code PARALLEL(n)}
+ * @param parallelHint from the database's own {@code PARALLEL(n)}, the highest if there are several
  * @param error why the statement must fail, if a hint meant for Sluice cannot be used
  */
 public record Hints(
@@ -23,7 +23,10 @@ public record Hints(
     return this == NONE;
   }
 
-  /** Adds the hints that stand later in the text: the last value wins, and the first error. */
+  /**
+   * Adds the hints that stand later in the text: the last value wins, and the first error. A
+   * statement may run at the highest degree that any PARALLEL gives a table, so that one wins.
+   */
   Hints followedBy(Hints later) {
     if (later.isEmpty()) {
       return this;
@@ -32,7 +35,7 @@ public record Hints(
         later.priority == Values.UNSET ? priority : later.priority,
         later.memory == Values.UNSET ? memory : later.memory,
         later.parallelism == Values.UNSET ? parallelism : later.parallelism,
-        later.parallelHint == Values.UNSET ? parallelHint : later.parallelHint,
+        Math.max(parallelHint, later.parallelHint),
         error == null ? later.error : error);
   }
 }

@@ -6,6 +6,22 @@ import static io.sluice.internal.sql.Chars.isWordPart;
 import static io.sluice.internal.sql.Chars.skipDigits;
 import static io.sluice.internal.sql.Chars.skipSpace;
 import static io.sluice.internal.sql.Chars.skipWord;
+import static io.sluice.internal.sql.Syntax.BACKSLASH_ESCAPES;
+import static io.sluice.internal.sql.Syntax.BACKTICK_NAMES;
+import static io.sluice.internal.sql.Syntax.BRACKET_NAMES;
+import static io.sluice.internal.sql.Syntax.CONFIGURABLE_ESCAPES;
+import static io.sluice.internal.sql.Syntax.DELIMITED_STRINGS;
+import static io.sluice.internal.sql.Syntax.DIGITS_START_NAMES;
+import static io.sluice.internal.sql.Syntax.DOLLAR_QUOTES;
+import static io.sluice.internal.sql.Syntax.DOLLAR_TAGS;
+import static io.sluice.internal.sql.Syntax.DOUBLE_QUOTED_STRINGS;
+import static io.sluice.internal.sql.Syntax.ESCAPE_STRINGS;
+import static io.sluice.internal.sql.Syntax.EXECUTABLE_COMMENTS;
+import static io.sluice.internal.sql.Syntax.HASH_COMMENTS;
+import static io.sluice.internal.sql.Syntax.MAYBE_BRACKET_NAMES;
+import static io.sluice.internal.sql.Syntax.MONEY;
+import static io.sluice.internal.sql.Syntax.NESTED_COMMENTS;
+import static io.sluice.internal.sql.Syntax.SLASH_COMMENTS;
 
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * A cursor over the tokens of SQL text, which passes over white space and comments. It accepts any
  * text, never backs up and allocates nothing for ordinary tokens.
  */
-final class Lexer {
+public final class Lexer {
   /** A way to tell quoted text from code. Which is right depends on the server. */
   enum Reading {
     USUAL,
@@ -30,6 +46,7 @@ final class Lexer {
   private boolean afterOperator;
   private boolean inExecutableComment;
   private boolean unclosed;
+  private boolean sawDoubleQuotedString;
 
   /** The first place that a server's settings or version could read differently, or -1. */
   private int firstDoubt = -1;
@@ -42,7 +59,7 @@ final class Lexer {
   /** Where the last square bracket or executable comment would end if it hid its content. */
   private int fence = -1;
 
-  Lexer(String sql, Lexicon lexicon) {
+  public Lexer(String sql, Lexicon lexicon) {
     this(sql, lexicon, Reading.USUAL);
   }
 
@@ -56,11 +73,11 @@ final class Lexer {
     return lexicon;
   }
 
-  int start() {
+  public int start() {
     return start;
   }
 
-  int end() {
+  public int end() {
     return end;
   }
 
@@ -83,8 +100,12 @@ final class Lexer {
   }
 
   /** Whether a quote or a comment runs to the end of the text. */
-  boolean unclosed() {
+  public boolean unclosed() {
     return unclosed;
+  }
+
+  boolean sawDoubleQuotedString() {
+    return sawDoubleQuotedString;
   }
 
   /** Null until a token that may end elsewhere, after which any code may be part of a value. */
@@ -123,6 +144,15 @@ final class Lexer {
     end = afterComma;
   }
 
+  /** Moves to the next token that is not a hint. */
+  public Token nextCode() {
+    Token token = next();
+    while (token == Token.HINT) {
+      token = next();
+    }
+    return token;
+  }
+
   Token next() {
     while (true) {
       start = skipSpace(sql, end);
@@ -154,15 +184,18 @@ final class Lexer {
       return Token.LITERAL;
     }
     if (isWordPart(c)) {
-      return wordOrPrefixedString(c);
+      return isMoney(c) ? number(start + 1) : wordOrPrefixedString(c);
     }
-    boolean mysql = lexicon == Lexicon.MYSQL;
-    if (c == '\'' || (c == '"' && mysql)) {
-      quoted(start, mysql, lexicon != Lexicon.H2);
-      return Token.LITERAL;
+    if (c == '\'' || (c == '"' && lexicon.has(DOUBLE_QUOTED_STRINGS))) {
+      sawDoubleQuotedString |= c == '"';
+      return string(start);
     }
-    if (c == '"' || (c == '`' && lexicon != Lexicon.POSTGRESQL)) {
-      quoted(start, false, false);
+    if (c == '"' || (c == '`' && lexicon.has(BACKTICK_NAMES))) {
+      quoted(start, c, false, false);
+      return Token.QUOTED;
+    }
+    if (c == '[' && lexicon.has(BRACKET_NAMES)) {
+      quoted(start, ']', false, false);
       return Token.QUOTED;
     }
     // A sign belongs to its number, so that a value's sign does not make another shape.
@@ -170,10 +203,16 @@ final class Lexer {
       return number(c == '-' ? start + 1 : start);
     }
     end = start + 1;
-    return c == '[' && lexicon == Lexicon.GENERIC ? bracket() : Token.SYMBOL;
+    return c == '[' && lexicon.has(MAYBE_BRACKET_NAMES) ? bracket() : Token.SYMBOL;
   }
 
-  /** It opens a name on SQL Server and SQLite, and an array elsewhere. */
+  private boolean isMoney(char c) {
+    return lexicon.has(MONEY)
+        && Character.getType(c) == Character.CURRENCY_SYMBOL
+        && isDigit(at(start + 1));
+  }
+
+  /** It opens a name on Sybase and SQLite, and an array elsewhere. */
   private Token bracket() {
     if (fence < start) {
       raiseFence("]");
@@ -199,41 +238,50 @@ final class Lexer {
 
   private Token wordOrPrefixedString(char first) {
     end = skipWord(sql, start + 1);
-    if (lexicon == Lexicon.GENERIC && at(end) == '\'' && (spells("q") || spells("nq"))) {
+    if (at(end) == '\'' && lexicon.has(DELIMITED_STRINGS) && (spells("q") || spells("nq"))) {
       close(Ends.ofDelimited(sql, end));
       return Token.LITERAL;
     }
     if (end == start + 1 && at(end) == '\'') {
       int prefix = first | 0x20;
-      if (prefix == 'e' && lexicon == Lexicon.POSTGRESQL) {
-        quoted(end, true, false);
+      if (prefix == 'e' && lexicon.has(ESCAPE_STRINGS)) {
+        quoted(end, '\'', true, false);
         return Token.LITERAL;
       }
       if (prefix == 'n' || prefix == 'x' || prefix == 'b') {
-        quoted(end, lexicon == Lexicon.MYSQL, lexicon != Lexicon.H2);
-        return Token.LITERAL;
+        return string(end);
       }
     }
     return Token.WORD;
   }
 
   private Token number(int from) {
+    int digits = skipDigits(sql, from);
     end = Ends.ofNumber(sql, from);
-    if (lexicon == Lexicon.MYSQL && isWordPart(at(end)) && end == skipDigits(sql, from)) {
-      end = skipWord(sql, end); // MySQL's names may start with a digit.
-      return Token.WORD;
+    if (lexicon.has(DIGITS_START_NAMES) && digits > from && isWordPart(at(digits))) {
+      if (end == digits || at(digits) == '_') {
+        end = skipWord(sql, digits);
+        return Token.WORD;
+      }
+    } else if (Character.isLetter(at(end)) && !isWordPart(at(end + 1)) && at(end + 1) != '\'') {
+      end++; // A type's suffix, as in 1.5f and 10L.
     }
+    return Token.LITERAL;
+  }
+
+  private Token string(int open) {
+    quoted(open, at(open), lexicon.has(BACKSLASH_ESCAPES), lexicon.has(CONFIGURABLE_ESCAPES));
     return Token.LITERAL;
   }
 
   /**
    * Passes over quoted text.
    *
+   * @param quote the character that closes it, unless it is doubled
    * @param escapes whether a backslash escapes a quote, by the database's default
    * @param configurable whether a server setting can reverse that
    */
-  private void quoted(int open, boolean escapes, boolean configurable) {
-    char quote = sql.charAt(open);
+  private void quoted(int open, char quote, boolean escapes, boolean configurable) {
     for (int i = sql.indexOf(quote, open + 1); i >= 0; i = sql.indexOf(quote, i + 1)) {
       if (followsOddBackslashes(i)) {
         if (configurable) {
@@ -260,8 +308,8 @@ final class Lexer {
   }
 
   private boolean dollarQuoted() {
-    int body = Ends.ofDollarTag(sql, start, lexicon == Lexicon.POSTGRESQL);
-    if (body == Ends.NONE || lexicon == Lexicon.MYSQL) {
+    int body = Ends.ofDollarTag(sql, start, lexicon.has(DOLLAR_TAGS));
+    if (body == Ends.NONE || !lexicon.has(DOLLAR_QUOTES)) {
       return false;
     }
     close(Ends.after(sql, sql.substring(start, body), body));
@@ -271,19 +319,18 @@ final class Lexer {
   /** Passes over a comment, or over the marks around MySQL's executable one. */
   private boolean comment(char c) {
     char second = at(start + 1);
-    boolean mysql = lexicon == Lexicon.MYSQL;
+    boolean hash = lexicon.has(HASH_COMMENTS);
     if (c == '/' && second == '*') {
-      if (!mysql || !opensExecutableComment()) {
-        boolean nests = lexicon == Lexicon.POSTGRESQL || lexicon == Lexicon.H2;
-        close(Ends.ofBlockComment(sql, start, nests));
+      if (!lexicon.has(EXECUTABLE_COMMENTS) || !opensExecutableComment()) {
+        close(Ends.ofBlockComment(sql, start, lexicon.has(NESTED_COMMENTS)));
       }
     } else if (c == '*' && second == '/' && inExecutableComment) {
       inExecutableComment = false;
       end = start + 2;
-    } else if ((c == '-' && second == '-' && (!mysql || isSpace(at(start + 2))))
-        || (c == '#' && mysql)
-        || (c == '/' && second == '/' && lexicon == Lexicon.H2)) {
-      end = Ends.ofLineComment(sql, start, !mysql);
+    } else if ((c == '-' && second == '-' && (!hash || isSpace(at(start + 2))))
+        || (c == '#' && hash)
+        || (c == '/' && second == '/' && lexicon.has(SLASH_COMMENTS))) {
+      end = Ends.ofLineComment(sql, start, !hash);
     } else {
       return false;
     }

@@ -22,25 +22,41 @@ public final class OwnWords {
 
   private OwnWords() {}
 
-  /** Takes a word and the term before it, in upper case. */
-  static boolean include(String previous, String word) {
-    return switch (word) {
-      case "QUEUE" -> previous.equals("RESOURCE") || previous.equals("EXPLAIN");
-      case "QUEUES" -> previous.equals("RESOURCE");
-      case "ACTIVITY" -> previous.equals("QUEUE");
-      case "STATEMENT" -> previous.equals("CANCEL");
-      case "PLAN" -> previous.equals("FLUSH");
-      case "LIKE" -> previous.equals("VARIABLES") || previous.equals("PARAMETERS");
-      case "RDS_SUPERUSER", "NORDS_SUPERUSER" -> true;
-      case "PG_RESQUEUE", "PG_RESQUEUE_STATUS", "GP_RESQUEUE_STATUS" -> true;
-      case "SLUICE", "ADB_CONFIG" -> precedesKey(previous);
-      default -> precedesKey(previous) && BARE_KEYS.contains(word.toLowerCase(Locale.ROOT));
+  /** Takes a statement's first term, a later one and the term before that, all in upper case. */
+  static boolean include(String first, String previous, String term) {
+    return switch (first) {
+      case "SELECT", "WITH", "(" ->
+          switch (term) {
+            case "PG_RESQUEUE", "PG_RESQUEUE_STATUS", "GP_RESQUEUE_STATUS" -> true;
+            default -> false;
+          };
+      case "CREATE", "ALTER", "DROP" ->
+          switch (term) {
+            case "QUEUE" -> previous.equals("RESOURCE");
+            case "PLAN" -> previous.equals("FLUSH");
+            case "RDS_SUPERUSER", "NORDS_SUPERUSER" -> true;
+            default -> false;
+          };
+      case "SHOW" ->
+          switch (term) {
+            case "QUEUES" -> previous.equals("RESOURCE");
+            case "ACTIVITY" -> previous.equals("QUEUE");
+            case "LIKE" -> previous.equals("VARIABLES") || previous.equals("PARAMETERS");
+            default -> isKey(previous, term);
+          };
+      case "SET", "RESET" -> isKey(previous, term);
+      case "EXPLAIN" -> previous.equals(first) && term.equals("QUEUE");
+      case "CANCEL" -> previous.equals(first) && term.equals("STATEMENT");
+      default -> false;
     };
   }
 
-  private static boolean precedesKey(String term) {
-    return switch (term) {
-      case "SET", "RESET", "SHOW", "GLOBAL", "SESSION", "LOCAL" -> true;
+  private static boolean isKey(String previous, String term) {
+    return switch (previous) {
+      case "SET", "RESET", "SHOW", "GLOBAL", "SESSION", "LOCAL" ->
+          term.equals("SLUICE")
+              || term.equals("ADB_CONFIG")
+              || BARE_KEYS.contains(term.toLowerCase(Locale.ROOT));
       default -> false;
     };
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** One pass over a text: its shape's text, its hints, and where its literals stand. */
 final class Scan {
   /** What two texts of one shape share. A text that the lexer is unsure of has its own traits. */
-  record Key(String text, boolean unsure, @Nullable Doubt doubt) {
+  record Key(String text, Lexicon lexicon, boolean unsure, @Nullable Doubt doubt) {
     /** The characters that it keeps. */
     int length() {
       return doubt == null
@@ -20,6 +20,7 @@ final class Scan {
     @Override
     public boolean equals(Object other) {
       return other instanceof Key key
+          && lexicon == key.lexicon
           && unsure == key.unsure
           && text.equals(key.text)
           && Objects.equals(doubt, key.doubt);
@@ -52,8 +53,14 @@ final class Scan {
   /** False if no server could run the text in this reading. */
   private boolean possible = true;
 
-  Scan(String sql, Lexicon lexicon) {
-    this(sql, lexicon, Reading.USUAL);
+  private final boolean hasDoubleQuotedString;
+
+  /** A text that has a double-quoted string for a table was written for ANSI_QUOTES. */
+  static Scan of(String sql, Lexicon lexicon) {
+    Scan scan = new Scan(sql, lexicon, Reading.USUAL);
+    return scan.hasDoubleQuotedString && TablePlaces.holdValue(scan.key.text, lexicon)
+        ? new Scan(sql, Lexicon.MYSQL_ANSI_QUOTES, Reading.USUAL)
+        : scan;
   }
 
   private Scan(String sql, Lexicon lexicon, Reading reading) {
@@ -81,7 +88,7 @@ final class Scan {
         shape.append(sql, copied, last).append(' ');
         copied = start;
       }
-      if (certain < 0 && (lexer.rival() != null || (token == Token.QUOTED && lexer.unclosed()))) {
+      if (certain < 0 && lexer.rival() != null) {
         certain = shape.length() + start - copied;
       }
       boolean password = passwords.include(lexer, start == last);
@@ -107,26 +114,26 @@ final class Scan {
     String text = shape.append(sql, copied, last).toString();
     possible &= !lexer.unclosed();
     hints = found;
+    hasDoubleQuotedString = lexer.sawDoubleQuotedString();
     outline = lists == null ? sql : lists.outline();
     if (lexer.sawDoubt()) {
       boundCount = 0;
     }
-    boolean inDoubt = reading == Reading.USUAL && (certain >= 0 || lexer.rival() != null);
+    boolean inDoubt = reading == Reading.USUAL && lexer.rival() != null;
     key =
         inDoubt
             ? keyInDoubt(sql, lexer, text, certain < 0 ? text.length() : certain)
-            : new Key(text, lexer.unsure(), null);
+            : new Key(text, lexicon, lexer.unsure(), null);
   }
 
   /** Scans the text in the rival reading too, and lets the one that can run give the shape. */
   private Key keyInDoubt(String sql, Lexer lexer, String text, int certain) {
     String shown = text.substring(0, certain).concat("...");
-    Reading rival = lexer.rival();
-    Scan second = rival == null ? null : new Scan(sql, lexer.lexicon(), rival);
-    String other = second != null && second.possible ? second.key.text : null;
+    Scan second = new Scan(sql, lexer.lexicon(), Objects.requireNonNull(lexer.rival()));
+    String other = second.possible ? second.key.text : null;
     return other != null && !possible
-        ? new Key(other, lexer.unsure(), new Doubt(shown, true, null))
-        : new Key(text, lexer.unsure(), new Doubt(shown, false, other));
+        ? new Key(other, lexer.lexicon(), lexer.unsure(), new Doubt(shown, true, null))
+        : new Key(text, lexer.lexicon(), lexer.unsure(), new Doubt(shown, false, other));
   }
 
   /** The start and end of each literal that can change without changing this result. */

@@ -1,5 +1,7 @@
 package io.sluice.internal.sql;
 
+import static io.sluice.internal.sql.Chars.words;
+
 import java.util.BitSet;
 import java.util.Set;
 
@@ -63,10 +65,6 @@ public record SessionUse(boolean leavesState, boolean readsPrevious, boolean rea
           TO_TSVECTOR TRANSLATE TRIM TRUNC UNIX_TIMESTAMP UNNEST UPPER USER VAR_POP VAR_SAMP
           VARIANCE VERSION WEEK YEAR""");
 
-  private static Set<String> words(String list) {
-    return Set.of(list.split("\\s"));
-  }
-
   static SessionUse of(String shape, Lexicon lexicon, boolean inDoubt) {
     boolean leavesState = inDoubt;
     Statements in = new Statements(shape, lexicon);
@@ -79,7 +77,7 @@ public record SessionUse(boolean leavesState, boolean readsPrevious, boolean rea
     in = new Statements(shape, lexicon);
     while (in.nextStatement()) {
       for (String term = in.term(); !term.equals(Statements.END); term = in.next()) {
-        hasVariables |= term.equals("@") && lexicon != Lexicon.POSTGRESQL;
+        hasVariables |= term.equals("@") && lexicon.has(Syntax.AT_VARIABLES);
         readsSettings |= hasVariables || SETTINGS.contains(term);
         readsPrevious |=
             (term.equals("(") && FUNCTIONS_OF_PREVIOUS.contains(in.previous()))
@@ -94,7 +92,7 @@ public record SessionUse(boolean leavesState, boolean readsPrevious, boolean rea
       case "SELECT", "WITH", "VALUES", "TABLE", "(", "SHOW", "COMMIT", "ROLLBACK" -> onlyReads(in);
       // MySQL's SET LOCAL is for the session, and its SET TRANSACTION for the next transaction.
       case "SET" ->
-          in.lexicon() == Lexicon.POSTGRESQL
+          in.lexicon().has(Syntax.TRANSACTION_SETTINGS)
               && (in.next().equals("LOCAL") || in.term().equals("TRANSACTION"));
       default -> false;
     };
@@ -139,7 +137,7 @@ public record SessionUse(boolean leavesState, boolean readsPrevious, boolean rea
   /** Takes the three terms before an opening parenthesis. */
   private static boolean mayCallImpure(String third, String second, String name) {
     if (name.isEmpty() || !Chars.isWordPart(name.charAt(0))) {
-      return false;
+      return name.equals(Statements.VALUE); // A function's name, under MySQL's ANSI_QUOTES.
     }
     return switch (second) {
       case "AS", "WITH", "RECURSIVE" -> false; // An alias with its columns, or a type.

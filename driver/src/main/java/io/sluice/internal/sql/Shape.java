@@ -1,10 +1,12 @@
 package io.sluice.internal.sql;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All the statements that differ only in their literals, comments and white space. Where the quotes
- * can be read in two ways, a value may pass for code, so only {@link #shown} may be printed.
+ * are broken or can be read in two ways, a value may pass for code, so only {@link #shown} may be
+ * printed.
  */
 public final class Shape {
   /** How much a statement can gain from parallelism. */
@@ -17,7 +19,6 @@ public final class Shape {
 
   private final String text;
   private final Scan.Key key;
-  private final String shown;
   private final @Nullable Shape otherReading;
   private final Lexicon lexicon;
   private final Kind kind;
@@ -26,17 +27,16 @@ public final class Shape {
   private final int traits;
 
   // Found on first use. Threads that race find the same.
-  private volatile @Nullable Tables tables;
+  private volatile @Nullable String shown;
   private volatile @Nullable Form form;
   private volatile @Nullable SessionUse sessionUse;
 
-  Shape(String sql, Lexicon lexicon, Scan.Key key) {
+  Shape(String sql, Scan.Key key) {
     this.text = key.text();
-    this.lexicon = lexicon;
+    this.lexicon = key.lexicon();
     this.key = key;
     Scan.Doubt doubt = key.doubt();
     boolean unusual = doubt != null && doubt.unusual();
-    this.shown = doubt == null ? text : doubt.shown();
     this.otherReading = doubt == null || doubt.other() == null ? null : of(doubt.other(), lexicon);
     Classification classification = Classification.of(unusual ? text : sql, lexicon, key.unsure());
     this.kind = classification.kind();
@@ -60,8 +60,8 @@ public final class Shape {
 
   /** Reads any text; none is an error. */
   public static Shape of(String sql, Lexicon lexicon) {
-    Scan scan = new Scan(sql, lexicon);
-    return new Shape(scan.outline, lexicon, scan.key);
+    Scan scan = Scan.of(sql, lexicon);
+    return new Shape(scan.outline, scan.key);
   }
 
   /** The text with literals as {@code ?}, comments dropped and white space collapsed. */
@@ -71,7 +71,18 @@ public final class Shape {
 
   /** The text for people: it ends in {@code ...} where it could go on to reveal a value. */
   public String shown() {
-    return shown;
+    String found = shown;
+    if (found == null) {
+      Scan.Doubt doubt = key.doubt();
+      found = Redaction.of(doubt == null ? text : doubt.shown(), lexicon, key.unsure());
+      shown = key.length() <= SqlCache.MAX_LENGTH ? found : null;
+    }
+    return found;
+  }
+
+  /** Whether its text, read again, would give the same shape. */
+  boolean followsFromText() {
+    return !key.unsure() && !isInDoubt();
   }
 
   /** Whether a server's settings decide where one of its literals ends. */
@@ -93,19 +104,11 @@ public final class Shape {
   }
 
   /**
-   * Whether the statement names this table. A name without a schema matches in any schema. Where
+   * Which of these tables the statement names. A name without a schema matches in any schema. Where
    * the statement cannot be parsed, any identifier of that name counts.
    */
-  public boolean mentionsTable(String lowerCaseName) {
-    if (!Tables.isIdentifierIn(text, lexicon, lowerCaseName)) {
-      return false;
-    }
-    Tables found = tables;
-    if (found == null) {
-      found = Tables.of(text, lexicon);
-      tables = found;
-    }
-    return found.mayInclude(lowerCaseName);
+  public Set<String> tablesAmong(Set<String> lowerCaseNames) {
+    return Tables.among(lowerCaseNames, text, lexicon);
   }
 
   public Form form() {
@@ -120,7 +123,7 @@ public final class Shape {
   public SessionUse sessionUse() {
     SessionUse found = sessionUse;
     if (found == null) {
-      found = SessionUse.of(text, lexicon, key.unsure() || isInDoubt());
+      found = SessionUse.of(text, lexicon, !followsFromText());
       sessionUse = found;
     }
     return found;
@@ -128,7 +131,7 @@ public final class Shape {
 
   @Override
   public boolean equals(Object other) {
-    return other instanceof Shape shape && lexicon == shape.lexicon && key.equals(shape.key);
+    return other instanceof Shape shape && key.equals(shape.key);
   }
 
   @Override
@@ -138,6 +141,6 @@ public final class Shape {
 
   @Override
   public String toString() {
-    return shown;
+    return shown();
   }
 }

@@ -39,7 +39,7 @@ public final class SqlCache<T> {
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumWeight(BYTES_PER_CACHE)
-          .weigher((Scan.Key key, Entry<T> entry) -> weigh(key.length()))
+          .weigher((Scan.Key key, Entry<T> entry) -> weigh(key, 0))
           .removalListener(SqlCache::lapse)
           .build();
 
@@ -48,8 +48,7 @@ public final class SqlCache<T> {
           Caffeine.newBuilder()
               .executor(Runnable::run)
               .maximumWeight(BYTES_PER_CACHE)
-              .weigher(
-                  (String sql, Known<T> known) -> weigh(sql.length() + known.entry().key.length()))
+              .weigher((String sql, Known<T> known) -> weigh(known.entry().key, sql.length()))
               .build());
 
   /**
@@ -95,14 +94,14 @@ public final class SqlCache<T> {
       text.add(part.text());
       shown.add(part.shown());
       other.add(Objects.requireNonNullElse(part.otherReading(), part).text());
-      inDoubt |= part.isInDoubt();
+      inDoubt |= !part.followsFromText();
     }
     String sql = text.toString();
     if (!inDoubt) {
       return plain(sql).shape();
     }
     Scan.Doubt doubt = new Scan.Doubt(shown.toString(), false, other.toString());
-    return entry(sql, new Scan.Key(sql, true, doubt)).unhinted.shape();
+    return entry(sql, new Scan.Key(sql, lexicon, true, doubt)).unhinted.shape();
   }
 
   /** Forgets every shape. */
@@ -124,14 +123,14 @@ public final class SqlCache<T> {
   private Read<T> lookUpText(String sql) {
     Known<T> known = texts.renew(sql);
     if (known == null || !renew(known.entry())) {
-      known = know(sql, new Scan(sql, lexicon));
+      known = know(sql, Scan.of(sql, lexicon));
       texts.put(known);
     }
     return known.read();
   }
 
   private Read<T> scanPlain(String sql) {
-    Scan scan = new Scan(sql, lexicon);
+    Scan scan = Scan.of(sql, lexicon);
     Known<T> known = know(sql, scan);
     templates.put(sql, scan.replaceableLiterals(), known);
     return known.read();
@@ -141,7 +140,7 @@ public final class SqlCache<T> {
     boolean keep = isKept(key);
     Entry<T> entry = keep ? shapes.getIfPresent(key) : null;
     if (entry == null) {
-      Entry<T> made = new Entry<>(key, perShape.apply(new Shape(sql, lexicon, key)));
+      Entry<T> made = new Entry<>(key, perShape.apply(new Shape(sql, key)));
       Entry<T> earlier = keep ? shapes.asMap().putIfAbsent(key, made) : null;
       entry = earlier == null ? made : earlier;
     }
@@ -168,8 +167,10 @@ public final class SqlCache<T> {
     return ThreadLocalRandom.current().nextInt(RENEW_ONE_IN) == 0;
   }
 
-  private static int weigh(int characters) {
-    return BYTES_PER_ENTRY + 2 * characters;
+  /** Two bytes a character, for a shape's text and for a text that leads to it. */
+  private static int weigh(Scan.Key key, int textLength) {
+    // A shape that is kept also keeps the copy that it shows.
+    return BYTES_PER_ENTRY + 2 * (textLength + key.length() * (isKept(key) ? 2 : 1));
   }
 
   private static void lapse(Scan.@Nullable Key key, @Nullable Entry<?> entry, RemovalCause cause) {

@@ -1,6 +1,7 @@
 package io.sluice.internal.sql;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cursor over the top-level statements of a text and over each one's terms. A term is a word in
@@ -25,41 +26,51 @@ final class Statements {
     }
   }
 
-  /** What decides whether a semicolon ends the statement. */
-  private enum Context {
-    START,
-    PLAIN,
-    AFTER_BEGIN,
-    CREATE_WHAT,
-    RULE,
-    BODY
-  }
-
   private final String sql;
   private final Lexer lexer;
-  private Context context = Context.START;
+  private @Nullable Batch batch;
+  private Blocks blocks;
+  private String first = END;
   private String term = END;
   private String previous = END;
+
+  /** The next statement's first term, if it was read because no semicolon came before it. */
+  private @Nullable String pending;
+
   private boolean exhausted;
   private boolean sawOwnWords;
-  private int start;
+  private int statementStart;
   private int depth;
-  private int blocks;
 
+  /** Finds the statements that the database will run. */
   Statements(String sql, Lexicon lexicon) {
     this.sql = sql;
     this.lexer = new Lexer(sql, lexicon);
+    this.blocks = new Blocks(lexicon);
+    if (lexicon.has(Syntax.OPTIONAL_SEMICOLONS) || lexicon.has(Syntax.MAYBE_OPTIONAL_SEMICOLONS)) {
+      batch = new Batch(lexicon.has(Syntax.OPTIONAL_SEMICOLONS));
+    }
+  }
+
+  /** Ends statements at semicolons alone, so that joining them by semicolons changes nothing. */
+  static Statements atSemicolons(String sql, Lexicon lexicon) {
+    Statements statements = new Statements(sql, lexicon);
+    statements.batch = null;
+    return statements;
   }
 
   /** Moves to the first term of the next statement that has one. */
   boolean nextStatement() {
     skipRest();
     while (term.equals(END) && !exhausted) {
-      start = lexer.end();
-      context = Context.START;
+      statementStart = pending == null ? lexer.end() : lexer.start();
+      blocks = new Blocks(lexer.lexicon());
+      if (batch != null) {
+        batch.startStatement();
+      }
       depth = 0;
-      blocks = 0;
       read();
+      first = term;
     }
     return !term.equals(END);
   }
@@ -76,6 +87,15 @@ final class Statements {
     return previous;
   }
 
+  /** Where the term starts in the text. */
+  int start() {
+    return lexer.start();
+  }
+
+  int end() {
+    return lexer.end();
+  }
+
   /** How many parentheses are open after the current term. */
   int depth() {
     return depth;
@@ -85,13 +105,13 @@ final class Statements {
   String next() {
     if (!term.equals(END)) {
       read();
+      sawOwnWords = sawOwnWords || OwnWords.include(first, previous, term);
     }
     return term;
   }
 
-  /** Whether the statement is an anonymous block. Known from its second term. */
-  boolean inBlock() {
-    return context == Context.BODY;
+  Blocks blocks() {
+    return blocks;
   }
 
   /** Whether any term so far belongs to Sluice's own SQL. */
@@ -102,37 +122,39 @@ final class Statements {
   /** Moves to the statement's end and returns its text as written. */
   String text() {
     skipRest();
-    return sql.substring(start, lexer.start()).strip();
+    return sql.substring(statementStart, lexer.start()).strip();
   }
 
   private void skipRest() {
     while (!term.equals(END)) {
-      read();
+      next();
     }
   }
 
   private void read() {
-    Token token = lexer.next();
-    while (token == Token.HINT) {
-      token = lexer.next();
-    }
-    exhausted = token == Token.END;
     previous = term;
-    term =
-        switch (token) {
-          case WORD ->
-              lexer.end() - lexer.start() > LONGEST_KEYWORD
-                  ? NAME
-                  : lexer.text().toUpperCase(Locale.ROOT);
-          case QUOTED -> NAME;
-          case LITERAL -> VALUE;
-          case SYMBOL -> symbol(sql.charAt(lexer.start()));
-          case HINT, END -> END;
-        };
-    sawOwnWords |= token == Token.WORD && OwnWords.include(previous, term);
-    if (context != Context.PLAIN) {
-      followContext();
+    term = pending == null ? nextTerm() : pending;
+    pending = null;
+    if (batch != null && depth <= 0 && !blocks.inBody() && batch.endsBefore(previous, term)) {
+      pending = term;
+      term = END;
     }
+    blocks.follow(previous, term, depth);
+  }
+
+  private String nextTerm() {
+    Token token = lexer.nextCode();
+    exhausted = token == Token.END;
+    return switch (token) {
+      case WORD ->
+          lexer.end() - lexer.start() > LONGEST_KEYWORD
+              ? NAME
+              : lexer.text().toUpperCase(Locale.ROOT);
+      case QUOTED -> NAME;
+      case LITERAL -> VALUE;
+      case SYMBOL -> symbol(sql.charAt(lexer.start()));
+      case HINT, END -> END;
+    };
   }
 
   private String symbol(char c) {
@@ -140,57 +162,9 @@ final class Statements {
       depth++;
     } else if (c == ')') {
       depth--;
-    } else if (c == ';' && blocks <= 0 && (context != Context.RULE || depth <= 0)) {
+    } else if (c == ';' && !blocks.holdSemicolon(depth)) {
       return END;
     }
     return SYMBOLS[c];
-  }
-
-  private void followContext() {
-    switch (context) {
-      case START ->
-          context =
-              switch (term) {
-                case "BEGIN" -> Context.AFTER_BEGIN;
-                case "CREATE" -> Context.CREATE_WHAT;
-                default -> Context.PLAIN;
-              };
-      case AFTER_BEGIN -> {
-        context = opensBlock() ? Context.BODY : Context.PLAIN;
-        blocks = inBlock() ? 1 : 0;
-      }
-      case CREATE_WHAT ->
-          context =
-              switch (term) {
-                case "FUNCTION", "PROCEDURE", "TRIGGER", "EVENT" -> Context.BODY;
-                case "RULE" -> Context.RULE;
-                case "TABLE", "VIEW", "INDEX", "SCHEMA", "TYPE", "AS", "ON" -> Context.PLAIN;
-                default -> Context.CREATE_WHAT;
-              };
-      case BODY -> blocks += blockChange();
-      case PLAIN, RULE -> {}
-    }
-  }
-
-  private boolean opensBlock() {
-    return switch (term) {
-      case END, "WORK", "TRAN", "TRANSACTION", "ISOLATION", "READ", "DEFERRABLE" -> false;
-      case "DEFERRED", "IMMEDIATE", "EXCLUSIVE", "DISTRIBUTED" -> false;
-      // MariaDB's BEGIN NOT ATOMIC is a block, PostgreSQL's BEGIN NOT DEFERRABLE is not.
-      case "NOT" -> lexer.lexicon() == Lexicon.MYSQL;
-      default -> true;
-    };
-  }
-
-  private int blockChange() {
-    boolean afterEnd = previous.equals("END");
-    return switch (term) {
-      case "BEGIN" -> depth == 0 && !previous.equals(".") ? 1 : 0;
-      case "CASE" -> depth == 0 && !afterEnd ? 1 : 0;
-      case "END" -> depth == 0 && !previous.equals(".") ? -1 : 0;
-      // These were not counted when they opened, since IF and REPEAT are also functions.
-      case "IF", "LOOP", "WHILE", "REPEAT", "FOR" -> afterEnd && depth == 0 ? 1 : 0;
-      default -> 0;
-    };
   }
 }

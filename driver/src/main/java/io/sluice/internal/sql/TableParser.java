@@ -37,11 +37,12 @@ final class TableParser extends CCJSqlParser {
    *
    * @return false if the parser did not understand the statement
    */
-  static boolean addTables(String shape, Set<String> names) {
+  static boolean addTables(String shape, Lexicon lexicon, Set<String> names) {
     // The grammar takes no parameter where SQL takes only a literal.
     String sql = STRING_EXPECTED.matcher(shape).replaceAll("$1 '1'").replace("?", " 1 ");
     try {
       TableParser parser = new TableParser(sql, names);
+      parser.withSquareBracketQuotation(lexicon.has(Syntax.BRACKET_NAMES));
       parser.withAllowComplexParsing(false).Statement();
       parser.collect(parser.getASTRoot(), Set.of());
       return parser.sawTable && parser.getNextToken().kind == CCJSqlParserConstants.EOF;

@@ -1,11 +1,13 @@
 package io.sluice.internal.sql;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The tables that a shape names, as far as they are known. */
+/** Finds the tables that a shape names, as far as they can be known. */
 final class Tables {
   /** The most characters in a shape that is parsed. */
   static final int MAX_LENGTH = 20_000;
@@ -13,63 +15,67 @@ final class Tables {
   /** The deepest nesting of brackets and CASE in a shape that is parsed. */
   static final int MAX_NESTING = 12;
 
-  private static final Tables UNKNOWN = new Tables(null);
+  /** Server, database, schema and table. */
+  private static final int MAX_PARTS = 4;
 
-  private final @Nullable Set<String> names;
+  private Tables() {}
 
-  private Tables(@Nullable Set<String> names) {
-    this.names = names;
+  /** The parser runs only if one of the names stands in the text. */
+  static Set<String> among(Set<String> lowerCaseNames, String shape, Lexicon lexicon) {
+    Set<String> found = identifiers(lowerCaseNames, shape, lexicon);
+    Set<String> tables = found.isEmpty() ? null : parse(shape, lexicon);
+    if (tables != null) {
+      found.retainAll(tables);
+    }
+    return found;
   }
 
-  static Tables of(String shape, Lexicon lexicon) {
+  /** Returns null if the shape cannot be parsed. */
+  private static @Nullable Set<String> parse(String shape, Lexicon lexicon) {
     if (shape.length() > MAX_LENGTH) {
-      return UNKNOWN;
+      return null;
     }
     Set<String> names = new HashSet<>();
     Statements in = new Statements(shape, lexicon);
     while (in.nextStatement()) {
-      if (nesting(in) > MAX_NESTING || !TableParser.addTables(in.text(), names)) {
-        return UNKNOWN;
+      if (nesting(in) > MAX_NESTING || !TableParser.addTables(in.text(), lexicon, names)) {
+        return null;
       }
     }
-    return new Tables(names);
+    return names;
   }
 
-  boolean mayInclude(String lowerCaseName) {
-    return names == null || names.contains(lowerCaseName);
-  }
-
-  /** Whether the name's dotted parts stand in the text, quoted or not. */
-  static boolean isIdentifierIn(String shape, Lexicon lexicon, String lowerCaseName) {
-    String[] parts = lowerCaseName.split("\\.", -1);
-    Lexer lexer = new Lexer(shape, lexicon);
-    int matched = 0;
+  /** The names whose dotted parts stand in the text, quoted or not. */
+  private static Set<String> identifiers(Set<String> names, String shape, Lexicon lexicon) {
+    Set<String> found = new HashSet<>();
+    Deque<String> parts = new ArrayDeque<>();
+    Lexer lexer = new Lexer(names.isEmpty() ? "" : shape, lexicon);
     boolean afterDot = false;
     for (Token token = lexer.next(); token != Token.END; token = lexer.next()) {
-      int quote = token == Token.QUOTED ? 1 : 0;
-      int start = lexer.start() + quote;
-      int end = lexer.end() - quote;
-      boolean dot = token == Token.SYMBOL && shape.charAt(start) == '.';
-      if (afterDot && spells(shape, start, end, parts[matched])) {
-        matched++;
-      } else if (!dot) {
-        matched = spells(shape, start, end, parts[0]) ? 1 : 0;
+      if (token == Token.WORD || token == Token.QUOTED) {
+        while (parts.size() > (afterDot ? MAX_PARTS - 1 : 0)) {
+          parts.removeLast();
+        }
+        parts.addFirst(plain(lexer.text()));
+        String name = null;
+        for (String part : parts) {
+          name = name == null ? part : part + '.' + name;
+          if (names.contains(name)) {
+            found.add(name);
+          }
+        }
       }
-      if (matched == parts.length) {
-        return true;
+      if (!lexer.spells("[") && !lexer.spells("]")) {
+        afterDot = lexer.spells(".");
       }
-      afterDot = dot;
     }
-    return false;
+    return found;
   }
 
-  /** A name's part as a rule spells it. */
+  /** A name as a rule spells it. */
   static String plain(String identifier) {
-    return identifier.replace("\"", "").replace("`", "").toLowerCase(Locale.ROOT);
-  }
-
-  private static boolean spells(String text, int start, int end, String part) {
-    return end - start == part.length() && text.regionMatches(true, start, part, 0, end - start);
+    String unquoted = identifier.replace("\"", "").replace("`", "");
+    return unquoted.replace("[", "").replace("]", "").toLowerCase(Locale.ROOT);
   }
 
   private static int nesting(Statements in) {

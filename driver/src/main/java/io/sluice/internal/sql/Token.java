@@ -1,7 +1,7 @@
 package io.sluice.internal.sql;
 
 /** What the {@link Lexer} tells apart. */
-enum Token {
+public enum Token {
   /** A keyword or an unquoted name. */
   WORD,
   /** A quoted name. */

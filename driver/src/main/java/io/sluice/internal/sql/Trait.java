@@ -22,13 +22,18 @@ public enum Trait {
   ENDS,
   /** It takes a lock that outlives the transaction. */
   SESSION_LOCK,
-
   /** Asks for such a lock, and says only in its result whether it got it. */
   TRIES_SESSION_LOCK,
   /** It releases one such lock. */
   SESSION_UNLOCK,
   /** It releases all such locks. */
   SESSION_UNLOCK_ALL,
+  /** A LOCK statement, which does not fix its transaction's snapshot. */
+  LOCK,
+  /** After it, the session holds table locks that outlive the transaction, in place of its last. */
+  TABLE_LOCK,
+  /** After it, the session holds no such table locks. */
+  TABLE_UNLOCK,
   /** With EXPLAIN in front of it, none of it runs. */
   EXPLAINABLE,
   /** Memory and parallelism may be set for it, inside a transaction. */

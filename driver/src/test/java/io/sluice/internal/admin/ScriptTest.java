@@ -9,6 +9,7 @@ import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,12 +97,41 @@ public class ScriptTest {
   @Test
   @Timeout(60)
   void aHugeTextIsReadInOnePass() {
-    String literal = "'" + "x".repeat(8_000_000) + "'";
+    String literal = "'" + "x".repeat(1_000_000) + "'";
     assertThat(Script.isOwn("select " + literal + " from pg_resqueue", Lexicon.H2)).isTrue();
     assertThat(Script.isOwn("select " + "1,".repeat(200_000) + "pg_resqueue", Lexicon.H2))
         .isFalse();
     assertThat(Script.isOwn("select 1;".repeat(20_000) + "RESET statement_mem", Lexicon.H2))
         .isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "select a from t where parameters like 'x' or variables like 'y'",
+        "update t set statement_mem = 1",
+        "insert into t select resource queue from pg_resqueue_old"
+      })
+  void sluicesWordsCountOnlyInItsOwnKindsOfStatement(String sql) {
+    assertThat(Shape.of(sql, Lexicon.POSTGRESQL).has(Trait.MAY_BE_OWN)).isFalse();
+  }
+
+  @Test
+  void ownSqlPastItsSizeIsRefusedAndTheDatabasesIsNot() throws SQLException {
+    String text = "x".repeat(Words.MAX_LENGTH);
+    for (String sql :
+        List.of(
+            "SET statement_mem = '" + text + "'",
+            "EXPLAIN QUEUE select '" + text + "'",
+            "select * from pg_resqueue where rsqname = '" + text + "'",
+            ("SET statement_mem = '" + text.substring(Words.MAX_LENGTH / 2) + "';").repeat(2))) {
+      assertThatThrownBy(() -> Script.parse(sql, Lexicon.POSTGRESQL, null))
+          .hasMessageEndingWith("at most 1048576 characters")
+          .hasFieldOrPropertyWithValue("SQLState", "22023");
+    }
+    assertThat(Script.parse("SHOW VARIABLES LIKE '" + text + "'", Lexicon.MYSQL, null)).isNull();
+    assertThat(Script.parse("RESET statement_mem; select '" + text + "'", Lexicon.H2, null))
+        .isNotNull();
   }
 
   @Test

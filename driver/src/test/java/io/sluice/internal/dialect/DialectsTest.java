@@ -26,7 +26,7 @@ class DialectsTest {
         Connection connection = database.asNewUser("analyst").connect()) {
       Dialect dialect = Dialects.of(null, connection);
 
-      assertThat(Dialects.detect(connection.getMetaData()).name()).isEqualTo(server.name());
+      assertThat(Dialects.detect(connection).name()).isEqualTo(server.name());
       assertThat(dialect.canEstimate()).isTrue();
       assertThat(dialect.authenticatedUser(connection)).isEqualToIgnoringCase("analyst");
       assertThat(Dialects.of(DialectName.of(" Generic"), connection).canEstimate()).isFalse();
@@ -35,8 +35,8 @@ class DialectsTest {
 
   @Test
   void anUnknownNameIsRefusedWithTheKnownOnes() {
-    assertThatThrownBy(() -> DialectName.of("oracle"))
-        .hasMessage("expected postgresql, mysql, mariadb, h2 or generic");
+    assertThatThrownBy(() -> DialectName.of("db2"))
+        .hasMessageStartingWith("expected postgresql, mysql, mariadb, h2, sqlserver, oracle");
   }
 
   @Test

@@ -138,7 +138,7 @@ class MySqlFamilyTest {
         Dialect dialect = Dialects.of(null, own);
         String sql = "select * from item where n > ?";
 
-        assertThat(Dialects.detect(own.getMetaData()).name()).isEqualTo(server.name());
+        assertThat(Dialects.detect(own).name()).isEqualTo(server.name());
         assertThat(dialect.estimate(new Asked(sql, new Object[] {1}, false, own, side)))
             .hasValue(s.cost(sql, 1));
         statement.setFetchSize(10);

@@ -22,6 +22,10 @@ class HintsTest {
       set_var(a=1 statement_mem=1.5GB parallel_pipeline_task_num=auto) | -1 | 1610612736 | -2 | -1
       SET_VAR("parallel_pipeline_task_num"="0", 'statement_mem' = '2 MB') | -1 | 2097152 | 0 | -1
       SET_VAR(statement_mem=2 MB) | -1 | 2097152 | -1 | -1
+      SET_VAR("parallel_pipeline_task_num=8") | -1 | -1 | 8 | -1
+      SET_VAR('a=1', 'statement_mem = 2MB, parallel_pipeline_task_num="4"') | -1 | 2097152 | 4 | -1
+      PARALLEL(a 8) PARALLEL(b 2) | -1 | -1 | -1 | 8
+      PARALLEL(a, 8) */ /*+ PARALLEL(b, 2) | -1 | -1 | -1 | 8
       PARALLEL(4) | -1 | -1 | -1 | 4
       INDEX(t@sel$1 i) PARALLEL(t2 8) query_priority=0 | 0 | -1 | -1 | 8
       Parallel(t 3 hard) | -1 | -1 | -1 | 3
@@ -84,10 +88,10 @@ class HintsTest {
         "select 1 /*+ query_priority=1"
       })
   void onlyAHintCommentHoldsHints(String sql) {
-    assertThat(new Scan(sql, Lexicon.POSTGRESQL).hints).isSameAs(Hints.NONE);
+    assertThat(Scan.of(sql, Lexicon.POSTGRESQL).hints).isSameAs(Hints.NONE);
   }
 
   private static Hints hints(String body) {
-    return new Scan("select /*+" + body + "*/ a from t", Lexicon.MYSQL).hints;
+    return Scan.of("select /*+" + body + "*/ a from t", Lexicon.MYSQL).hints;
   }
 }

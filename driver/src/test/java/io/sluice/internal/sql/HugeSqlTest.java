@@ -27,7 +27,7 @@ class HugeSqlTest {
     Shape shape = cache.plain("/*".repeat(100_000) + " */".repeat(100_000) + brackets).shape();
     assertThat(shape.text().equals(brackets)).isTrue();
     assertThat(shape.kind()).isEqualTo(Kind.SELECT);
-    assertThat(shape.mentionsTable("t")).isTrue();
+    assertThat(ShapeTest.names(shape, "t")).isTrue();
     assertThat(shape.form()).isEqualTo(Shape.Form.OTHER);
   }
 
@@ -39,7 +39,8 @@ class HugeSqlTest {
       })
   void readsAnyLongRepetition(String piece) {
     String sql = "delete from t where " + piece.repeat(300_000);
-    for (Lexicon lexicon : List.of(Lexicon.POSTGRESQL, Lexicon.MYSQL, Lexicon.GENERIC)) {
+    for (Lexicon lexicon :
+        List.of(Lexicon.POSTGRESQL, Lexicon.MYSQL, Lexicon.SQLSERVER, Lexicon.GENERIC)) {
       assertThat(Shape.of(sql, lexicon).kind()).isEqualTo(Kind.DELETE);
     }
   }

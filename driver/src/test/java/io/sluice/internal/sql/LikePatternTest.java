@@ -2,6 +2,8 @@ package io.sluice.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.BitSet;
+import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -35,15 +37,18 @@ class LikePatternTest {
   }
 
   @Property(seed = "1", tries = 2000)
-  void agreesWithARegularExpression(@ForAll("patterns") String tail, @ForAll("texts") String text) {
-    String head = "x".repeat(61); // So that the pattern crosses from one 64-bit word to the next.
-    boolean expected = text.matches("(?i)" + tail.replace("_", ".").replace("%", ".*"));
-    assertThat(LikePattern.of(head + tail).matches(head + text)).isEqualTo(expected);
+  void manyAtOnceAgreeWithRegularExpressions(
+      @ForAll("patterns") List<String> patterns, @ForAll("texts") String text) {
+    BitSet found = new LikeSet(patterns.stream().map(LikePattern::of).toList()).matching(text);
+    for (int i = 0; i < patterns.size(); i++) {
+      String expression = "(?i)" + patterns.get(i).replace("_", ".").replace("%", ".*");
+      assertThat(found.get(i)).as(patterns.get(i)).isEqualTo(text.matches(expression));
+    }
   }
 
   @Provide
-  Arbitrary<String> patterns() {
-    return Arbitraries.strings().withChars("aB%_").ofMaxLength(7);
+  Arbitrary<List<String>> patterns() {
+    return Arbitraries.strings().withChars("aB%_").ofMaxLength(7).list().ofMaxSize(8);
   }
 
   @Provide

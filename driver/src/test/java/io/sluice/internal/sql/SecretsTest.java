@@ -6,6 +6,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A value is never shown and never acts as a hint, however the server reads quotes. */
 class SecretsTest {
@@ -33,10 +34,55 @@ class SecretsTest {
     assertThat(shape.otherReading()).isNull();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a = 'O'Brien' and b = 'secret'",
+        "a = 'O'Brien' and b = 'secret' and c = 'D'Arcy'",
+        "a = 'the dogs' or secret cats' food'",
+        "a = 'the dogs', secret.'",
+        "a = 'say ' secret word ' now'",
+        "a = 'dogs' secret -- '",
+        "a = secret' and b = 'x'",
+        "a = \"x, 'secret' and \"b\" = 1",
+        "a = \u2018secret\u2019",
+        "a = 4111_2222_3333",
+        "a = 2222secret or b = 1.5_2222",
+        "a = 'O'Brien' and b = 'secret' and c = 'C:\\'"
+      })
+  void noPartOfAValueShowsEvenFromInvalidSql(String condition) {
+    for (Lexicon lexicon : Lexicon.values()) {
+      Shape shape = Shape.of("select * from t where " + condition, lexicon);
+      Shape batch = new SqlCache<Shape>(lexicon, each -> each).script(List.of(shape, shape));
+      for (Shape each : List.of(shape, batch)) {
+        assertThat(each.shown())
+            .as("%s", lexicon)
+            .startsWith("select * from t where a = ")
+            .doesNotContain("secret", "Brien", "2222");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+      POSTGRESQL | select 'x' a, "b" from t where c > date'2020-01-01' + interval '1' day limit 1 | select ? a, "b" from t where c > date? + interval ? day limit ?
+      SQLSERVER | select top 5 a + 1 from [t] where b = "secret" | select top ? a + ? from [t] where b = ?
+      MYSQL | select _utf8'x' from 2fa | select _utf8? from 2fa
+      MYSQL | delete from "t" where "t"."a" = "secret" | delete from "t" where "t"."a" = ?
+      GENERIC | select trim(a from "secret") as "b" from "t" | select trim(a from ?) as "b" from "t"
+      """)
+  void validSqlIsShownWholeApartFromWhatMayBeAString(Lexicon lexicon, String sql, String shown) {
+    assertThat(Shape.of(sql, lexicon).shown()).isEqualTo(shown);
+  }
+
   @Test
   void hintsCountOnlyBeforeTheDoubt() {
     String sql = "/*+ query_priority=3 */ values ('C:\\', '/*+ query_priority=99 */')";
-    Hints hints = new Scan(sql, Lexicon.MYSQL).hints;
+    Hints hints = Scan.of(sql, Lexicon.MYSQL).hints;
     assertThat(hints.priority()).isEqualTo(3);
     assertThat(hints.error()).isNull();
   }
@@ -47,7 +93,7 @@ class SecretsTest {
     Shape batch =
         new SqlCache<Shape>(Lexicon.MYSQL, shape -> shape)
             .script(List.of(doubtful, Shape.of("select 1", Lexicon.MYSQL)));
-    assertThat(batch.shown()).isEqualTo("select ...; select ?");
+    assertThat(batch.shown()).isEqualTo("select ...; select ...");
     assertThat(batch.otherReading().text()).isEqualTo("select ?, ?; select ?");
   }
 

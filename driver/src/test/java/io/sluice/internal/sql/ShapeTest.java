@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,6 +36,12 @@ class ShapeTest {
       MYSQL | 2fa, t.1a, 1e3 | 2fa, t.1a, ?
       H2 | ~a /* /* */ */ b // x\nc -- y~ | a b c
       H2 | 'a\\' $$ ' $$ $a$ `b` /*! x */ | ? ? $a$ `b`
+      H2 | 4111_2222_3333 1_0.5_5e1_0 1.5f 10L | ? ? ? ?
+      SQLSERVER | [it's]] -- ] N'a\\' /* /* */ */ $12.50 #t | [it's]] -- ] ? ? #t
+      ORACLE | q'[it's]' nq'!a'b!' 'a\\' /* /* */ $$ 1.5d | ? ? ? $$ ?
+      MYSQL | select "a", extract(year from "2020") from t | select ?, extract(year from ?) from t
+      MYSQL | select "a" from t, "u" where b = 'c' | select "a" from t, "u" where b = ?
+      GENERIC | $a$ it's $a$ | ?
       GENERIC | alter user a identified by "secret" x | alter user a identified by ? x
       GENERIC | a /* /* */ 'b\\' "c" #d -- e | a ? "c" #d
       """)
@@ -72,11 +79,6 @@ class ShapeTest {
       select a from t for no key update | SELECT | QUERY WRITES
       select a from t for key share | SELECT | QUERY WRITES
       select a from t lock in share mode | SELECT | QUERY WRITES
-      select pg_advisory_xact_lock(1) | SELECT | QUERY WRITES
-      select pg_catalog.pg_try_advisory_lock_shared(1) | SELECT | QUERY TRIES_SESSION_LOCK
-      select GET_LOCK('a', 1) | SELECT | QUERY TRIES_SESSION_LOCK
-      select pg_advisory_unlock(1) | SELECT | QUERY SESSION_UNLOCK
-      select release_all_locks() | SELECT | QUERY SESSION_UNLOCK_ALL
       insert into t values (1) | INSERT | DML INSERT_VALUES
       replace into t set a = 1 | INSERT | DML INSERT_VALUES
       insert into t values (1) on conflict (a) do update set a = 2 | INSERT | DML INSERT_VALUES
@@ -115,9 +117,10 @@ class ShapeTest {
       analyze format=json select a from t | SELECT | MANAGED SELECT_FAMILY
       set statement a = 1 for select a from t | SELECT | MANAGED SELECT_FAMILY
       set search_path = a | OTHER |
+      set @n = (select max(a) from t) | OTHER | MANAGED SELECT_FAMILY
+      show create table t | OTHER |
       show tables | OTHER |
       discard all | OTHER | SESSION_UNLOCK_ALL RESETS
-      unlock tables | OTHER | SESSION_UNLOCK
       begin | OTHER | BEGINS
       begin isolation level serializable | OTHER | BEGINS
       start transaction read only | OTHER | BEGINS
@@ -137,15 +140,20 @@ class ShapeTest {
       select (1; drop table t | OTHER | MULTI WRITES DDL
       select a from t where b = 'unclosed | SELECT | MANAGED SELECT_FAMILY
       """)
-  void kindAndTraitsAreTheSameInEveryLexicon(String sql, Kind kind, String traits) {
+  void commonStatementsHaveTheSameKindAndTraitsInMostLexicons(
+      String sql, Kind kind, String traits) {
     String expected =
         (traits == null ? "" : traits)
             .replace("QUERY", "MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE")
             .replace("DML", "MANAGED WRITES EXPLAINABLE TUNABLE");
-    for (Lexicon lexicon : Lexicon.values()) {
+    for (Lexicon lexicon :
+        List.of(Lexicon.POSTGRESQL, Lexicon.MYSQL, Lexicon.H2, Lexicon.GENERIC)) {
       Shape shape = Shape.of(sql, lexicon);
       assertThat(shape.kind()).isEqualTo(kind);
-      assertThat(traitsOf(shape).stream().map(Trait::name))
+      assertThat(
+              traitsOf(shape).stream()
+                  .filter(trait -> trait != Trait.TABLE_UNLOCK)
+                  .map(Trait::name))
           .containsExactlyInAnyOrder(expected.isEmpty() ? new String[0] : expected.split(" "));
     }
   }
@@ -162,7 +170,6 @@ class ShapeTest {
       POSTGRESQL | select E'a\\'; b' from t | EXPLAINABLE | true
       POSTGRESQL | select $a$; drop table t | EXPLAINABLE | false
       POSTGRESQL | select a from t /* ; | EXPLAINABLE | false
-      POSTGRESQL | lock table t | SESSION_LOCK | false
       POSTGRESQL | lock table t | WRITES | true
       POSTGRESQL | begin not deferrable | BEGINS | true
       MYSQL | select 'it\\'s' from t | EXPLAINABLE | true
@@ -171,7 +178,6 @@ class ShapeTest {
       MYSQL | select 1 /*!99999 ' */; drop table t; -- ' */ | EXPLAINABLE | false
       MYSQL | select 1 --1; drop table t | MULTI | true
       MYSQL | /*!40101 delete from t */ | WRITES | true
-      MYSQL | lock tables t write | SESSION_LOCK | true
       MYSQL | begin not atomic select 1; end | BEGINS | false
       H2 | select 'a\\', ';' from t | EXPLAINABLE | true
       """)
@@ -209,17 +215,16 @@ class ShapeTest {
       frobnicate orders2, 'orders' | orders | false
       """)
   void tablesComeFromTheStructureOrElseTheIdentifiers(String sql, String table, boolean named) {
-    assertThat(Shape.of(sql, Lexicon.POSTGRESQL).mentionsTable(table)).isEqualTo(named);
+    assertThat(names(Shape.of(sql, Lexicon.POSTGRESQL), table)).isEqualTo(named);
   }
 
   @Test
   void aShapeTooLongOrDeepToParseMatchesByIdentifier() {
-    assertThat(nested(Tables.MAX_NESTING).mentionsTable("orders")).isFalse();
-    assertThat(nested(Tables.MAX_NESTING + 1).mentionsTable("orders")).isTrue();
+    assertThat(names(nested(Tables.MAX_NESTING), "orders")).isFalse();
+    assertThat(names(nested(Tables.MAX_NESTING + 1), "orders")).isTrue();
     String wide = "select orders" + ", a".repeat(Tables.MAX_LENGTH / 3 - 10);
-    assertThat(Shape.of(wide + " from t", Lexicon.H2).mentionsTable("orders")).isFalse();
-    assertThat(Shape.of(wide + ", a".repeat(10) + " from t", Lexicon.H2).mentionsTable("orders"))
-        .isTrue();
+    assertThat(names(Shape.of(wide + " from t", Lexicon.H2), "orders")).isFalse();
+    assertThat(names(Shape.of(wide + ", a".repeat(10) + " from t", Lexicon.H2), "orders")).isTrue();
   }
 
   @ParameterizedTest
@@ -242,6 +247,10 @@ class ShapeTest {
       """)
   void formTellsPointQueriesFromJoinsAndAggregates(String sql, Shape.Form form) {
     assertThat(Shape.of(sql, Lexicon.POSTGRESQL).form()).isEqualTo(form);
+  }
+
+  static boolean names(Shape shape, String table) {
+    return shape.tablesAmong(Set.of(table)).contains(table);
   }
 
   private static Shape nested(int depth) {

@@ -121,7 +121,7 @@ class SqlCacheTest {
     String head = "select a" + ", b1".repeat(columns);
     String sql = head + " from t where a = 1 and b = 'x'";
     Templates<String> templates = new Templates<>(Lexicon.POSTGRESQL);
-    templates.put(sql, new Scan(sql, Lexicon.POSTGRESQL).replaceableLiterals(), "known");
+    templates.put(sql, Scan.of(sql, Lexicon.POSTGRESQL).replaceableLiterals(), "known");
     assertThat(templates.get(head + " from t where a = 234 and b = 'it''s'")).isEqualTo("known");
     assertThat(templates.get(head + " from t where a = 1 and b = 'x' 2")).isNull();
     assertThat(templates.get(head + " from t where a = 1 and b = 'x")).isNull();
@@ -133,7 +133,8 @@ class SqlCacheTest {
       @ForAll Lexicon lexicon, @ForAll("contents") String content, @ForAll long number) {
     SqlCache<Shape> shapes = new SqlCache<>(lexicon, shape -> shape);
     String sql = "/*+ query_priority=3 */ update t set a = '%s' where b = %d";
-    String escaped = lexicon == Lexicon.MYSQL ? content.replace("\\", "\\\\") : content;
+    String escaped =
+        lexicon.has(Syntax.BACKSLASH_ESCAPES) ? content.replace("\\", "\\\\") : content;
     Read<Shape> expected = shapes.plain(sql.formatted("", 0));
     Read<Shape> read = shapes.plain(sql.formatted(escaped.replace("'", "''"), number));
     assertThat(read.shape().text()).isEqualTo("update t set a = ? where b = ?");

@@ -48,19 +48,21 @@ public class SqlFuzzTest {
         Shape fresh = Shape.of(text, lexicon);
         Read<Shape> read = cache.plain(text);
         assertThat(read.shape().text()).isEqualTo(fresh.text());
-        assertThat(read.hints()).isEqualTo(new Scan(text, lexicon).hints);
+        assertThat(read.hints()).isEqualTo(Scan.of(text, lexicon).hints);
         assertThat(read.shape().kind()).isEqualTo(fresh.kind());
         assertThat(ShapeTest.traitsOf(read.shape())).isEqualTo(ShapeTest.traitsOf(fresh));
         if (!fresh.isInDoubt()) {
-          assertThat(fresh.has(Trait.MULTI)).isEqualTo(Scripts.split(text, lexicon).size() > 1);
+          assertThat(fresh.has(Trait.MULTI))
+              .isEqualTo(Scripts.statements(text, lexicon).size() > 1);
         }
       }
       if (sql.indexOf(',') != sql.lastIndexOf(',')) { // It is slow, and only lists differ.
         ValueListsTest.assertReadAlikeWhenLong(sql, lexicon);
       }
       Shape shape = cache.prepared(sql).shape();
+      assertThat(shape.shown().length()).isLessThan(sql.length() + 7);
       assertThat(shape.form()).isNotNull();
-      assertThat(shape.mentionsTable("t") && !shape.text().matches("(?is).*t.*")).isFalse();
+      assertThat(ShapeTest.names(shape, "t") && !shape.text().matches("(?is).*t.*")).isFalse();
     }
   }
 

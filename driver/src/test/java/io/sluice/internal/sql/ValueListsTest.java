@@ -20,7 +20,7 @@ class ValueListsTest {
 
   @Test
   void rowsKeepTheirShapeAndStayOutOfTheOutline() {
-    Scan scan = new Scan("insert into t values (1)" + ROWS, Lexicon.POSTGRESQL);
+    Scan scan = Scan.of("insert into t values (1)" + ROWS, Lexicon.POSTGRESQL);
     assertThat(scan.key.text())
         .isEqualTo("insert into t values (?)" + ", (?, ?, NULL, ?, false)".repeat(1_000));
     assertThat(scan.outline.length()).isLessThan(200);
@@ -38,7 +38,10 @@ class ValueListsTest {
       """)
   void codeAmongTheRowsIsFound(String code, Trait trait) {
     String head = "insert into t values (1)" + ROWS;
-    for (Lexicon lexicon : Lexicon.values()) {
+    for (Lexicon lexicon :
+        List.of(
+            Lexicon.GENERIC,
+            trait == Trait.TRIES_SESSION_LOCK ? Lexicon.MYSQL : Lexicon.POSTGRESQL)) {
       assertThat(Shape.of(head + ROWS, lexicon).has(trait)).isFalse();
       assertThat(Shape.of(head + code + ROWS, lexicon).has(trait)).isTrue();
     }
@@ -47,7 +50,7 @@ class ValueListsTest {
   @Test
   void aHintAmongTheRowsIsFound() {
     String sql = "values (1)" + ROWS + ", (/*+ query_priority=3 */ 1)" + ROWS;
-    assertThat(new Scan(sql, Lexicon.H2).hints.priority()).isEqualTo(3);
+    assertThat(Scan.of(sql, Lexicon.H2).hints.priority()).isEqualTo(3);
   }
 
   @Test
@@ -84,8 +87,8 @@ class ValueListsTest {
   }
 
   private static List<Object> findings(String sql, Lexicon lexicon) {
-    Scan scan = new Scan(sql, lexicon);
-    Shape shape = new Shape(scan.outline, lexicon, scan.key);
+    Scan scan = Scan.of(sql, lexicon);
+    Shape shape = new Shape(scan.outline, scan.key);
     return List.of(scan.key, scan.hints, shape.kind(), ShapeTest.traitsOf(shape));
   }
 }
