@@ -15,11 +15,14 @@ import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.jdbc.SluiceConnection;
 import io.sluice.internal.routing.History;
 import io.sluice.servers.Server;
+import io.sluice.servers.TestDatabase;
+import io.sluice.testing.H2Gate;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.sql.Savepoint;
@@ -280,7 +283,7 @@ class LockTest {
 
   @ParameterizedTest
   @EnumSource
-  void onPostgresNoTransactionThatBlocksNobodyLetsAReportPast(Way way) throws Exception {
+  void onPostgresNoTransactionThatBlocksNobodyLetsAReportPastSoon(Way way) throws Exception {
     List<String> openings =
         List.of(
             LOCK_ROW,
@@ -290,7 +293,7 @@ class LockTest {
             "set local work_mem = '8MB'",
             "savepoint s",
             "select 1");
-    try (Rig rig = rig(POSTGRESQL, way, SOON, GIVE_UP)) {
+    try (Rig rig = rig(POSTGRESQL, way, "deadlock_timeout=100ms", GIVE_UP)) {
       CountDownLatch opened = new CountDownLatch(openings.size());
       CountDownLatch full = new CountDownLatch(1);
       Rig.Gate gate = rig.gate();
@@ -313,6 +316,85 @@ class LockTest {
       fill(rig, gate.sql);
       full.countDown();
       assertAllEnd(reports);
+    }
+  }
+
+  /** The gate stands for a wait that no database reports, as for a connection of PgBouncer's. */
+  @ParameterizedTest
+  @ValueSource(strings = {LOCK_ROW, "select n from account", "set local work_mem = '8MB'"})
+  void aTransactionThatBlocksNobodyStillPassesALongStall(String opening) throws Exception {
+    try (Rig rig = rig(POSTGRESQL, Way.URL, SOON, "queue.q.queue_timeout=10s");
+        Connection holder = transaction(rig, opening)) {
+      fill(rig, rig.gate().sql);
+      long start = System.nanoTime();
+      assertThat(query(holder, REPORT)).isEqualTo("1");
+      assertThat(System.nanoTime() - start).isGreaterThanOrEqualTo(MILLISECONDS.toNanos(80));
+    }
+  }
+
+  @Test
+  void aWriterPassesTheDeferrableReportsThatWaitForIt() throws Exception {
+    String serializable = "set transaction isolation level serializable";
+    try (Rig rig = rig(POSTGRESQL, Way.URL, NEVER, "queue.q.queue_timeout=10s");
+        Connection writer = transaction(rig, serializable, LOCK_ROW)) {
+      List<Task<String>> reports =
+          fill(rig, "begin; " + serializable + " read only deferrable; " + REPORT + "; commit");
+      teach(writer, WRITE, 9000);
+      assertThat(query(writer, WRITE)).isEqualTo("1");
+      writer.commit();
+      assertAllEnd(reports);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("servers")
+  void aLockThatAFunctionTookIsNoDeadlock(Server server, Way way) throws Exception {
+    boolean postgres = server == POSTGRESQL;
+    // MariaDB cannot be asked, and lets the report pass after half of this.
+    String timeout = "queue.q.queue_timeout=" + (postgres ? "60m" : "3s");
+    try (Rig rig = rig(server, way, SOON, timeout);
+        Connection holder = rig.connect()) {
+      rig.database.execute(
+          postgres
+              ? "create function take() returns void language sql as 'select pg_advisory_lock(7)'"
+              : "create function take() returns int no sql return get_lock(database(), 0)");
+      query(holder, "select take()");
+      List<Task<String>> victims =
+          fill(
+              rig,
+              postgres
+                  ? "select pg_advisory_xact_lock(7)"
+                  : "select get_lock(database(), 100) + release_lock(database())");
+      assertThat(rig.query(REPORT)).isEqualTo("1");
+      query(holder, postgres ? "select pg_advisory_unlock(7)" : "select release_lock(database())");
+      assertAllEnd(victims);
+    }
+  }
+
+  @Test
+  void aPassOnOneDatabaseSaysNothingOfTheWritesOnAnother() throws Exception {
+    try (Rig rig = rig(H2, Way.URL, SOON);
+        TestDatabase other = H2.newDatabase();
+        Connection there = DriverManager.getConnection(other.sluiceUrl(rig.settings));
+        Connection holder = rig.connect()) {
+      other.execute(
+          "create alias gate for '" + H2Gate.class.getName() + ".gate'",
+          "create table other as select 0 n");
+      Rig.Gate gate = rig.gate();
+      String write = "update other set n = " + gate.call;
+      teach(there, write, 1);
+      holder.setAutoCommit(false);
+      query(holder, LOCK_ROW);
+      Task<String> slow = Task.start(() -> query(there, write));
+      rig.awaitRunning("q", 1);
+      rig.submit(gate.sql);
+      for (int stall = 0; stall < 4; stall++) {
+        teach(holder, REPORT, 9000, 9000, 9000, 9000, 9000, 9000, 9000, 9000);
+        query(holder, REPORT);
+      }
+      gate.open();
+      slow.result();
+      assertThat(history(there, write).isShort()).isFalse();
     }
   }
 

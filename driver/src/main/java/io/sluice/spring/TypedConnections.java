@@ -50,8 +50,12 @@ final class TypedConnections {
       return connection.toString();
     }
     Optional<Method> standard = inJdbc.computeIfAbsent(method, TypedConnections::findInJdbc);
-    Object target =
-        standard.isPresent() ? connection : connection.unwrap(SluiceConnection.class).pooled();
+    Object target = connection;
+    if (standard.isEmpty()) {
+      SluiceConnection sluice = connection.unwrap(SluiceConnection.class);
+      sluice.session().questions.unwrapped();
+      target = sluice.pooled();
+    }
     return AopUtils.invokeJoinpointUsingReflection(target, standard.orElse(method), arguments);
   }
 

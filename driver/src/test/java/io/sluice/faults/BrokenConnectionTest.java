@@ -158,7 +158,7 @@ class BrokenConnectionTest {
   })
   void anErrorFromTheDriverPassesThroughAndLeaksNothing(Way way, String method) throws Exception {
     Error error = new OutOfMemoryError("from the driver");
-    try (Rig rig = rig(POSTGRESQL, Way.URL, "dialect=generic");
+    try (Rig rig = rig(POSTGRESQL, Way.URL);
         Hooked hooked = new Hooked(rig, way);
         Connection connection = hooked.connect()) {
       Statement statement = streaming(connection);
@@ -212,7 +212,7 @@ class BrokenConnectionTest {
   @ParameterizedTest
   @EnumSource(Way.class)
   void aConnectionThatIsClosedAsItsStreamBeginsKeepsNoSlot(Way way) throws Exception {
-    try (Rig rig = rig(POSTGRESQL, Way.URL, "dialect=generic");
+    try (Rig rig = rig(POSTGRESQL, Way.URL);
         Hooked hooked = new Hooked(rig, way)) {
       Connection connection = hooked.connect();
       Statement statement = streaming(connection);

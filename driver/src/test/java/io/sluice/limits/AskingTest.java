@@ -22,6 +22,7 @@ import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -175,6 +176,40 @@ class AskingTest {
         Task.until("there was one more connection", () -> rig.database.queryLong(others) == 2);
       }
       Task.until("it was closed", () -> rig.database.queryLong(others) == 0);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void anOldPasswordIsTriedOnceAndTheNextLoginReplacesIt(Server server) throws Exception {
+    String denied = "show global status like 'Aborted_connects'";
+    try (Rig rig = rig(server, Way.URL, scans(server, "max_cost", 3));
+        Connection admin = rig.database.connect()) {
+      String url = rig.database.asNewUser("rotated").sluiceUrl(rig.settings);
+      String old = url.replaceFirst(".*password=([^&]+).*", "$1");
+      url = url.replaceFirst("user=\\w+&password=[^&]+&", "");
+      try (Connection connection = DriverManager.getConnection(url, "rotated", old)) {
+        execute(admin, "alter user rotated identified by 'second'");
+        long before = status(admin, denied);
+        for (int i = 0; i < 10; i++) {
+          assertOverCost(() -> execute(connection, JOIN));
+        }
+        assertThat(status(admin, denied) - before).isEqualTo(1);
+
+        DriverManager.getConnection(url, "rotated", "second").close();
+        execute(connection, "set @ran_a_command = 1"); // Now only a side connection can be asked.
+        assertOverCost(() -> execute(connection, JOIN));
+      } finally {
+        execute(admin, "drop user rotated");
+      }
+    }
+  }
+
+  private static long status(Connection connection, String show) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(show)) {
+      row.next();
+      return row.getLong(2);
     }
   }
 

@@ -4,6 +4,7 @@ import static io.sluice.limits.Items.JOIN;
 import static io.sluice.limits.Items.LOOKUP;
 import static io.sluice.limits.Items.SCAN;
 import static io.sluice.limits.Items.assertOverCost;
+import static io.sluice.limits.Items.call;
 import static io.sluice.limits.Items.execute;
 import static io.sluice.limits.Items.lacking;
 import static io.sluice.limits.Items.rig;
@@ -54,8 +55,8 @@ class CostTest {
     try (Rig rig =
         rig(server, way, scans(server, "max_cost", 2.5), scans(server, "min_cost", 0.5))) {
       Rig.Gate gate = rig.gate();
-      List<Task<String>> scans =
-          List.of(rig.submit(scan(gate)), rig.submit(scan(gate)), rig.submit(scan(gate)));
+      String scan = scan(rig, gate);
+      List<Task<String>> scans = List.of(rig.submit(scan), rig.submit(scan), rig.submit(scan));
 
       assertThat(rig.running("pg_default")).isEqualTo(2);
       assertThat(lacking(rig)).containsExactly("max_cost");
@@ -80,8 +81,8 @@ class CostTest {
         rig(server, way, scans(server, "max_cost", 2.5), "queue.pg_default.cost_overcommit=true")) {
       Rig.Gate before = rig.gate();
       Rig.Gate during = rig.gate();
-      rig.submit(scan(before));
-      Task<String> heavy = rig.submit(JOIN.replace("count(*)", "count(*), " + during.call));
+      rig.submit(scan(rig, before));
+      Task<String> heavy = rig.submit(JOIN.replace("count(*)", "count(*), " + call(rig, during)));
       List<Task<String>> light = List.of(rig.submit(LOOKUP), rig.submit(LOOKUP));
       assertThat(rig.waiting()).isEqualTo(3);
 
@@ -133,7 +134,7 @@ class CostTest {
         PreparedStatement streamed =
             connection.prepareStatement("select count(*) from item where id = length(?)")) {
       Rig.Gate gate = rig.gate();
-      rig.submit(scan(gate));
+      rig.submit(scan(rig, gate));
       streamed.setCharacterStream(1, new StringReader("five!"), 5);
       Task<Boolean> unknown = Task.start(streamed::execute);
       rig.awaitWaiting(1);

@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** An application sees the same with a cost limit as through the bare driver. */
@@ -110,6 +111,21 @@ class InvisibleCostTest {
           connection.rollback();
         }
       }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void askingWhetherAWriteCallsAStoredFunctionTakesNoSnapshot(Server server) throws Exception {
+    try (Rig rig = Setup.FULL_POOL.rig(server, GATE);
+        Connection connection = rig.connect()) {
+      rig.gate();
+      connection.setAutoCommit(false);
+      execute(connection, "delete from item where id = 8", "delete from item where id = 9");
+
+      rig.database.execute("update item set n = 77 where id = 5");
+
+      assertThat(Rig.query(connection, LOOKUP)).isEqualTo("77");
     }
   }
 

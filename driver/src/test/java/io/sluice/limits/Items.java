@@ -67,8 +67,22 @@ final class Items {
   }
 
   /** A scan that runs until the gate is opened. */
-  static String scan(Rig.Gate gate) {
-    return "select sum(n), " + gate.call + " from item";
+  static String scan(Rig rig, Rig.Gate gate) throws SQLException {
+    return "select sum(n), " + call(rig, gate) + " from item";
+  }
+
+  /**
+   * On MariaDB and MySQL it goes through a view, since a stored function's call has no estimate.
+   */
+  static String call(Rig rig, Rig.Gate gate) throws SQLException {
+    Server server = rig.database.server();
+    if (server != Server.MARIADB && server != Server.MYSQL) {
+      return gate.call;
+    }
+    String view = "gate" + gate.number;
+    rig.database.execute(
+        "create or replace view %s as select id, %s as gate from item".formatted(view, gate.call));
+    return "(select gate from " + view + " where id = 1)";
   }
 
   static void execute(Connection connection, String... sql) throws SQLException {

@@ -91,7 +91,7 @@ class MemoryTest {
             "queue.q.max_cost=8000",
             "queue.q.memory_limit=2000MB")) {
       Rig.Gate gate = rig.gate();
-      rig.submit(scan(gate));
+      rig.submit(scan(rig, gate));
       assertThat(limits(rig, "q").memory.used()).isEqualTo(500L << 20);
       rig.submit(gate.sql);
       assertThat(limits(rig, "q").memory.used()).isEqualTo((500L + 125) << 20);

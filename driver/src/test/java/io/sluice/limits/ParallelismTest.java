@@ -7,6 +7,7 @@ import static io.sluice.limits.Items.rig;
 import static io.sluice.limits.Items.used;
 import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.jdbc.SluiceConnection;
@@ -47,6 +48,42 @@ class ParallelismTest {
       assertThat(rig.query(DEGREE)).isEqualTo("5");
       execute(connection, "reset parallel_pipeline_task_num");
       assertThat(Rig.query(connection, DEGREE)).isEqualTo("5");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"URL, true", "DATA_SOURCE, true", "DATA_SOURCE, false"})
+  void aStatementThatAbortsItsTransactionLeavesNoPlanWithItsDegree(Way way, boolean rollsBack)
+      throws Exception {
+    String sum = "select sum(n) + (select 1 / min(d) from divisor) from item";
+    try (Rig rig = rig(POSTGRESQL, way)) {
+      rig.database.execute("create table divisor as select 0 d");
+      if (rig.pool != null) {
+        rig.pool.setMaximumPoolSize(1);
+      }
+      Connection connection = rig.connect();
+      execute(
+          connection,
+          "alter table item set (parallel_workers = 8)",
+          "set parallel_setup_cost = 0; set parallel_tuple_cost = 0",
+          "prepare total as " + sum,
+          "create function total() returns text language plpgsql as"
+              + " $$ declare n text; begin execute 'execute total' into n; return n; end $$");
+      connection.setAutoCommit(false);
+      Connection failing = connection;
+      assertThatThrownBy(() -> execute(failing, hint(6) + "select total()"))
+          .hasMessageContaining("division by zero");
+      if (rollsBack) {
+        connection.rollback();
+      } else {
+        connection.close();
+        connection = rig.connect();
+      }
+
+      assertThat(Rig.query(connection, "explain (format json) execute total"))
+          .contains("\"Workers Planned\": 2")
+          .doesNotContain("\"Workers Planned\": 5");
+      connection.close();
     }
   }
 

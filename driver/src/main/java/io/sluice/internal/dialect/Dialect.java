@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Objects;
 import java.util.OptionalDouble;
 
 /**
@@ -49,6 +48,17 @@ public interface Dialect {
     return false;
   }
 
+  /** Whether {@link #check} has yet to succeed or fail. */
+  default boolean needsCheck() {
+    return false;
+  }
+
+  /**
+   * Tries, on a connection with no transaction, the statements that guard a question inside one. A
+   * server that only resembles this dialect's could abort the application's transaction on them.
+   */
+  default void check(Connection idle) throws SQLException {}
+
   /** Whether {@link #estimate} can ever answer. */
   default boolean canEstimate() {
     return false;
@@ -76,20 +86,29 @@ public interface Dialect {
     return Handover.NONE;
   }
 
+  /** Whether some connection still has a part of a {@link Handover} that could not be undone. */
+  default boolean hasPendingUndo() {
+    return false;
+  }
+
+  /** Undoes that part, if {@code real} has one and takes statements again. */
+  default void runPendingUndo(Connection real) throws SQLException {}
+
   /**
    * Whether anyone waits for a lock that {@code real} holds. Its session is left as it was.
    *
    * @param inTransaction as in {@link Question#inTransaction}
+   * @throws SQLException only if the connection is now closed
    */
-  default Blocking blocksAnyone(Connection real, boolean inTransaction) {
+  default Blocking blocksAnyone(Connection real, boolean inTransaction) throws SQLException {
     return Blocking.UNKNOWN;
   }
 
   /**
-   * The user that the database authenticated, with no host; empty if it is anonymous. It may take a
-   * query, so ask before the application's first statement.
+   * The user that the database authenticated, with no host; empty if it is anonymous or unknown. It
+   * may take a query, so ask before the application's first statement.
    */
   default String authenticatedUser(Connection real) throws SQLException {
-    return Objects.requireNonNullElse(real.getMetaData().getUserName(), "");
+    return OptionalCall.orElse(real, () -> real.getMetaData().getUserName(), "");
   }
 }

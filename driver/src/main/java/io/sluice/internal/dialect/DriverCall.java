@@ -29,7 +29,10 @@ final class DriverCall {
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and walked on every query.
   private record Link(Class<?> type, AccessibleObject[] members) {}
 
-  /** Each step is a {@code method()}, a {@code method(_)} of one parameter, or a {@code field}. */
+  /**
+   * Each step is a {@code method()}, a {@code method(_)} of one parameter, or a {@code field}. A
+   * field of a subclass is written {@code package.Class#field}.
+   */
   DriverCall(String typeName, String... steps) {
     this.typeName = typeName;
     this.steps = steps;
@@ -47,7 +50,7 @@ final class DriverCall {
     return on(target, NO_ARGUMENTS);
   }
 
-  @Nullable Object on(Wrapper target, Object... arguments) throws SQLException {
+  @Nullable Object on(Wrapper target, @Nullable Object... arguments) throws SQLException {
     Link known = link;
     if (known == null || !(known.type().isInstance(target) || target.isWrapperFor(known.type()))) {
       known = target.getClass() == stranger ? null : resolve(target);
@@ -63,13 +66,16 @@ final class DriverCall {
         if (value == null) {
           return UNAVAILABLE;
         }
-        value =
-            member instanceof Method m ? m.invoke(value, arguments) : ((Field) member).get(value);
+        if (member instanceof Method method) {
+          value = method.invoke(value, method.getParameterCount() == 0 ? NO_ARGUMENTS : arguments);
+        } else {
+          value = ((Field) member).get(value);
+        }
       }
       return value;
     } catch (InvocationTargetException e) {
       throw e.getCause() instanceof SQLException own ? own : new SQLException(e.getCause());
-    } catch (IllegalAccessException e) {
+    } catch (IllegalAccessException | IllegalArgumentException e) {
       return UNAVAILABLE;
     }
   }
@@ -107,7 +113,11 @@ final class DriverCall {
         members[i] = method;
         type = method.getReturnType();
       } else {
-        Field field = type.getDeclaredField(steps[i]);
+        int hash = steps[i].indexOf('#');
+        if (hash > 0) {
+          type = Class.forName(steps[i].substring(0, hash), false, first.getClassLoader());
+        }
+        Field field = type.getDeclaredField(steps[i].substring(hash + 1));
         members[i] = field;
         type = field.getType();
       }

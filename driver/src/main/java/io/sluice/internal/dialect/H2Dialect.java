@@ -1,6 +1,7 @@
 package io.sluice.internal.dialect;
 
 import io.sluice.internal.sql.Lexicon;
+import io.sluice.internal.sql.Shape;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,6 +12,12 @@ import java.util.OptionalDouble;
  * H2. Its memory limits are database-wide and it has no parallel queries, so none is handed over.
  */
 final class H2Dialect implements Dialect {
+  /** Planning folds a deterministic function, and calls a table function for its columns. */
+  private static final Script RUN_BY_EXPLAIN =
+      Script.of(
+          "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES"
+              + " WHERE IS_DETERMINISTIC = 'YES' OR DATA_TYPE = 'ROW'");
+
   private final DriverCall lazy =
       new DriverCall("org.h2.jdbc.JdbcResultSet", "getResult()", "isLazy()");
 
@@ -49,8 +56,9 @@ final class H2Dialect implements Dialect {
   public OptionalDouble estimate(Question question) throws SQLException {
     Connection own = question.own();
     // Above READ COMMITTED, any statement may fix the snapshot of the tables that it names.
-    if (own.getAutoCommit()
-        || own.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+    if (question.isOwnFree()
+        && (own.getAutoCommit()
+            || own.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED)) {
       return ask(question, DriverCall.unpooled(own));
     }
     String schema = own.getSchema();
@@ -79,8 +87,22 @@ final class H2Dialect implements Dialect {
     return cost;
   }
 
+  private static boolean runsUsersFunction(Question question, Connection connection)
+      throws SQLException {
+    Shape shape = Shape.of(question.sql(), Lexicon.H2);
+    if (!shape.sessionUse().leavesState()) {
+      return false;
+    }
+    Names names = new Names(shape);
+    return !names.calls().isEmpty()
+        && RUN_BY_EXPLAIN.run(connection).stream().anyMatch(names::includeCallOf);
+  }
+
   private static OptionalDouble ask(Question question, Connection connection) throws SQLException {
     try {
+      if (runsUsersFunction(question, connection)) {
+        return OptionalDouble.empty();
+      }
       return H2Plan.cost(Script.explain("EXPLAIN", question).run(connection).get(0), connection);
     } catch (SQLException | RuntimeException e) {
       if (connection.isClosed()) {

@@ -7,6 +7,11 @@ import java.util.OptionalDouble;
 /** MariaDB. Its {@code Last_query_cost} is often 0 or stale, so a cost is the rows examined. */
 final class MariaDbAsker extends MySqlFamilyAsker {
   @Override
+  boolean catalogTakesSnapshot() {
+    return false;
+  }
+
+  @Override
   double cost(Connection connection, Script statement) throws SQLException {
     return explain("", connection, statement);
   }
@@ -17,7 +22,9 @@ final class MariaDbAsker extends MySqlFamilyAsker {
       return super.askReadOnly(side, text);
     }
     try {
-      return OptionalDouble.of(explain(", tx_read_only = 1", side, text.statement));
+      return MySqlCatalog.mayRunStoredFunction(side, text, true)
+          ? OptionalDouble.empty()
+          : OptionalDouble.of(explain(", tx_read_only = 1", side, text.statement));
     } catch (SQLException | RuntimeException refused) {
       return OptionalDouble.empty();
     }

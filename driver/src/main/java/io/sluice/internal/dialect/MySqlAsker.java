@@ -9,6 +9,11 @@ final class MySqlAsker extends MySqlFamilyAsker {
   private static final double COST_PER_ROW = 0.1;
 
   @Override
+  boolean catalogTakesSnapshot() {
+    return true;
+  }
+
+  @Override
   double cost(Connection connection, Script statement) throws SQLException {
     double rows =
         MySqlPlan.rowsExamined(

@@ -33,9 +33,12 @@ abstract class MySqlFamilyAsker {
   /** Explains the statement, for at most a second. */
   abstract double cost(Connection connection, Script statement) throws SQLException;
 
+  /** Whether {@link MySqlCatalog}'s queries fix a transaction's snapshot, as any table's would. */
+  abstract boolean catalogTakesSnapshot();
+
   /** Asks for the cost of a query on a pool's connection, and lets no stored function write. */
   OptionalDouble askReadOnly(Connection side, MySqlText text) throws SQLException {
-    return askBetween(begin(text), ROLLBACK, side, text);
+    return askInNewTransaction(side, text);
   }
 
   /** Makes each statement a read-only transaction, so that a query needs none around it. */
@@ -50,7 +53,7 @@ abstract class MySqlFamilyAsker {
       return OptionalDouble.empty();
     }
     OptionalDouble cost = Side.ask(question, side -> askInCallersDatabase(question, text, side));
-    return cost.isPresent() || text.callsUnknownFunction()
+    return cost.isPresent() || !question.isOwnFree() || text.dependsOnSession()
         ? cost
         : askOwn(question, text, DriverCall.unpooled(question.own()));
   }
@@ -81,15 +84,22 @@ abstract class MySqlFamilyAsker {
   private OptionalDouble askSide(Question question, MySqlText text, Connection side)
       throws SQLException {
     if (!text.onlyReads()) {
-      return askBetween(begin(text), ROLLBACK, side, text);
+      return askInNewTransaction(side, text);
     } else if (!question.isSideDedicated()) {
       return askReadOnly(side, text);
     }
     try {
-      return OptionalDouble.of(cost(side, text.statement));
+      return explain(side, text, true);
     } catch (SQLException | RuntimeException refused) {
       return OptionalDouble.empty();
     }
+  }
+
+  private OptionalDouble explain(Connection connection, MySqlText text, boolean readOnly)
+      throws SQLException {
+    return MySqlCatalog.mayRunStoredFunction(connection, text, readOnly)
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(cost(connection, text.statement));
   }
 
   private OptionalDouble askOwn(Question question, MySqlText text, Connection own)
@@ -105,27 +115,35 @@ abstract class MySqlFamilyAsker {
     }
     if (!open && (own.getAutoCommit() || !question.inTransaction())) {
       // A new transaction would use up a SET TRANSACTION, and end a LOCK TABLES.
-      return question.ranCommands()
-          ? OptionalDouble.empty()
-          : askBetween(begin(text), ROLLBACK, own, text);
+      return question.ranCommands() ? OptionalDouble.empty() : askInNewTransaction(own, text);
     }
     // Neither a row's lock nor the snapshot is given up at a savepoint.
+    boolean mayRead =
+        question.hasRead() || own.getTransactionIsolation() <= TRANSACTION_READ_COMMITTED;
     boolean leavesNothing =
-        text.onlyReads()
-            ? question.hasRead() || own.getTransactionIsolation() <= TRANSACTION_READ_COMMITTED
-            : text.changesOneTable();
+        text.onlyReads() ? mayRead : text.changesOneTable() && (mayRead || !catalogTakesSnapshot());
     return leavesNothing
-        ? askBetween("SAVEPOINT sluice_question", "ROLLBACK TO sluice_question", own, text)
+        ? askBetween("SAVEPOINT sluice_question", "ROLLBACK TO sluice_question", own, text, false)
         : OptionalDouble.empty();
   }
 
   /** A read-only transaction stops a stored function's writes, but also the EXPLAIN of a write. */
-  private static String begin(MySqlText text) {
-    return text.onlyReads() ? "START TRANSACTION READ ONLY" : "START TRANSACTION READ WRITE";
+  private OptionalDouble askInNewTransaction(Connection connection, MySqlText text)
+      throws SQLException {
+    boolean readOnly = text.onlyReads();
+    String begin = readOnly ? "START TRANSACTION READ ONLY" : "START TRANSACTION READ WRITE";
+    try {
+      return askBetween(begin, ROLLBACK, connection, text, readOnly);
+    } catch (SQLException stillOpen) {
+      // Later writes under auto-commit would join this transaction, and never be committed.
+      connection.abort(Runnable::run);
+      throw stillOpen;
+    }
   }
 
   /** Throws only if what was opened could not be undone. */
-  private OptionalDouble askBetween(String open, String undo, Connection connection, MySqlText text)
+  private OptionalDouble askBetween(
+      String open, String undo, Connection connection, MySqlText text, boolean readOnly)
       throws SQLException {
     try {
       Script.of(open).run(connection);
@@ -135,9 +153,9 @@ abstract class MySqlFamilyAsker {
       }
       return OptionalDouble.empty();
     }
-    double cost;
+    OptionalDouble cost;
     try {
-      cost = cost(connection, text.statement);
+      cost = explain(connection, text, readOnly);
     } catch (SQLException | RuntimeException refused) {
       try {
         Script.of(undo).run(connection);
@@ -147,7 +165,7 @@ abstract class MySqlFamilyAsker {
       return OptionalDouble.empty();
     }
     Script.of(undo).run(connection);
-    return OptionalDouble.of(cost);
+    return cost;
   }
 
   /** As the server last reported it, or null if the driver is another one. */

@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -67,14 +68,23 @@ final class MySqlFamilyDialect implements Dialect {
   }
 
   /**
-   * Both drivers report the name that the client gave, but an anonymous account accepts any name.
-   * The query overwrites {@code ROW_COUNT()}, so it belongs before the application's first.
+   * Both drivers report the name that the client gave, but an anonymous account accepts any name. A
+   * server may refuse the query, as after a password has expired, and the user is then unknown.
    */
   @Override
   public String authenticatedUser(Connection real) throws SQLException {
-    String account = Script.of("SELECT CURRENT_USER() LIMIT 1").run(real).get(0);
+    String account = OptionalCall.orElse(real, () -> account(real), "");
     int host = account.lastIndexOf('@');
-    return host < 0 ? account : account.substring(0, host);
+    String user = host < 0 ? account : account.substring(0, host);
+    // StarRocks and Doris write an account as 'user'@'host'.
+    return account.matches("'.*'@'.*'") ? user.substring(1, user.length() - 1) : user;
+  }
+
+  private static String account(Connection real) throws SQLException {
+    String account = Script.of("SELECT CURRENT_USER() LIMIT 1").run(real).get(0);
+    // A query leaves ROW_COUNT() at -1, where a new connection has 0.
+    OptionalCall.orElse(real, () -> Script.of("DO 0").run(real), List.of());
+    return account;
   }
 
   @Override

@@ -1,33 +1,21 @@
 package io.sluice.internal.dialect;
 
+import static java.util.stream.Collectors.joining;
+
 import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What a statement's text says of the harm that its EXPLAIN could do on MariaDB and MySQL. */
 final class MySqlText {
   /** What an EXPLAIN may evaluate, and a side connection would get wrong or keep. */
   private static final List<String> SESSION_STATE =
       List.of("@", "get_lock", "last_insert_id", "nextval", "next value for", "setval", "lastval");
-
-  /** Whatever stands before an opening parenthesis, with its qualifier and quotes. */
-  private static final Pattern BEFORE_PARENTHESIS = Pattern.compile("([^ (),=<>+*/-]++)( ?\\()?");
-
-  /** Keywords, and built-in functions that neither read nor change the session. */
-  private static final Set<String> HARMLESS =
-      Set.of(
-          """
-          all and any as by case distinct else exists from having in join not on or over select
-          then union using when where abs avg cast ceil coalesce concat count date floor greatest
-          if ifnull least length lower max min mod month now nullif rank round row_number substring
-          sum trim upper year"""
-              .split("\\s"));
 
   private static final Pattern LOCKING_CLAUSE =
       Pattern.compile(
@@ -40,6 +28,7 @@ final class MySqlText {
 
   private final Shape shape;
   private final String text;
+  private @Nullable Names names;
 
   MySqlText(Question question) {
     String sql = question.sql();
@@ -75,13 +64,29 @@ final class MySqlText {
         && shape.form() != Shape.Form.JOIN_OR_AGGREGATE;
   }
 
-  /** Whether it may call a stored function, or one such as {@code ROW_COUNT()}. */
-  boolean callsUnknownFunction() {
-    for (Matcher word = BEFORE_PARENTHESIS.matcher(text); word.find(); ) {
-      if (word.group(2) != null && !HARMLESS.contains(word.group(1))) {
-        return true;
-      }
+  /** Whether it is a query that calls only built-in functions with no side effect. */
+  boolean isFreeOfSideEffects() {
+    return !shape.sessionUse().leavesState();
+  }
+
+  /** Whether it may call a stored function, or read what the last statement left. */
+  boolean dependsOnSession() {
+    if (shape.sessionUse().readsPrevious()) {
+      return true;
     }
-    return false;
+    // Every write counts as a side effect, so its calls are judged as those of a query.
+    String calls = names().calls().stream().map(call -> call + "(), ").collect(joining());
+    return Shape.of("SELECT " + calls + "1", Lexicon.MYSQL).sessionUse().leavesState();
+  }
+
+  Names names() {
+    if (names == null) {
+      names = new Names(shape);
+    }
+    return names;
+  }
+
+  String lowerCase() {
+    return text;
   }
 }

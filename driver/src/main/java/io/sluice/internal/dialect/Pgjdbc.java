@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 
 /** What PostgreSQL's driver knows without asking the server, and how to keep it from meddling. */
 final class Pgjdbc {
@@ -19,7 +20,10 @@ final class Pgjdbc {
   }
 
   private static final String CONNECTION = "org.postgresql.jdbc.PgConnection";
+  private static final String STREAM = "org.postgresql.core.QueryExecutorBase#pgStream";
+  private static final long NO_LIMIT = -1;
 
+  private final DriverCall physical = new DriverCall(CONNECTION);
   private final DriverCall state = new DriverCall(CONNECTION, "getTransactionState()");
   private final DriverCall queryMode = new DriverCall(CONNECTION, "getPreferQueryMode()");
   private final DriverCall forceBinary = new DriverCall(CONNECTION, "getForceBinary()");
@@ -27,6 +31,10 @@ final class Pgjdbc {
   private final DriverCall setAutosave = new DriverCall(CONNECTION, "setAutosave(_)");
   private final DriverCall backendPid = new DriverCall(CONNECTION, "getBackendPID()");
   private final DriverCall cancelQuery = new DriverCall(CONNECTION, "cancelQuery()");
+  private final DriverCall getBufferLimit =
+      new DriverCall(CONNECTION, "getQueryExecutor()", STREAM, "maxResultBuffer");
+  private final DriverCall setBufferLimit =
+      new DriverCall(CONNECTION, "getQueryExecutor()", STREAM, "setMaxResultBuffer(_)");
   private final DriverCall prepareThreshold =
       new DriverCall("org.postgresql.PGStatement", "setPrepareThreshold(_)");
   private final DriverCall cursor = new DriverCall("org.postgresql.jdbc.PgResultSet", "cursor");
@@ -34,6 +42,11 @@ final class Pgjdbc {
   /** A pool's proxy stays open when the connection under it breaks. */
   static boolean isLost(Connection connection) throws SQLException {
     return connection.isClosed() || DriverCall.unpooled(connection).isClosed();
+  }
+
+  /** The driver's own connection, which is the same behind each of a pool's proxies. */
+  Object physical(Connection connection) throws SQLException {
+    return Objects.requireNonNull(physical.on(connection));
   }
 
   State state(Connection connection) throws SQLException {
@@ -65,7 +78,10 @@ final class Pgjdbc {
     return cancelQuery.on(connection) != UNAVAILABLE;
   }
 
-  /** Runs a script in one round trip, with no savepoint or named statement of the driver's. */
+  /**
+   * Runs a script in one round trip, with no savepoint or named statement of the driver's, and with
+   * no {@code maxResultBuffer}: the driver closes its connection on a plan that is larger.
+   */
   List<String> run(Connection connection, Script script) throws SQLException {
     Enum<?> autosave =
         getAutosave.on(connection) instanceof Enum<?> mode && !mode.name().equals("NEVER")
@@ -74,12 +90,19 @@ final class Pgjdbc {
     if (autosave != null) {
       setAutosave.on(connection, Enum.valueOf(autosave.getDeclaringClass(), "NEVER"));
     }
+    long bufferLimit = getBufferLimit.on(connection) instanceof Long bytes ? bytes : NO_LIMIT;
+    if (bufferLimit != NO_LIMIT) {
+      setBufferLimit.on(connection, (Object) null);
+    }
     try {
       return script.run(
           DriverCall.unpooled(connection),
           statement -> prepareThreshold.on(statement, 0),
           Script::firstColumn);
     } finally {
+      if (bufferLimit != NO_LIMIT) {
+        setBufferLimit.on(connection, String.valueOf(bufferLimit));
+      }
       if (autosave != null) {
         setAutosave.on(connection, autosave);
       }

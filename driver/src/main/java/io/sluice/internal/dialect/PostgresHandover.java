@@ -1,6 +1,7 @@
 package io.sluice.internal.dialect;
 
 import static io.sluice.internal.dialect.PostgresDialect.literal;
+import static io.sluice.internal.dialect.StalePlans.REPLAN;
 
 import io.sluice.internal.dialect.Pgjdbc.State;
 import io.sluice.internal.sql.Values;
@@ -8,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code work_mem} and {@code max_parallel_workers_per_gather} for one statement.
@@ -21,22 +23,29 @@ final class PostgresHandover implements Handover {
   private static final long MIN_WORK_MEM_KB = 64;
   private static final int MAX_WORKERS = 1024;
 
-  /** A cached plan keeps the number of workers that it was made with. */
-  private static final String REPLAN = "DISCARD PLANS";
-
   private final Pgjdbc driver;
   private final Connection connection;
   private final String restore;
 
+  /** Null unless the statement has a degree of parallelism, and so leaves a plan with it. */
+  private final @Nullable StalePlans stalePlans;
+
   private record Knob(String name, long value) {}
 
-  private PostgresHandover(Pgjdbc driver, Connection connection, String restore) {
+  private PostgresHandover(
+      Pgjdbc driver, Connection connection, String restore, @Nullable StalePlans stalePlans) {
     this.driver = driver;
     this.connection = connection;
     this.restore = restore;
+    this.stalePlans = stalePlans;
   }
 
-  static Handover begin(Pgjdbc driver, Connection connection, long memoryBytes, int parallelism)
+  static Handover begin(
+      Pgjdbc driver,
+      StalePlans stalePlans,
+      Connection connection,
+      long memoryBytes,
+      int parallelism)
       throws SQLException {
     List<Knob> knobs = new ArrayList<>();
     if (memoryBytes != Values.UNSET) {
@@ -61,7 +70,8 @@ final class PostgresHandover implements Handover {
     if (replan) {
       restore.add(REPLAN);
     }
-    return new PostgresHandover(driver, connection, String.join(";", restore));
+    return new PostgresHandover(
+        driver, connection, String.join(";", restore), replan ? stalePlans : null);
   }
 
   /** Returns the statements that restore the knobs. SHOW and SET take no snapshot. */
@@ -119,18 +129,26 @@ final class PostgresHandover implements Handover {
 
   @Override
   public void finish(boolean succeeded) throws SQLException {
-    // An aborted transaction takes no statement, and its rollback undoes SET LOCAL.
-    if (Pgjdbc.isLost(connection) || driver.state(connection) == State.FAILED) {
+    if (Pgjdbc.isLost(connection)) {
       return;
     }
-    boolean committed = driver.state(connection) == State.IDLE;
+    State state = driver.state(connection);
     try {
-      driver.run(connection, restore);
+      // An aborted transaction takes no statement, and its rollback undoes SET LOCAL.
+      if (state != State.FAILED) {
+        driver.run(connection, restore);
+      }
     } catch (SQLException e) {
-      if (committed) {
+      if (state == State.IDLE) {
         retry();
       } else if (succeeded) {
         throw e;
+      }
+    } finally {
+      if (stalePlans != null
+          && !Pgjdbc.isLost(connection)
+          && driver.state(connection) == State.FAILED) {
+        stalePlans.add(connection);
       }
     }
   }

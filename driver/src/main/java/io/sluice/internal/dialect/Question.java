@@ -27,8 +27,14 @@ public interface Question {
   /** Whether the caller has ever run more than queries and writes: SET, USE, LOCK or CALL, say. */
   boolean ranCommands();
 
+  /** Whether the caller's schema, role or variables may differ from those of a new connection. */
+  boolean mayHaveOwnSettings();
+
   /** The caller's real connection. */
   Connection own();
+
+  /** Whether SQL may be sent on {@link #own}. If not, only its getters may be called. */
+  boolean isOwnFree();
 
   /**
    * Another connection to the same database that nobody else is using, or null if none can be had

@@ -11,6 +11,12 @@ final class Side {
     OptionalDouble ask(Connection side) throws SQLException;
   }
 
+  /**
+   * Ends a question that the server's own limit of a second cannot: behind PgBouncer it may wait
+   * for the very server connection that the caller's transaction keeps.
+   */
+  private static final int NETWORK_TIMEOUT_MILLIS = 5000;
+
   private Side() {}
 
   static OptionalDouble ask(Question question, Asker asker) {
@@ -21,7 +27,11 @@ final class Side {
       }
       Connection unpooled = DriverCall.unpooled(side);
       try {
-        return asker.ask(unpooled);
+        int timeout = unpooled.getNetworkTimeout();
+        unpooled.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
+        OptionalDouble cost = asker.ask(unpooled);
+        unpooled.setNetworkTimeout(Runnable::run, timeout);
+        return cost;
       } catch (SQLException notRestored) {
         // Nobody may inherit it in that state. A pool notices at its next use.
         unpooled.abort(Runnable::run);

@@ -88,8 +88,16 @@ final class Costs {
       incomplete = true;
       return 0;
     }
-    OptionalDouble estimate =
-        session.dialect().estimate(new Asked(part, session.holder.connection()));
+    Connection own = session.holder.connection();
+    boolean ownIsFree = session.questions.begin(execution);
+    OptionalDouble estimate;
+    try {
+      estimate = session.dialect().estimate(new Asked(part, own, ownIsFree));
+    } finally {
+      if (ownIsFree) {
+        session.questions.end();
+      }
+    }
     givenUp = estimate.isEmpty();
     incomplete |= givenUp;
     return estimate.orElse(0);
@@ -102,10 +110,12 @@ final class Costs {
   private final class Asked implements Question {
     private final Work.Part part;
     private final Connection own;
+    private final boolean ownIsFree;
 
-    Asked(Work.Part part, Connection own) {
+    Asked(Work.Part part, Connection own, boolean ownIsFree) {
       this.part = part;
       this.own = own;
+      this.ownIsFree = ownIsFree;
     }
 
     @Override
@@ -139,6 +149,16 @@ final class Costs {
     }
 
     @Override
+    public boolean mayHaveOwnSettings() {
+      return session.mayHaveOwnSettings();
+    }
+
+    @Override
+    public boolean isOwnFree() {
+      return ownIsFree;
+    }
+
+    @Override
     public boolean isSideDedicated() {
       return session.source instanceof UrlSource;
     }
@@ -154,7 +174,7 @@ final class Costs {
         sideTried = true;
         try {
           side = session.source.tryAcquireSpare();
-        } catch (SQLException e) {
+        } catch (SQLException | RuntimeException e) {
           Log.get().debug("No side connection on which to ask a cost", e);
         }
       }

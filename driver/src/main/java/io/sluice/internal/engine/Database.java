@@ -1,9 +1,12 @@
 package io.sluice.internal.engine;
 
 import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.DialectName;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.dialect.Dialect;
+import io.sluice.internal.dialect.Dialects;
+import io.sluice.internal.dialect.OptionalCall;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.WorkerLimits;
 import io.sluice.internal.sql.SqlCache;
@@ -26,6 +29,9 @@ public final class Database {
 
   /** Connections made with the same URL and user are taken for one pool's. */
   final Map<String, UrlSource> urlSources = new ConcurrentHashMap<>();
+
+  /** When a statement last passed a limit because running ones may have waited for its locks. */
+  volatile long lastBypass = System.nanoTime();
 
   private final String key;
   private @Nullable String digest;
@@ -56,16 +62,24 @@ public final class Database {
     return known;
   }
 
+  /** The dialect that is set or reported, or the generic one if the driver reports nothing. */
+  static Dialect dialect(Settings settings, Connection real) throws SQLException {
+    return OptionalCall.orElse(
+        real, () -> Dialects.of(settings.dialect(), real), Dialects.named(DialectName.GENERIC));
+  }
+
   /** What all URLs of one database have in common: they differ in their parameters alone. */
-  static String key(Connection real) throws SQLException {
-    String url = String.valueOf(real.getMetaData().getURL());
+  static String key(Connection real, String origin) throws SQLException {
+    String url = OptionalCall.orElse(real, () -> real.getMetaData().getURL(), origin);
     int query = url.indexOf('?');
     String address = query < 0 ? url : url.substring(0, query);
     int parameters = address.indexOf(';');
     // SQL Server names the database in a parameter.
     return parameters < 0 || url.startsWith("jdbc:h2:")
         ? address.substring(0, parameters < 0 ? address.length() : parameters)
-        : address.substring(0, parameters) + ';' + real.getCatalog();
+        : address.substring(0, parameters)
+            + ';'
+            + OptionalCall.orElse(real, real::getCatalog, "null");
   }
 
   /** What this database cannot do of that which the settings ask. */

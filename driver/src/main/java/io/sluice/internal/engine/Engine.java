@@ -10,7 +10,6 @@ import io.sluice.internal.config.Saved;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsStore;
 import io.sluice.internal.config.Share;
-import io.sluice.internal.dialect.Dialects;
 import io.sluice.internal.routing.Autopilot;
 import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.Router;
@@ -48,9 +47,6 @@ public final class Engine {
 
   /** Null outside a cluster. */
   final @Nullable Sharing sharing;
-
-  /** When a waiter last had to be let past a limit because the running ones waited for it. */
-  volatile long lastRescue = System.nanoTime();
 
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -127,7 +123,7 @@ public final class Engine {
     if (known != null) {
       return known;
     }
-    Database created = new Database(this, key, Dialects.of(router.settings().dialect(), real));
+    Database created = new Database(this, key, Database.dialect(router.settings(), real));
     lock.lock();
     try {
       if (connectionSources.isEmpty()) {

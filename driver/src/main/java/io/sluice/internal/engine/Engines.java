@@ -27,9 +27,13 @@ public final class Engines {
     }
   }
 
-  /** The database behind a connection, in the engine of these settings. */
-  public static Database database(ConfigSource source, Connection real) throws SQLException {
-    String key = Database.key(real);
+  /**
+   * The database behind a connection, in the engine of these settings. {@code origin} identifies it
+   * if its driver reports no URL.
+   */
+  public static Database database(ConfigSource source, Connection real, String origin)
+      throws SQLException {
+    String key = Database.key(real, origin);
     return engine(source.isNone() ? key : source, source).database(key, real);
   }
 

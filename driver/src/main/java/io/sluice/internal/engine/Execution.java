@@ -130,6 +130,9 @@ public final class Execution {
     if (route == null || mode == Mode.OFF) {
       return;
     }
+    if (tariff.router().limitsStatements() || tariff.router().asksCosts()) {
+      session.questions.checkServer(this);
+    }
     SQLException objection = mode == Mode.ENFORCE ? Placement.objection(route) : null;
     if (objection != null) {
       refuse(objection);
@@ -202,14 +205,12 @@ public final class Execution {
   /** Called just before the driver's {@code execute}. */
   public void start() throws SQLException {
     session.awaitCancel();
+    session.questions.beforeStatement(this);
     Placement placed = placement;
     if (placed != null) {
       Needs needs = placed.needs();
       if (needs.isHandedOver() && placed.isEnforced()) {
-        handover =
-            session
-                .dialect()
-                .handOver(session.holder.connection(), needs.memory(), needs.parallelism());
+        handover = session.questions.handOver(this, needs.memory(), needs.parallelism());
       }
       startedAt = timed || wait != null ? System.nanoTime() : 0;
     }
@@ -306,7 +307,9 @@ public final class Execution {
     Engine engine = session.source.engine;
     long took = startedAt == 0 ? 0 : System.nanoTime() - startedAt;
     // A quick failure says nothing of a shape, nor does a run that waited for a queued lock holder.
-    if (took >= History.SHORT_NANOS ? !Holdings.wasVictim(this, took) : succeeded && took > 0) {
+    if (took >= History.SHORT_NANOS
+        ? !DeadlockAvoidance.waitedForHolder(this, took)
+        : succeeded && took > 0) {
       Placement placed = requireNonNull(placement);
       placed.tariff().ran(sql.shape(), batch, placed.pace(), startedAt, took);
     }

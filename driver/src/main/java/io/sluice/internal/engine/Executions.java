@@ -80,7 +80,7 @@ public abstract sealed class Executions permits Session {
       connectionLock().lock();
       try {
         // MariaDB would aim it at whichever statement the connection has gone on to.
-        if (executions().isEmpty()) {
+        if (executions().stream().allMatch(other -> other.phase() == Execution.Phase.STREAMING)) {
           real.cancel();
         }
       } finally {
@@ -106,16 +106,6 @@ public abstract sealed class Executions permits Session {
     if (others != null || (usual != null && usual.thread != Thread.currentThread())) {
       wakeAll();
     }
-  }
-
-  /** Whether the driver is inside a statement of this connection. */
-  boolean isRunning() {
-    for (Execution execution : executions()) {
-      if (execution.phase() == Execution.Phase.RUNNING) {
-        return true;
-      }
-    }
-    return false;
   }
 
   List<Execution> executions() {
@@ -171,9 +161,9 @@ public abstract sealed class Executions permits Session {
   }
 
   /**
-   * Held by whoever acts on the real connection outside a statement: to cancel, to ask about locks
-   * or to give it back. MySQL and MariaDB aim a cancel at whatever the connection runs when it
-   * arrives, so the next statement waits for this lock. Most sessions never need one.
+   * Held by whoever acts on the real connection outside a statement: to cancel or to give it back.
+   * MySQL and MariaDB aim a cancel at whatever the connection runs when it arrives, so the next
+   * statement waits for this lock. Most sessions never need one.
    */
   public ReentrantLock connectionLock() {
     if (connectionLock == null) {

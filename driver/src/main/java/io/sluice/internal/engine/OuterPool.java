@@ -101,6 +101,11 @@ public final class OuterPool {
     setInForce = false;
   }
 
+  /** Makes {@link #takesBackASet} report the next return, as a {@code SET} does. */
+  void watchForReturn() {
+    setInForce = clearsWarnings;
+  }
+
   /** Whether this call of {@code clearWarnings} is a return that must end a {@code SET}. */
   public boolean takesBackASet() {
     if (setInForce) {

@@ -31,6 +31,8 @@ public final class PooledSource extends ConnectionSource {
 
   private static final long ROUTINE_SWEEP_NANOS = 10_000_000_000L;
 
+  private static final long SPARE_WAIT_NANOS = 1_000_000_000;
+
   final PoolAdapter adapter;
   final Requester requester;
   private final Limit limit;
@@ -216,10 +218,11 @@ public final class PooledSource extends ConnectionSource {
   @Override
   @Nullable SpareConnection tryAcquireSpare() throws SQLException {
     Ticket place =
-        limit.capacity() == Limit.NONE || waitingInPool.get() > 0
+        limit.capacity() == Limit.NONE || waitingInPool.get() > 0 || lastFailure != null
             ? null
             : engine.scheduler.tryAdmit(oneConnection);
-    return place == null ? null : borrow(place, 0);
+    // The pool may have to connect, and would try for all of its timeout with an old password.
+    return place == null ? null : borrow(place, Math.max(0, timeoutNanos - SPARE_WAIT_NANOS));
   }
 
   @Override

@@ -28,6 +28,7 @@ public final class Session extends Executions {
   /** Null unless the connection came by a URL. */
   public final @Nullable OuterPool outerPool;
 
+  public final Questions questions = new Questions(this);
   final Transaction transaction;
   final int seat = Seats.ofCurrentThread();
 
@@ -57,7 +58,7 @@ public final class Session extends Executions {
   private static boolean autoCommitOf(Connection real) {
     try {
       return real.getAutoCommit();
-    } catch (SQLException broken) {
+    } catch (SQLException | RuntimeException | LinkageError broken) {
       return true; // The application's own first call will meet the failure.
     }
   }
@@ -163,6 +164,11 @@ public final class Session extends Executions {
   public void settingsChanged() {
     changedSettings = true;
     source.changes.noteChange();
+  }
+
+  /** Whether its schema, role or variables may differ from those of a new connection. */
+  boolean mayHaveOwnSettings() {
+    return changedSettings || transaction.ranCommands() || questions.hasRunRoutine();
   }
 
   /** Called once it has a connection again, or needs none. */
@@ -305,6 +311,7 @@ public final class Session extends Executions {
 
   /** Notes a statement that reached the database. */
   void ran(Shape shape, boolean succeeded) {
+    questions.ran(shape);
     if (transaction.ran(shape, succeeded)) {
       endStreams(null);
       followAutoCommit();

@@ -4,7 +4,6 @@ import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Ticket;
-import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.routing.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +88,7 @@ final class Trial {
     long charge = Math.max(1, placed.demand().charge(limit)); // A tenant's limit is not listed.
     if (used <= limit.capacity()
         || used <= charge
-        || new Holdings(execution).standing(Blocking.NO).passes().test(limit)) {
+        || new DeadlockAvoidance(execution).standing().passes().test(limit)) {
       return -1;
     }
     return (used - limit.capacity() - 1) / charge;

@@ -7,6 +7,9 @@ import java.sql.SQLException;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,11 @@ public final class UrlSource extends ConnectionSource {
 
   private static final long SPARE_NANOS = 5_000_000_000L;
 
+  /** How long a question waits for another's login before it does without a side connection. */
+  private static final long LOGIN_WAIT_MILLIS = 1000;
+
+  private static final long LOGIN_RETRY_NANOS = 10_000_000_000L;
+
   /** Fewer connections than this are no pool worth a warning. */
   private static final int SMALLEST_POOL = 4;
 
@@ -31,7 +39,13 @@ public final class UrlSource extends ConnectionSource {
   private volatile boolean warned;
 
   /** That of the latest connection, whose password is the likeliest to be valid. */
-  private volatile @Nullable Connector connector;
+  private final AtomicReference<@Nullable Connector> connector = new AtomicReference<>();
+
+  /** Side connections log in one at a time, so that a bad password is tried only once. */
+  private final ReentrantLock loggingIn = new ReentrantLock();
+
+  /** Guarded by {@link #loggingIn}. */
+  private long nextLogin = System.nanoTime();
 
   private UrlSource(Database database, String key) {
     super(database, null, ConcurrentHashMap.newKeySet());
@@ -55,19 +69,18 @@ public final class UrlSource extends ConnectionSource {
    * @param again null if there are to be no side connections
    */
   public Session open(Connection real, Requester requester, @Nullable Connector again) {
-    connector = again;
+    connector.set(again);
     return new Session(
         this, new BorrowedConnection(real, engine.scheduler, null), requester, new OuterPool());
   }
 
   @Override
   @Nullable SpareConnection tryAcquireSpare() throws SQLException {
-    Connector latest = connector;
-    if (latest == null) {
+    Spare idle = spares.pollFirst();
+    Connection connection = idle == null ? logIn() : idle.connection;
+    if (connection == null) {
       return null;
     }
-    Spare idle = spares.pollFirst();
-    Connection connection = idle == null ? connectSide(latest) : idle.connection;
     return new SpareConnection() {
       @Override
       public Connection connection() {
@@ -81,6 +94,33 @@ public final class UrlSource extends ConnectionSource {
         }
       }
     };
+  }
+
+  /** A new side connection, or null if there is no login that is worth trying now. */
+  private @Nullable Connection logIn() {
+    try {
+      if (!loggingIn.tryLock(LOGIN_WAIT_MILLIS, TimeUnit.MILLISECONDS)) {
+        return null;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return null;
+    }
+    Connector latest = connector.get();
+    try {
+      return latest == null || System.nanoTime() - nextLogin < 0 ? null : connectSide(latest);
+    } catch (SQLException e) {
+      if (String.valueOf(e.getSQLState()).startsWith("28")) {
+        // Further tries could lock the account. The application's next login brings a new one.
+        connector.compareAndSet(latest, null);
+      } else {
+        nextLogin = System.nanoTime() + LOGIN_RETRY_NANOS;
+      }
+      Log.get().warn("Could not open a side connection, so some statements get no estimate", e);
+      return null;
+    } finally {
+      loggingIn.unlock();
+    }
   }
 
   private Connection connectSide(Connector latest) throws SQLException {

@@ -9,7 +9,6 @@ import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.admission.Standing;
 import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
-import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.routing.Pace;
 import io.sluice.internal.routing.Router;
 import java.sql.SQLException;
@@ -47,10 +46,7 @@ final class Wait implements Runnable {
   private final Execution execution;
   private final ConnectionSource source;
   private final Scheduler scheduler;
-  private final Holdings holdings;
-
-  /** Null if nobody can be waiting for what the statement holds. */
-  private final @Nullable Deadlock deadlock;
+  private final DeadlockAvoidance deadlocks;
 
   private Placement placement;
   private volatile @Nullable Claim claim;
@@ -76,9 +72,8 @@ final class Wait implements Runnable {
     this.placement = placement;
     this.source = execution.session.source;
     this.scheduler = source.engine.scheduler;
-    this.holdings = new Holdings(execution);
-    this.deadlock = holdings.mayBlock() ? new Deadlock(source.engine, holdings) : null;
-    this.holdsLocks = holdings.includeLocks();
+    this.deadlocks = new DeadlockAvoidance(execution);
+    this.holdsLocks = deadlocks.holdsLocks();
     this.priority = placement.route().priority();
     this.connections =
         source.poolLimit == null ? 1 : Math.max(1, ThreadSessions.connectionsFrom(source));
@@ -130,7 +125,7 @@ final class Wait implements Runnable {
       }
     }
     if (claim().wasRescued()) {
-      source.engine.lastRescue = System.nanoTime();
+      deadlocks.passed();
     }
     return mine;
   }
@@ -173,7 +168,7 @@ final class Wait implements Runnable {
 
   /** Asks for what the placement needs, of this JVM or of the cluster. */
   private Claim open() throws SQLException {
-    Standing standing = standing();
+    Standing standing = deadlocks.standing();
     scope = scope();
     Claim opened =
         scope == null
@@ -202,7 +197,7 @@ final class Wait implements Runnable {
             ? placement.pace() == Pace.SHORT
             : source.poolLimit != null
                 && execution.sql.shape().history(execution.batch).isAlwaysInstant();
-    return quick && !holdings.mayBlock() && scope() == null
+    return quick && !deadlocks.mayBlock() && scope() == null
         ? yieldUntilAdmitted(scheduler, demand())
         : null;
   }
@@ -283,13 +278,10 @@ final class Wait implements Runnable {
       nextShareCheck = waited + queueTimeout / 16;
     }
     due = Math.min(due, Math.min(queueTimeout, nextShareCheck));
-    if (deadlock != null) {
-      long patience = placement.tariff().router().settings().deadlockTimeout();
-      if (deadlock.askIfDue(waited, patience)) {
-        amend();
-      }
-      due = Math.min(due, deadlock.fallBack(claim(), waited, patience));
-    }
+    long deadlockTimeout = placement.tariff().router().settings().deadlockTimeout();
+    due =
+        Math.min(
+            due, deadlocks.attend(claim(), this::amend, waited, deadlockTimeout, queueTimeout));
     return Math.min(due - waited, queryTimeLeft);
   }
 
@@ -360,11 +352,7 @@ final class Wait implements Runnable {
 
   private void amend() {
     asksForConnection = isDetached();
-    claim().amend(demand(), standing());
-  }
-
-  private Standing standing() {
-    return holdings.standing(deadlock == null ? Blocking.NO : deadlock.blocking());
+    claim().amend(demand(), deadlocks.standing());
   }
 
   private Demand demand() {

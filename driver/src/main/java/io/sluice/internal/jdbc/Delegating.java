@@ -35,7 +35,7 @@ public abstract class Delegating implements Wrapper {
     Wrapper delegate = delegate();
     T inside =
         type != null && type.isInstance(delegate) ? type.cast(delegate) : delegate.unwrap(type);
-    pinning().pin();
+    pinning().unwrapped();
     return inside;
   }
 

@@ -31,7 +31,7 @@ public record Options(ConfigSource source, @Nullable String queue, int priority)
   private static @Nullable String application(Connection real) {
     try {
       return real.getClientInfo(SluiceConnection.APPLICATION_NAME);
-    } catch (SQLException | UnsupportedOperationException e) {
+    } catch (SQLException | RuntimeException | LinkageError e) {
       return null; // Client info is optional in JDBC.
     }
   }

@@ -82,6 +82,12 @@ final class Pinning {
     }
   }
 
+  /** Called before the application gets an object of the pool's or the driver's. */
+  void unwrapped() {
+    pin();
+    session.questions.unwrapped();
+  }
+
   /** Called before the real connection is used. */
   void used() {
     if (Thread.currentThread() != owner) {

@@ -73,14 +73,17 @@ public final class PooledConnections {
     Session inner = inner(lent);
     if (inner != null) {
       Connection real = inner.holder.connection();
-      Database database =
-          options == null ? inner.database() : Engines.database(options.source(), real);
+      Database database = options == null ? inner.database() : database(options, real);
       return PooledSource.of(database, pool, inner.requester(), PooledConnections::inner);
     }
     Options own = options == null ? Options.of(ConfigSource.find(null)) : options;
     Connection real = PoolAdapter.driversOwn(lent);
-    Database database = Engines.database(own.source(), real);
+    Database database = database(own, real);
     return PooledSource.of(database, pool, own.requester(database, real), null);
+  }
+
+  private static Database database(Options options, Connection real) throws SQLException {
+    return Engines.database(options.source(), real, real.getClass().getName());
   }
 
   private static @Nullable Session inner(Connection lent) throws SQLException {

@@ -1,6 +1,7 @@
 package io.sluice.internal.jdbc;
 
 import io.sluice.internal.admin.RoleWatch;
+import io.sluice.internal.dialect.OptionalCall;
 import io.sluice.internal.engine.Errors;
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.engine.SqlFunction;
@@ -51,7 +52,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   /** The outermost of Sluice's connections in one that an application or a pool has, or null. */
   public static @Nullable SluiceConnection inside(Connection connection) throws SQLException {
-    return wraps(connection, SluiceConnection.class)
+    return OptionalCall.orElse(connection, () -> wraps(connection, SluiceConnection.class), false)
         ? connection.unwrap(SluiceConnection.class)
         : null;
   }
@@ -68,6 +69,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   @Override
   final Connection delegate() throws SQLException {
     pinning.used();
+    session.questions.beforeCall();
     return session.holder.connection();
   }
 
@@ -80,6 +82,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   /** The real connection, or null while it is given back. */
   private @Nullable Connection attached() throws SQLException {
     pinning.used();
+    session.questions.beforeCall();
     Connection real = session.holder.attached();
     if (real == null && session.isClosed()) {
       throw Errors.connectionClosed();
@@ -236,7 +239,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   @Override
   public void clearWarnings() throws SQLException {
     if (session.outerPool != null && session.outerPool.takesBackASet()) {
-      session.resetRequester();
+      returnedToPool();
     }
     Connection real = attached();
     if (real != null) {
@@ -256,9 +259,14 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   public void endRequest() throws SQLException {
     if (session.outerPool != null) {
       session.outerPool.endRequest();
-      session.resetRequester();
+      returnedToPool();
     }
     pooled().endRequest();
+  }
+
+  private void returnedToPool() {
+    session.resetRequester();
+    session.questions.returnedToPool();
   }
 
   @Override

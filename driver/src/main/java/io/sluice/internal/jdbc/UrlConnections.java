@@ -32,7 +32,8 @@ public final class UrlConnections {
       if (pooled && SluiceConnection.inside(real) != null) {
         return real; // The pool's own URL queues it.
       }
-      Database database = Engines.database(options.source(), real);
+      String origin = pooled ? real.getClass().getName() : family.split(" ", 2)[0];
+      Database database = Engines.database(options.source(), real, origin);
       Session session =
           UrlSource.of(database, family)
               .open(real, options.requester(database, real), pooled ? null : connector);

@@ -37,7 +37,7 @@ public class PoolAdapter {
   public static Connection driversOwn(Connection lent) {
     try {
       return Objects.requireNonNullElse(lent.unwrap(Connection.class), lent);
-    } catch (SQLException | UnsupportedOperationException e) {
+    } catch (SQLException | RuntimeException | LinkageError e) {
       return lent;
     }
   }

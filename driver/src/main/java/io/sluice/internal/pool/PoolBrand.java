@@ -76,7 +76,10 @@ public enum PoolBrand {
           if (source.isWrapperFor(type)) {
             return brand.adapter(source, source.unwrap(type));
           }
-        } catch (ClassNotFoundException | SQLException | RuntimeException notThisPool) {
+        } catch (ClassNotFoundException
+            | SQLException
+            | RuntimeException
+            | LinkageError notThisPool) {
           // The next may be.
         }
       }

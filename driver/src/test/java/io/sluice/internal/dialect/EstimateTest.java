@@ -233,6 +233,20 @@ class EstimateTest {
   }
 
   @Test
+  void h2RunsNoFunctionOfTheApplication() throws SQLException {
+    try (Session s = new Session(H2)) {
+      s.execute(
+          "create alias note deterministic for 'java.lang.System.setProperty'",
+          "create alias absolute for 'java.lang.Math.abs(int)'");
+
+      assertThat(s.estimate("select note('sluice.noted', 'yes') from item")).isEmpty();
+      assertThat(s.estimate("select absolute(n), soundex('a') from item")).isPresent();
+
+      assertThat(System.clearProperty("sluice.noted")).isNull();
+    }
+  }
+
+  @Test
   void h2AsksInTheCallersSchemaAndRestoresTheSide() throws SQLException {
     try (Session s = new Session(H2)) {
       s.execute(

@@ -72,20 +72,40 @@ class MySqlFamilyTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
-  void aStoredFunctionsWritesDoNotStay(Server server) throws SQLException {
+  void noStoredFunctionIsRunAndBuiltInOnesKeepTheirEstimate(Server server) throws SQLException {
     try (Session s = new Session(server)) {
-      for (String engine : List.of("myisam", "innodb")) {
-        s.execute(
-            "create table log_%1$s (n int) engine = %1$s".formatted(engine),
-            "create function note_%1$s() returns int deterministic begin insert into log_%1$s values (1); return 1; end"
-                .formatted(engine));
+      s.execute(
+          "create table calls (n int) engine = myisam",
+          "create function note() returns int deterministic reads sql data"
+              + " begin insert into calls values (1); return 1; end",
+          "create function `lock it`() returns int deterministic no sql"
+              + " return get_lock(database(), 0)",
+          "create view noted as select * from item where id = note()");
+      String database = s.value("select database()");
+
+      for (boolean inTransaction : new boolean[] {false, true}) {
+        if (inTransaction) {
+          s.own.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+          s.beginAndWrite();
+        }
+        for (String sql :
+            List.of(
+                "select * from item where id = note()",
+                "select * from item where id = `lock it`()",
+                "select * from item where id = " + database + " . `NOTE` /* why */ ()",
+                "select * from (select * from item where id = note() for update) x",
+                "select * from noted",
+                "update item set n = 1 where id = note()",
+                "update noted set n = 1",
+                "insert into calls (n) select n from " + database + ".noted")) {
+          assertThat(s.estimate(sql)).as(sql).isEmpty();
+        }
+        assertThat(s.estimate("select soundex(n) as note from item")).isPresent();
+        assertThat(s.estimate("update item set n = crc32(n) where n > 1")).isPresent();
       }
 
-      s.estimate("select * from item where id = note_myisam()");
-      s.cost("update item set n = 1 where id = note_innodb()");
-
-      assertThat(s.value("select count(*) from log_myisam")).isEqualTo("0");
-      assertThat(Session.value(s.side, "select count(*) from log_innodb")).isEqualTo("0");
+      assertThat(s.value("select count(*) from calls")).isEqualTo("0");
+      assertThat(s.value("select is_used_lock(database())")).isNull();
     }
   }
 

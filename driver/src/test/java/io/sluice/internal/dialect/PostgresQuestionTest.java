@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Asking PostgreSQL for a cost, or who waits for a lock, leaves no trace. */
 @Timeout(180)
@@ -152,7 +153,17 @@ class PostgresQuestionTest {
       assertThatThrownBy(() -> s.estimate("select * from item"))
           .isInstanceOfSatisfying(
               SQLException.class, e -> assertThat(e.getSQLState()).isIn("57P01", "08006"));
-      assertThat(s.dialect.blocksAnyone(s.own, false)).isEqualTo(Blocking.UNKNOWN);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "&preferQueryMode=simple", "&prepareThreshold=-1"})
+  void aPlanMayBeLargerThanTheResultBufferAndAResultMayNot(String options) throws SQLException {
+    try (Session s = new Session(POSTGRESQL, "&maxResultBuffer=300" + options)) {
+      assertThat(s.estimate("select * from item a join item b using (n)")).isPresent();
+
+      assertThat(s.value("select count(*) from item")).isEqualTo("2000");
+      assertThatThrownBy(() -> s.execute("select * from item")).hasMessageContaining("exceeded");
     }
   }
 

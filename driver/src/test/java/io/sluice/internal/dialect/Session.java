@@ -46,6 +46,16 @@ final class Session implements AutoCloseable {
     }
 
     @Override
+    public boolean mayHaveOwnSettings() {
+      return true;
+    }
+
+    @Override
+    public boolean isOwnFree() {
+      return true;
+    }
+
+    @Override
     public boolean isSideDedicated() {
       return false;
     }
@@ -74,6 +84,7 @@ final class Session implements AutoCloseable {
     own = DriverManager.getConnection(database.url() + urlParameters);
     side = DriverManager.getConnection(database.url() + urlParameters);
     dialect = Dialects.of(null, own);
+    dialect.check(side);
   }
 
   OptionalDouble estimate(String sql, Object... parameters) throws SQLException {

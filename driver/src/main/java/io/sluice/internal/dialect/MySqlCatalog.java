@@ -1,0 +1,57 @@
+package io.sluice.internal.dialect;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * Finds out whether an EXPLAIN on MariaDB or MySQL could run a stored function. No rollback undoes
+ * a function's write to a MyISAM table, its variables or its named locks, and the server does not
+ * enforce a declaration such as {@code READS SQL DATA}.
+ */
+final class MySqlCatalog {
+  private static final Script FUNCTIONS =
+      Script.of(
+          "SELECT routine_name FROM information_schema.routines"
+              + " WHERE routine_type <> 'PROCEDURE' AND routine_schema <> 'sys' LIMIT 1000000");
+
+  /** The conditions on names spare the server from opening other tables. */
+  private static final String VIEWS =
+      "SELECT table_name FROM information_schema.tables WHERE table_type = 'VIEW'"
+          + " AND (table_schema = DATABASE() OR LOCATE(LOWER(table_schema), ?) > 0)"
+          + " AND LOCATE(LOWER(table_name), ?) > 0 LIMIT 1000000";
+
+  private MySqlCatalog() {}
+
+  /**
+   * @param readOnly whether the EXPLAIN would be in a read-only transaction, where the server
+   *     refuses a view whose function writes
+   */
+  static boolean mayRunStoredFunction(Connection connection, MySqlText text, boolean readOnly)
+      throws SQLException {
+    if (readOnly && text.isFreeOfSideEffects()) {
+      return false;
+    }
+    List<String> functions =
+        FUNCTIONS.run(connection, query -> query.setQueryTimeout(1), Script::firstColumn);
+    return functions.stream().anyMatch(text.names()::includeCallOf)
+        || (!readOnly && !functions.isEmpty() && namesView(connection, text));
+  }
+
+  private static boolean namesView(Connection connection, MySqlText text) throws SQLException {
+    try (PreparedStatement query = connection.prepareStatement(VIEWS)) {
+      query.setQueryTimeout(1);
+      query.setString(1, text.lowerCase());
+      query.setString(2, text.lowerCase());
+      ResultSet views = query.executeQuery();
+      while (views.next()) {
+        if (text.names().include(views.getString(1))) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+}
