@@ -81,11 +81,9 @@ class StreamTest {
   @ParameterizedTest
   @EnumSource(Way.class)
   void onAnUnknownDriverASlotIsHeldUntilTheRowsEnd(Way way) throws Exception {
-    try (Rig rig = rig(H2, way, "dialect=generic");
+    try (Rig rig = rig(POSTGRESQL, way, "dialect=generic");
         Connection connection = rig.connect()) {
-      Statement statement = connection.createStatement();
-      statement.setFetchSize(0);
-      ResultSet rows = statement.executeQuery(ROWS);
+      ResultSet rows = connection.createStatement().executeQuery(ROWS);
       while (rows.next()) {
         assertThat(rig.submit(ROWS).failure()).isInstanceOf(Refusal.class);
       }

@@ -130,9 +130,6 @@ public final class Execution {
     if (route == null || mode == Mode.OFF) {
       return;
     }
-    if (tariff.router().limitsStatements() || tariff.router().asksCosts()) {
-      session.questions.checkServer(this);
-    }
     SQLException objection = mode == Mode.ENFORCE ? Placement.objection(route) : null;
     if (objection != null) {
       refuse(objection);

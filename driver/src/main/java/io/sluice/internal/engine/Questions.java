@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.dialect.Handover;
+import io.sluice.internal.routing.Router;
 import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
@@ -108,16 +109,35 @@ public final class Questions {
       calledByOtherThread = false;
     }
     Dialect dialect = session.dialect();
+    boolean checks = dialect.needsCheck() && beginsTransaction(execution) && mayAskLater(execution);
     // The undo takes a snapshot, so in a transaction it waits for a statement that takes one too.
-    if (dialect.hasPendingUndo()
-        && (!session.transaction.isOpen() || execution.sql.shape().shape().has(Trait.TUNABLE))
-        && begin(execution)) {
+    boolean undoes =
+        dialect.hasPendingUndo()
+            && (!session.transaction.isOpen() || execution.sql.shape().shape().has(Trait.TUNABLE));
+    if ((checks || undoes) && begin(execution)) {
       try {
-        dialect.runPendingUndo(session.holder.connection());
+        if (checks) {
+          dialect.check(session.holder.connection());
+        }
+        if (undoes) {
+          dialect.runPendingUndo(session.holder.connection());
+        }
       } finally {
         end();
       }
     }
+  }
+
+  private boolean beginsTransaction(Execution execution) {
+    Transaction transaction = session.transaction;
+    return !transaction.isOpen()
+        && (!transaction.autoCommit() || execution.sql.shape().shape().has(Trait.BEGINS));
+  }
+
+  /** Whether the settings could lead to a question inside a transaction. */
+  private boolean mayAskLater(Execution execution) {
+    Router router = session.engine().router();
+    return router.limitsStatements() || (router.asksCosts() && execution.placement != null);
   }
 
   /** Notes a statement that reached the database. */
@@ -133,21 +153,6 @@ public final class Questions {
   /** Whether code has run that may have taken a session's lock or changed a setting unseen. */
   boolean hasRunRoutine() {
     return ranRoutine;
-  }
-
-  /** Lets the dialect try its questions on the server, if a transaction is about to begin. */
-  void checkServer(Execution execution) throws SQLException {
-    Transaction transaction = session.transaction;
-    if (session.dialect().needsCheck()
-        && !transaction.isOpen()
-        && (!transaction.autoCommit() || execution.sql.shape().shape().has(Trait.BEGINS))
-        && begin(execution)) {
-      try {
-        session.dialect().check(session.holder.connection());
-      } finally {
-        end();
-      }
-    }
   }
 
   /** Asks for the sake of a waiting statement, of this connection or another of its thread. */

@@ -10,6 +10,7 @@ import io.sluice.testing.Way;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,6 +54,22 @@ class FailedQuestionTest {
         connection.commit();
       }
       assertThat(rig.database.queryLong(REPORT)).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void withNoLimitTheServerSeesNothingOfSluices() throws Exception {
+    try (Rig rig = new Rig(POSTGRESQL, Way.URL);
+        Relay relay = new Relay(rig.database, false);
+        Connection connection = connect(rig, relay)) {
+      relay.connection.setAutoCommit(false);
+      relay.roundTrips.set(0);
+
+      query(connection, "select count(*) from pg_am");
+      int trips = relay.roundTrips.getAndSet(0);
+
+      query(relay.connection, "select count(*) from pg_am");
+      assertThat(relay.roundTrips).hasValue(trips);
     }
   }
 
