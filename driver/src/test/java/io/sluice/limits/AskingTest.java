@@ -15,6 +15,7 @@ import static io.sluice.servers.Server.POSTGRESQL;
 import static java.sql.Connection.TRANSACTION_READ_COMMITTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.SluiceDataSource;
 import io.sluice.api.Workload;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
@@ -28,6 +29,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import org.apache.commons.dbcp2.BasicDataSource;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -202,6 +205,27 @@ class AskingTest {
       } finally {
         execute(admin, "drop user rotated");
       }
+    }
+  }
+
+  @Test
+  void aPoolThatCannotConnectIsNotAskedForASpareByEveryStatement() throws Exception {
+    String denied = "show global status like 'Aborted_connects'";
+    try (Rig rig = rig(MARIADB, Way.URL, scans(MARIADB, "max_cost", 3));
+        Connection admin = rig.database.connect();
+        BasicDataSource pool = new BasicDataSource()) {
+      pool.setUrl(rig.database.asNewUser("pooled").url());
+      SluiceDataSource source = SluiceDataSource.wrap(pool, rig.settings);
+      source.getConnection().close();
+      execute(admin, "alter user pooled identified by 'second'");
+      long before = status(admin, denied);
+      for (int i = 0; i < 30; i++) {
+        try (Connection connection = source.getConnection()) {
+          assertOverCost(() -> execute(connection, JOIN));
+        }
+      }
+      assertThat(status(admin, denied) - before).isBetween(1L, 5L);
+      execute(admin, "drop user pooled");
     }
   }
 

@@ -13,6 +13,9 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
   /** How long a source stays active without a connection, so that churn starts no threads. */
   private static final long LINGER_NANOS = 2_000_000_000;
 
+  /** How long to do without a spare connection after a failure to get one. */
+  static final long SPARE_RETRY_NANOS = 10_000_000_000L;
+
   final Database database;
   final Engine engine;
   final @Nullable Limit poolLimit;

@@ -49,6 +49,7 @@ public final class PooledSource extends ConnectionSource {
   /** Why the pool's latest borrower failed; null if it got a connection. */
   private volatile @Nullable SQLException lastFailure;
 
+  private volatile long nextSpare = System.nanoTime();
   private volatile boolean closed;
   private volatile boolean sweeping;
   private long lastSweep = System.nanoTime();
@@ -218,11 +219,18 @@ public final class PooledSource extends ConnectionSource {
   @Override
   @Nullable SpareConnection tryAcquireSpare() throws SQLException {
     Ticket place =
-        limit.capacity() == Limit.NONE || waitingInPool.get() > 0 || lastFailure != null
+        limit.capacity() == Limit.NONE
+                || waitingInPool.get() > 0
+                || System.nanoTime() - nextSpare < 0
             ? null
             : engine.scheduler.tryAdmit(oneConnection);
-    // The pool may have to connect, and would try for all of its timeout with an old password.
-    return place == null ? null : borrow(place, Math.max(0, timeoutNanos - SPARE_WAIT_NANOS));
+    try {
+      // The pool may have to connect, and would try for all of its timeout with an old password.
+      return place == null ? null : borrow(place, Math.max(0, timeoutNanos - SPARE_WAIT_NANOS));
+    } catch (SQLException e) {
+      nextSpare = System.nanoTime() + SPARE_RETRY_NANOS;
+      throw e;
+    }
   }
 
   @Override

@@ -27,8 +27,6 @@ public final class UrlSource extends ConnectionSource {
   /** How long a question waits for another's login before it does without a side connection. */
   private static final long LOGIN_WAIT_MILLIS = 1000;
 
-  private static final long LOGIN_RETRY_NANOS = 10_000_000_000L;
-
   /** Fewer connections than this are no pool worth a warning. */
   private static final int SMALLEST_POOL = 4;
 
@@ -114,7 +112,7 @@ public final class UrlSource extends ConnectionSource {
         // Further tries could lock the account. The application's next login brings a new one.
         connector.compareAndSet(latest, null);
       } else {
-        nextLogin = System.nanoTime() + LOGIN_RETRY_NANOS;
+        nextLogin = System.nanoTime() + SPARE_RETRY_NANOS;
       }
       Log.get().warn("Could not open a side connection, so some statements get no estimate", e);
       return null;
