@@ -165,6 +165,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.53.4.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <version>1.5.6.0</version>
@@ -445,6 +451,24 @@
               <module>
                 <moduleInfoFile>src/main/module/module-info.java</moduleInfoFile>
               </module>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- ModiTect replaces the jar with a temporary file, which only its owner may read. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <chmod file="${project.build.directory}/${project.build.finalName}.jar" perm="644"/>
+              </target>
             </configuration>
           </execution>
         </executions>

@@ -3,9 +3,12 @@ package io.sluice.internal.engine;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.DialectName;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.dialect.Dialect;
+import io.sluice.internal.dialect.Dialects;
+import io.sluice.internal.dialect.OptionalCall;
 import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.WorkerLimits;
 import io.sluice.internal.sql.SqlCache;
@@ -43,6 +46,9 @@ public final class Database {
   /** What the statements in observe mode would have been charged to each of the workers' limits. */
   final Map<Limit, AtomicLong> observedUse = new ConcurrentHashMap<>();
 
+  /** When a statement last passed a limit because running ones may have waited for its locks. */
+  volatile long lastBypass = System.nanoTime();
+
   private final String key;
   private @Nullable String digest;
 
@@ -72,16 +78,24 @@ public final class Database {
     return known;
   }
 
+  /** The dialect that is set or reported, or the generic one if the driver reports nothing. */
+  static Dialect dialect(Settings settings, Connection real) throws SQLException {
+    return OptionalCall.orElse(
+        real, () -> Dialects.of(settings.dialect(), real), Dialects.named(DialectName.GENERIC));
+  }
+
   /** What all URLs of one database have in common: they differ in their parameters alone. */
-  static String key(Connection real) throws SQLException {
-    String url = String.valueOf(real.getMetaData().getURL());
+  static String key(Connection real, String origin) throws SQLException {
+    String url = OptionalCall.orElse(real, () -> real.getMetaData().getURL(), origin);
     int query = url.indexOf('?');
     String address = query < 0 ? url : url.substring(0, query);
     int parameters = address.indexOf(';');
     // SQL Server names the database in a parameter.
     return parameters < 0 || url.startsWith("jdbc:h2:")
         ? address.substring(0, parameters < 0 ? address.length() : parameters)
-        : address.substring(0, parameters) + ';' + real.getCatalog();
+        : address.substring(0, parameters)
+            + ';'
+            + OptionalCall.orElse(real, real::getCatalog, "null");
   }
 
   /** What this database cannot do of that which the settings ask. */

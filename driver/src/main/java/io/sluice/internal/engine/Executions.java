@@ -33,6 +33,9 @@ public abstract sealed class Executions permits Session {
           AtomicReferenceFieldUpdater.newUpdater(
               Executions.class, ReentrantLock.class, "connectionLock");
 
+  /** The most results of one connection that hold a slot. */
+  private static final int MAX_STREAMS = 8;
+
   private volatile @Nullable Execution current;
   private volatile @Nullable List<Execution> others;
   private volatile @Nullable ReentrantLock connectionLock;
@@ -103,16 +106,6 @@ public abstract sealed class Executions permits Session {
     }
   }
 
-  /** Whether the driver is inside a statement of this connection. */
-  boolean isRunning() {
-    for (Execution execution : executions()) {
-      if (execution.phase() == Execution.Phase.RUNNING) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   List<Execution> executions() {
     Execution usual = current; // Read first, or one that is becoming a stream could be missed.
     List<Execution> all = new ArrayList<>(others());
@@ -141,9 +134,17 @@ public abstract sealed class Executions permits Session {
     } while (!OTHERS.compareAndSet(this, before, after.isEmpty() ? null : after));
   }
 
-  /** Keeps an execution that outlives its {@code execute} call. */
+  /**
+   * Keeps an execution that outlives its {@code execute} call. Past {@link #MAX_STREAMS} it takes
+   * the place of the latest, since an application that never closes its results reads only the
+   * outer loops and the newest.
+   */
   void keep(Execution execution) {
     if (current == execution) {
+      List<Execution> earlier = others();
+      if (earlier.size() >= MAX_STREAMS) {
+        earlier.get(earlier.size() - 1).endStream();
+      }
       changeOthers(execution, true);
       CURRENT.lazySet(this, null);
     }
@@ -158,9 +159,9 @@ public abstract sealed class Executions permits Session {
   }
 
   /**
-   * Held by whoever acts on the real connection outside a statement: to cancel, to ask about locks
-   * or to give it back. MySQL and MariaDB aim a cancel at whatever the connection runs when it
-   * arrives, so the next statement waits for this lock. Most sessions never need one.
+   * Held by whoever acts on the real connection outside a statement: to cancel or to give it back.
+   * MySQL and MariaDB aim a cancel at whatever the connection runs when it arrives, so the next
+   * statement waits for this lock. Most sessions never need one.
    */
   public ReentrantLock connectionLock() {
     if (connectionLock == null) {

@@ -73,8 +73,13 @@ final class OuterPool {
     setInForce = false;
   }
 
+  /** Makes {@link #isWatchedReturn} report the next return, as a {@code SET} does. */
+  void watchForReturn() {
+    setInForce = clearsWarnings;
+  }
+
   /** Whether this call of {@code clearWarnings} is a return that must end a {@code SET}. */
-  boolean isReturnWithSet() {
+  boolean isWatchedReturn() {
     if (setInForce) {
       for (String method : callers()) {
         if (PoolFrames.takesBack(method)) {

@@ -29,6 +29,8 @@ public final class PooledSource extends ConnectionSource {
   /** How often to look for connections that the pool has taken back, while it is not full. */
   private static final long ROUTINE_SWEEP_NANOS = 10_000_000_000L;
 
+  private static final long SPARE_WAIT_NANOS = 1_000_000_000;
+
   final PoolAdapter adapter;
   final Requester requester;
   private final Limit limit;
@@ -46,6 +48,7 @@ public final class PooledSource extends ConnectionSource {
   /** Why the pool's latest borrower failed; null if it got a connection. */
   private volatile @Nullable SQLException lastFailure;
 
+  private volatile long nextSpare = System.nanoTime();
   private volatile boolean closed;
 
   private long lastSweep = System.nanoTime();
@@ -214,10 +217,18 @@ public final class PooledSource extends ConnectionSource {
   @Override
   @Nullable SpareConnection tryAcquireSpare() throws SQLException {
     Ticket place =
-        limit.capacity() == Limit.NONE || waitingInPool.get() > 0
+        limit.capacity() == Limit.NONE
+                || waitingInPool.get() > 0
+                || System.nanoTime() - nextSpare < 0
             ? null
             : engine.scheduler.tryAdmit(oneConnection);
-    return place == null ? null : borrow(place, 0);
+    try {
+      // The pool may have to connect, and would try for all of its timeout with an old password.
+      return place == null ? null : borrow(place, Math.max(0, timeoutNanos - SPARE_WAIT_NANOS));
+    } catch (SQLException e) {
+      nextSpare = System.nanoTime() + SPARE_RETRY_NANOS;
+      throw e;
+    }
   }
 
   /** Called once the pool has been closed, which not every pool can say of itself. */

@@ -5,6 +5,7 @@ import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.Requester;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Tariff;
+import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.Read;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
@@ -27,6 +28,7 @@ public final class Session extends Executions {
   /** Null unless the connection came by a URL. */
   private final @Nullable OuterPool outerPool;
 
+  public final Questions questions = new Questions(this);
   final Transaction transaction;
   final int seat = Seats.ofCurrentThread();
 
@@ -56,7 +58,7 @@ public final class Session extends Executions {
   private static boolean autoCommitOf(Connection real) {
     try {
       return real.getAutoCommit();
-    } catch (SQLException broken) {
+    } catch (SQLException | RuntimeException | LinkageError broken) {
       return true; // The application's own first call will meet the failure.
     }
   }
@@ -123,14 +125,25 @@ public final class Session extends Executions {
   public void endRequest() {
     if (outerPool != null) {
       outerPool.endRequest();
-      resetRequester();
+      returnedToPool();
     }
   }
 
   /** Called by {@code clearWarnings}, which some pools above call at each return. */
   public void clearingWarnings() {
-    if (outerPool != null && outerPool.isReturnWithSet()) {
-      resetRequester();
+    if (outerPool != null && outerPool.isWatchedReturn()) {
+      returnedToPool();
+    }
+  }
+
+  private void returnedToPool() {
+    resetRequester();
+    questions.returnedToPool();
+  }
+
+  void watchForReturn() {
+    if (outerPool != null) {
+      outerPool.watchForReturn();
     }
   }
 
@@ -197,6 +210,11 @@ public final class Session extends Executions {
   public void settingsChanged() {
     changedSettings = true;
     source.changes.noteChange();
+  }
+
+  /** Whether its schema, role or variables may differ from those of a new connection. */
+  boolean mayHaveOwnSettings() {
+    return changedSettings || transaction.ranCommands() || questions.hasRunRoutine();
   }
 
   /** Called once it has a connection again, or needs none. */
@@ -334,10 +352,11 @@ public final class Session extends Executions {
 
   /** Notes a statement that reached the database. */
   void ran(Shape shape, boolean succeeded) {
+    questions.ran(shape);
     if (transaction.ran(shape, succeeded)) {
       endStreams();
       followAutoCommit();
-    } else if (succeeded && (!shape.has(Trait.MANAGED) || shape.has(Trait.MULTI))) {
+    } else if (succeeded && (shape.kind() == Kind.OTHER || shape.has(Trait.MULTI))) {
       followAutoCommit();
       if (shape.has(Trait.RESETS)) {
         resetRequester();

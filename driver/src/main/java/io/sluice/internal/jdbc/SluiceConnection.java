@@ -1,5 +1,7 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.admin.RoleWatch;
+import io.sluice.internal.dialect.OptionalCall;
 import io.sluice.internal.engine.Errors;
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.engine.SqlFunction;
@@ -36,6 +38,9 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   private final Pinning pinning;
   private @Nullable SluiceMetaData metaData;
 
+  /** Null unless a role may have been dropped or renamed, with an outcome that is still open. */
+  @Nullable RoleWatch roleWatch;
+
   SluiceConnection(Session session) {
     this.session = session;
     this.pinning = new Pinning(session);
@@ -47,7 +52,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   /** The outermost of Sluice's connections in one that an application or a pool has, or null. */
   public static @Nullable SluiceConnection inside(Connection connection) throws SQLException {
-    return wraps(connection, SluiceConnection.class)
+    return OptionalCall.orElse(connection, () -> wraps(connection, SluiceConnection.class), false)
         ? connection.unwrap(SluiceConnection.class)
         : null;
   }
@@ -64,6 +69,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   @Override
   final Connection delegate() throws SQLException {
     pinning.used();
+    session.questions.beforeCall();
     return session.holder.connection();
   }
 
@@ -76,6 +82,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   /** The real connection, or null while it is given back. */
   private @Nullable Connection attached() throws SQLException {
     pinning.used();
+    session.questions.beforeCall();
     Connection real = session.holder.attached();
     if (real == null && session.isClosed()) {
       throw Errors.connectionClosed();
@@ -134,6 +141,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   public void setAutoCommit(boolean on) throws SQLException {
     set(ConnectionSetting.AUTO_COMMIT, on);
     session.autoCommitSet(on);
+    settleRoles(true);
   }
 
   @Override
@@ -194,8 +202,16 @@ public abstract class SluiceConnection extends Delegating implements Connection 
       }
     } finally {
       session.transactionEndedByCall();
+      settleRoles(true);
     }
     pinning.returnKeptConnection();
+  }
+
+  final void settleRoles(boolean succeeded) {
+    RoleWatch watch = roleWatch;
+    if (watch != null && watch.settle(succeeded)) {
+      roleWatch = null;
+    }
   }
 
   @Override
