@@ -38,7 +38,20 @@ public final class Script {
    * @param parameters the values by index, or null if the text was not prepared
    */
   public static @Nullable Script parse(
+      String sql, Session session, @Nullable IntFunction<@Nullable Object> parameters)
+      throws SQLException {
+    return parse(sql, session.dialect().lexicon(), session, parameters);
+  }
+
+  /** The same with no connection, and so with no server that could have such statements itself. */
+  static @Nullable Script parse(
       String sql, Lexicon lexicon, @Nullable IntFunction<@Nullable Object> parameters)
+      throws SQLException {
+    return parse(sql, lexicon, null, parameters);
+  }
+
+  private static @Nullable Script parse(
+      String sql, Lexicon lexicon, @Nullable Session session, @Nullable IntFunction<@Nullable Object> parameters)
       throws SQLException {
     List<Step> steps = new ArrayList<>();
     int offset = 0;
@@ -48,7 +61,12 @@ public final class Script {
       offset = sql.indexOf(statement, offset);
       Words in = new Words(statement, lexicon, offset, parametersBefore, parameters);
       Shape shape = Shape.of(statement, lexicon);
-      Command command = shape.has(Trait.MAY_BE_OWN) ? commandIfShort(in, shape) : null;
+      boolean mayBeOwn =
+          shape.has(Trait.MAY_BE_OWN)
+              && (session == null
+                  || !VendorStatements.isTheServers(
+                      new Words(statement, lexicon, offset, parametersBefore, parameters), session));
+      Command command = mayBeOwn ? commandIfShort(in, shape) : null;
       ownLength += command == null ? 0 : statement.length();
       if (ownLength > Words.MAX_LENGTH) {
         throw tooLong();
@@ -68,18 +86,18 @@ public final class Script {
   }
 
   /** Whether the text is Sluice's to answer or to refuse, whatever its parameters are. */
-  public static boolean isOwn(String sql, Lexicon lexicon) {
-    return isOwnWith("", sql, lexicon);
+  public static boolean isOwn(String sql, Session session) {
+    return isOwnWith("", sql, session);
   }
 
   /** Whether it is for some values of them, as {@code SHOW VARIABLES LIKE ?} is. */
-  public static boolean canBeOwn(String sql, Lexicon lexicon) {
-    return isOwnWith(Variables.PREFIX, sql, lexicon);
+  public static boolean canBeOwn(String sql, Session session) {
+    return isOwnWith(Variables.PREFIX, sql, session);
   }
 
-  private static boolean isOwnWith(String value, String sql, Lexicon lexicon) {
+  private static boolean isOwnWith(String value, String sql, Session session) {
     try {
-      return parse(sql, lexicon, index -> value) != null;
+      return parse(sql, session, index -> value) != null;
     } catch (SQLException e) {
       return true;
     }

@@ -99,8 +99,13 @@ final class Variables {
                     "unrecognized configuration parameter \"" + PREFIX + key + "\""));
   }
 
+  /** Whether a string or a parameter is all that is left. */
+  static boolean isPattern(Words in) {
+    return in.term(0).matches("(?s)['\"?].*") && in.term(1).isEmpty();
+  }
+
   private static @Nullable Command parseLike(Words in, boolean global) throws SQLException {
-    if (!in.term(0).matches("(?s)['\"?].*") || !in.term(1).isEmpty()) {
+    if (!isPattern(in)) {
       return null;
     }
     String pattern = in.value().toLowerCase(Locale.ROOT);

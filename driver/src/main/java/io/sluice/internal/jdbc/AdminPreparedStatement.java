@@ -74,7 +74,7 @@ final class AdminPreparedStatement implements InvocationHandler {
     Script script =
         plain.answersOwn()
             ? Script.parse(
-                sql, plain.session.dialect().lexicon(), index -> valueOf(parameters.get(index)))
+                sql, plain.session, index -> valueOf(parameters.get(index)))
             : null;
     if (script != null) {
       return execution.run(script);

@@ -59,11 +59,11 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
       return false;
     }
     Lexicon lexicon = session.dialect().lexicon();
-    if (!Script.canBeOwn(text, lexicon)) {
+    if (!Script.canBeOwn(text, session)) {
       return false;
     } else if (lexicon == Lexicon.H2
         || lexicon == Lexicon.POSTGRESQL
-        || Script.isOwn(text, lexicon)) {
+        || Script.isOwn(text, session)) {
       return true;
     }
     ownByValue = preparer;
@@ -82,7 +82,7 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
             AdminPreparedStatement.valueOf(parameters.get(index)) instanceof String value
                 ? value
                 : "";
-    Script script = answersOwn() ? Script.parse(text, session.dialect().lexicon(), texts) : null;
+    Script script = answersOwn() ? Script.parse(text, session, texts) : null;
     if (script == null) {
       forgetAdminResults();
       return null;

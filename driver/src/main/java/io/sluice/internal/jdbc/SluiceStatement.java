@@ -263,7 +263,7 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
     text = sql == null ? "" : sql;
     Read<Profile> read = session.shapes().plain(text);
     if (mayBeOwn(read) && type() == Statement.class) {
-      Script script = Script.parse(text, session.dialect().lexicon(), null);
+      Script script = Script.parse(text, session, null);
       if (script != null) {
         return new AdminExecution(this, returns, call).run(script);
       }
@@ -276,7 +276,7 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
 
   private void refuseOwn(PlainBatch batch) throws SQLException {
     for (String sql : batch.withOwnWords()) {
-      if (Script.isOwn(sql, session.dialect().lexicon())) {
+      if (Script.isOwn(sql, session)) {
         delegate().clearBatch();
         throw AdminPreparedStatement.notInBatch();
       }

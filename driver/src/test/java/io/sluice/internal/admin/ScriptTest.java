@@ -18,6 +18,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which texts are Sluice's own, and what is said of one that is wrong. */
 public class ScriptTest {
+  private static boolean isOwn(String sql, Lexicon lexicon) {
+    try {
+      return Script.parse(sql, lexicon, null) != null;
+    } catch (SQLException refusedBySluice) {
+      return true;
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -50,15 +58,15 @@ public class ScriptTest {
       })
   void whatOnlyLooksAlikeIsTheDatabases(String sql) {
     for (Lexicon lexicon : Lexicon.values()) {
-      assertThat(Script.isOwn(sql, lexicon)).as("%s", lexicon).isFalse();
+      assertThat(isOwn(sql, lexicon)).as("%s", lexicon).isFalse();
     }
   }
 
   @Test
   void commentsAreThoseOfTheDatabase() {
-    assertThat(Script.isOwn("# all\nSHOW RESOURCE QUEUES", Lexicon.MYSQL)).isTrue();
-    assertThat(Script.isOwn("/* /* */ SHOW RESOURCE QUEUES -- */", Lexicon.MYSQL)).isTrue();
-    assertThat(Script.isOwn("/* /* */ SHOW RESOURCE QUEUES -- */", Lexicon.POSTGRESQL)).isFalse();
+    assertThat(isOwn("# all\nSHOW RESOURCE QUEUES", Lexicon.MYSQL)).isTrue();
+    assertThat(isOwn("/* /* */ SHOW RESOURCE QUEUES -- */", Lexicon.MYSQL)).isTrue();
+    assertThat(isOwn("/* /* */ SHOW RESOURCE QUEUES -- */", Lexicon.POSTGRESQL)).isFalse();
   }
 
   @Test
@@ -98,10 +106,10 @@ public class ScriptTest {
   @Timeout(60)
   void aHugeTextIsReadInOnePass() {
     String literal = "'" + "x".repeat(1_000_000) + "'";
-    assertThat(Script.isOwn("select " + literal + " from pg_resqueue", Lexicon.H2)).isTrue();
-    assertThat(Script.isOwn("select " + "1,".repeat(200_000) + "pg_resqueue", Lexicon.H2))
+    assertThat(isOwn("select " + literal + " from pg_resqueue", Lexicon.H2)).isTrue();
+    assertThat(isOwn("select " + "1,".repeat(200_000) + "pg_resqueue", Lexicon.H2))
         .isFalse();
-    assertThat(Script.isOwn("select 1;".repeat(20_000) + "RESET statement_mem", Lexicon.H2))
+    assertThat(isOwn("select 1;".repeat(20_000) + "RESET statement_mem", Lexicon.H2))
         .isTrue();
   }
 
