@@ -70,6 +70,8 @@ class ClassLoaderTest {
             "rule.r.table=t",
             "rule.r.queue=q")) {
       rig.database.execute("create table t as select 42 as x");
+      // H2 makes a thread as it first closes a database, and that keeps its caller's class loader.
+      DriverManager.getConnection("jdbc:h2:mem:").close();
       WeakReference<ClassLoader> loader = deployAndUndeploy(rig);
       Task.until(
           "the class loader was collected",
