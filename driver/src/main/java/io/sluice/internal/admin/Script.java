@@ -51,7 +51,10 @@ public final class Script {
   }
 
   private static @Nullable Script parse(
-      String sql, Lexicon lexicon, @Nullable Session session, @Nullable IntFunction<@Nullable Object> parameters)
+      String sql,
+      Lexicon lexicon,
+      @Nullable Session session,
+      @Nullable IntFunction<@Nullable Object> parameters)
       throws SQLException {
     List<Step> steps = new ArrayList<>();
     int offset = 0;
@@ -65,7 +68,8 @@ public final class Script {
           shape.has(Trait.MAY_BE_OWN)
               && (session == null
                   || !VendorStatements.isTheServers(
-                      new Words(statement, lexicon, offset, parametersBefore, parameters), session));
+                      new Words(statement, lexicon, offset, parametersBefore, parameters),
+                      session));
       Command command = mayBeOwn ? commandIfShort(in, shape) : null;
       ownLength += command == null ? 0 : statement.length();
       if (ownLength > Words.MAX_LENGTH) {

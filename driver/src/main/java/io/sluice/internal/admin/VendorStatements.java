@@ -1,14 +1,14 @@
 package io.sluice.internal.admin;
 
-import java.util.Locale;
 import io.sluice.internal.dialect.Vendor;
 import io.sluice.internal.engine.Session;
 import java.sql.SQLException;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells when a statement that Sluice could answer is the server's own. With no superusers, nobody has
- * asked to manage Sluice by SQL, so a server that has the very same spelling gets it.
+ * Tells when a statement that Sluice could answer is the server's own. With no superusers, nobody
+ * has asked to manage Sluice by SQL, so a server that has the very same spelling gets it.
  */
 final class VendorStatements {
   private VendorStatements() {}

@@ -1,6 +1,5 @@
 package io.sluice.internal.dialect;
 
-import org.jspecify.annotations.Nullable;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -8,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The servers that have statements which Sluice also answers. */
 public enum Vendor {

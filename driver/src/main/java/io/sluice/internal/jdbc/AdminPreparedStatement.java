@@ -73,8 +73,7 @@ final class AdminPreparedStatement implements InvocationHandler {
     AdminExecution execution = new AdminExecution(plain, returns, self, preparer, parameters);
     Script script =
         plain.answersOwn()
-            ? Script.parse(
-                sql, plain.session, index -> valueOf(parameters.get(index)))
+            ? Script.parse(sql, plain.session, index -> valueOf(parameters.get(index)))
             : null;
     if (script != null) {
       return execution.run(script);

@@ -107,10 +107,8 @@ public class ScriptTest {
   void aHugeTextIsReadInOnePass() {
     String literal = "'" + "x".repeat(1_000_000) + "'";
     assertThat(isOwn("select " + literal + " from pg_resqueue", Lexicon.H2)).isTrue();
-    assertThat(isOwn("select " + "1,".repeat(200_000) + "pg_resqueue", Lexicon.H2))
-        .isFalse();
-    assertThat(isOwn("select 1;".repeat(20_000) + "RESET statement_mem", Lexicon.H2))
-        .isTrue();
+    assertThat(isOwn("select " + "1,".repeat(200_000) + "pg_resqueue", Lexicon.H2)).isFalse();
+    assertThat(isOwn("select 1;".repeat(20_000) + "RESET statement_mem", Lexicon.H2)).isTrue();
   }
 
   @ParameterizedTest

@@ -1,6 +1,5 @@
 package io.sluice.internal.admin;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.SluiceDataSource;
@@ -16,6 +15,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,11 +30,14 @@ class VendorTest {
    *
    * @param comment its {@code version_comment} or {@code gp_server_version}, if any
    */
-  private record StandIn(String product, String version, String comment, List<Object> sent, AtomicInteger rows)
+  private record StandIn(
+      String product, String version, String comment, List<Object> sent, AtomicInteger rows)
       implements InvocationHandler {
     <T> T as(Class<T> type) {
       Class<?>[] types =
-          type == Connection.class ? new Class<?>[] {type, PGConnection.class} : new Class<?>[] {type};
+          type == Connection.class
+              ? new Class<?>[] {type, PGConnection.class}
+              : new Class<?>[] {type};
       return type.cast(Proxy.newProxyInstance(getClass().getClassLoader(), types, this));
     }
 
@@ -85,7 +88,9 @@ class VendorTest {
 
   private Connection connect(String server, String settings) throws Exception {
     List<String> facts = SERVERS.get(server);
-    DataSource pool = new StandIn(facts.get(0), facts.get(1), facts.get(2), sent, new AtomicInteger()).as(DataSource.class);
+    DataSource pool =
+        new StandIn(facts.get(0), facts.get(1), facts.get(2), sent, new AtomicInteger())
+            .as(DataSource.class);
     Path file = Files.writeString(Files.createTempFile(folder, "sluice", ".properties"), settings);
     Connection connection = SluiceDataSource.wrap(pool, file).getConnection();
     sent.clear(); // Sluice may have asked for the user.
