@@ -112,7 +112,10 @@ public final class RoleWatch {
         }
       }
       if (!moves.isEmpty()) {
-        session.engine().change(store -> apply(moves, settings, store));
+        Saved saved = session.engine().change(store -> apply(moves, settings, store));
+        if (saved.warning() != null) {
+          Log.get().warn("A role was dropped or renamed. {}", saved.warning());
+        }
       }
     } catch (SQLException | ConfigException e) {
       // The application's statement has had its outcome, which an exception would misreport.

@@ -68,11 +68,10 @@ final class Ledger {
 
   private void endWaits(boolean sparesContended) {
     for (Entry entry : new ArrayList<>(entries.values())) {
-      if (entry.state == State.HELD) {
-        continue;
-      } else if (sparesContended && entry.contended) {
+      boolean waits = entry.state != State.HELD;
+      if (waits && sparesContended && entry.contended) {
         entry.state = State.WAITING; // A join that failed has marked it to be asked again.
-      } else {
+      } else if (waits) {
         end(entry);
         entry.onChange.run();
       }
