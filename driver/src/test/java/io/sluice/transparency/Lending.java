@@ -49,10 +49,12 @@ final class Lending implements Player.Source, AutoCloseable {
     List<String> states = new ArrayList<>();
     for (Connection connection : borrow(POOL_SIZE)) {
       states.add(shop.state(connection));
-      if (connection.isValid(0)) {
+      if (!shop.isEmbedded() && connection.isValid(0)) {
         shop.tidy(connection);
         connection.close();
-      } else { // pgjdbc hangs up after some misuses, and not every pool notices.
+      } else {
+        // pgjdbc hangs up after some misuses, and not every pool notices. The embedded drivers keep
+        // state that nothing resets.
         PoolBrand.adapterFor(pool).evict(connection);
       }
     }

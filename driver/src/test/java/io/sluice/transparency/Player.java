@@ -1,5 +1,8 @@
 package io.sluice.transparency;
 
+import static io.sluice.servers.OtherProduct.DERBY;
+import static io.sluice.servers.OtherProduct.HSQLDB;
+import static io.sluice.servers.OtherProduct.SQLITE;
 import static io.sluice.servers.Server.H2;
 import static io.sluice.servers.Server.MARIADB;
 
@@ -40,6 +43,14 @@ final class Player {
     Statement statement;
     Text text;
     ResultSet rows;
+    boolean plain;
+    boolean returnsKeys;
+    boolean inserted;
+
+    /** DuckDB's plain statements are prepared ones too. */
+    PreparedStatement prepared() {
+      return plain ? null : (PreparedStatement) statement;
+    }
   }
 
   Player(Shop shop, Source source) throws Exception {
@@ -77,13 +88,20 @@ final class Player {
               case PREPARE -> prepare(step.slot(), choice);
               case BIND -> bind(slot, choice);
               case BIND_WRONGLY -> bindWrongly(slot, choice);
-              case EXECUTE -> execute(slot, choice);
+              case EXECUTE -> {
+                slot.inserted = false;
+                Object result = execute(slot, choice);
+                slot.inserted = slot.returnsKeys && slot.text.sql().contains(") values (");
+                yield result;
+              }
               case READ -> read(slot, choice);
               case ADD_BATCH -> addBatch(slot, choice);
-              case EXECUTE_BATCH ->
-                  choice % 2 == 0
-                      ? slot.statement.executeBatch()
-                      : slot.statement.executeLargeBatch();
+              case EXECUTE_BATCH -> {
+                slot.inserted = false;
+                yield choice % 2 == 0
+                    ? slot.statement.executeBatch()
+                    : slot.statement.executeLargeBatch();
+              }
               case SET_OPTION -> setOption(slot.statement, choice);
               case ASK_STATEMENT -> ask(slot.statement, choice);
               case NEXT_RESULT -> nextResult(slot, choice);
@@ -102,8 +120,11 @@ final class Player {
     slot.text = shop.texts.get(choice % shop.texts.size());
     String sql = slot.text.sql();
     int scroll = ResultSet.TYPE_SCROLL_INSENSITIVE;
+    int way = sql.startsWith("{") ? -1 : choice / shop.texts.size() % 7;
+    slot.plain = way == 1 || way == 4;
+    slot.returnsKeys = way == 2;
     slot.statement =
-        switch (sql.startsWith("{") ? -1 : choice / shop.texts.size() % 7) {
+        switch (way) {
           case -1 -> connection.prepareCall(sql);
           case 1 -> connection.createStatement();
           case 2 -> connection.prepareStatement(sql, Statement.RETURN_GENERATED_KEYS);
@@ -119,15 +140,14 @@ final class Player {
   }
 
   private Object bind(Slot slot, int choice) {
-
-    return slot.statement instanceof PreparedStatement prepared
-        ? binder.bind(prepared, slot.text.types(), choice)
-        : DONE;
+    return slot.plain ? DONE : binder.bind(slot.prepared(), slot.text.types(), choice);
   }
 
   private Object bindWrongly(Slot slot, int choice) throws SQLException {
-    if (slot.statement instanceof PreparedStatement prepared) {
-      switch (choice % 3) {
+    PreparedStatement prepared = slot.prepared();
+    if (prepared != null) {
+      // Derby counts a parameter as set even though the call failed, and no replay repeats that.
+      switch (choice % (shop.server == DERBY ? 2 : 3)) {
         case 0 -> prepared.setInt(0, 1);
         case 1 -> prepared.setInt(9, 1);
         default -> prepared.setObject(1, "no number", Types.INTEGER);
@@ -146,7 +166,8 @@ final class Player {
 
     Statement plain = slot.statement;
     boolean query = slot.text.sql().startsWith("select") != (choice % 11 == 10);
-    if (plain instanceof PreparedStatement prepared) {
+    PreparedStatement prepared = slot.prepared();
+    if (prepared != null) {
       if (choice % 2 == 0) {
         return prepared.execute();
       } else if (query) {
@@ -169,9 +190,12 @@ final class Player {
     if (slot.rows == null) {
       slot.rows = slot.statement.getResultSet();
     }
-    if (slot.rows == null) {
-      return slot.statement instanceof CallableStatement call
-          ? call.getObject(1)
+    if (slot.rows == null && shop.isEmbedded() && !slot.inserted) {
+      return DONE; // Derby's keys would be an earlier borrower's, and HSQLDB's a shared object.
+    } else if (slot.rows == null) {
+      slot.inserted = false;
+      return slot.text.sql().startsWith("{")
+          ? ((CallableStatement) slot.statement).getObject(1)
           : Outcome.rows(slot.statement.getGeneratedKeys(), 99);
     }
     return switch (choice % 8) {
@@ -187,10 +211,11 @@ final class Player {
   }
 
   private Object addBatch(Slot slot, int choice) throws SQLException {
-    if (choice % 9 == 8) {
+    // HSQLDB refuses to execute a statement whose batch was cleared, which no replay repeats.
+    if (choice % 9 == 8 && shop.server != HSQLDB) {
       slot.statement.clearBatch();
-    } else if (slot.statement instanceof PreparedStatement prepared) {
-      prepared.addBatch();
+    } else if (!slot.plain) {
+      slot.prepared().addBatch();
     } else {
       slot.statement.addBatch(binder.inline(shop.texts.get(1 + choice % 5), choice));
     }
@@ -205,10 +230,19 @@ final class Player {
       case 2 -> statement.setQueryTimeout(value * 100);
       case 3 -> statement.setFetchDirection(ResultSet.FETCH_FORWARD + value);
       case 4 -> statement.setPoolable(value > 0);
-      case 5 -> statement.closeOnCompletion();
+      case 5 -> {
+        // SQLite's driver would count the result that Sluice takes, and the application has not.
+        if (shop.server != SQLITE) {
+          statement.closeOnCompletion();
+        }
+      }
       case 6 -> statement.setFetchSize(Integer.MIN_VALUE);
       case 7 -> statement.clearWarnings();
-      case 8 -> statement.cancel();
+      case 8 -> {
+        if (!shop.isEmbedded()) { // There Sluice itself ends the open rows that a cancel is for.
+          statement.cancel();
+        }
+      }
       default -> statement.setFetchSize(value);
     }
     return DONE;
@@ -253,7 +287,11 @@ final class Player {
     boolean on = choice / 10 % 3 == 0;
     switch (choice % 10) {
       case 0 -> connection.setReadOnly(on);
-      case 1 -> connection.setTransactionIsolation(1 << choice / 10 % 5);
+      case 1 -> {
+        if (shop.keepsSessions()) {
+          connection.setTransactionIsolation(1 << choice / 10 % 5);
+        }
+      }
       case 2 -> connection.setHoldability(1 + choice / 10 % 3);
       case 3, 4 -> use(on ? shop.home : shop.other);
       case 5 -> {
@@ -321,6 +359,10 @@ final class Player {
               connection.close();
               return DONE;
             });
+    if (!connection.isClosed()) { // Derby refuses to close inside a transaction.
+      connection.rollback();
+      connection.close();
+    }
     return state + source.leftOver();
   }
 }

@@ -3,6 +3,8 @@ package io.sluice.transparency;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.pools.Brand;
+import io.sluice.servers.OtherProduct;
+import io.sluice.servers.Product;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import java.nio.file.Files;
@@ -36,6 +38,7 @@ class TransparencyTest {
       List.of("", "queue.pg_default.active_statements=1", "queue.pg_default.max_cost=1e12");
 
   private static final int TRIES_WITH_WAITS = 12;
+  private static final int TRIES_ELSEWHERE = 6;
 
   /** How a step is taken. */
   private interface Taker {
@@ -77,23 +80,59 @@ class TransparencyTest {
 
   @Property(seed = "74", tries = TRIES_WITH_WAITS)
   void aWaitChangesNothingInAnyPoolOnH2(@ForAll("requests") List<Step> steps) throws Exception {
-    compareWithWaits(Server.H2, steps);
+    compareWithWaits(Server.H2, steps, Brand.values());
   }
 
   @Property(seed = "75", tries = TRIES_WITH_WAITS)
   void aWaitChangesNothingInAnyPoolOnPostgres(@ForAll("requests") List<Step> steps)
       throws Exception {
-    compareWithWaits(Server.POSTGRESQL, steps);
+    compareWithWaits(Server.POSTGRESQL, steps, Brand.values());
   }
 
   @Property(seed = "76", tries = TRIES_WITH_WAITS)
   void aWaitChangesNothingInAnyPoolOnMariaDb(@ForAll("requests") List<Step> steps)
       throws Exception {
-    compareWithWaits(Server.MARIADB, steps);
+    compareWithWaits(Server.MARIADB, steps, Brand.values());
   }
 
-  private void compare(Server server, List<Step> steps) throws Exception {
-    setUp(server);
+  @Property(seed = "77", tries = TRIES_ELSEWHERE)
+  void nothingChangesOnSqlite(
+      @ForAll("steps") List<Step> steps, @ForAll("requests") List<Step> requests) throws Exception {
+    compareElsewhere(OtherProduct.SQLITE, steps, requests);
+  }
+
+  @Property(seed = "78", tries = TRIES_ELSEWHERE)
+  void nothingChangesOnDuckDb(
+      @ForAll("steps") List<Step> steps, @ForAll("requests") List<Step> requests) throws Exception {
+    compareElsewhere(OtherProduct.DUCKDB, steps, requests);
+  }
+
+  @Property(seed = "79", tries = TRIES_ELSEWHERE)
+  void nothingChangesOnDerby(
+      @ForAll("steps") List<Step> steps, @ForAll("requests") List<Step> requests) throws Exception {
+    compareElsewhere(OtherProduct.DERBY, steps, requests);
+  }
+
+  @Property(seed = "80", tries = TRIES_ELSEWHERE)
+  void nothingChangesOnHsqldb(
+      @ForAll("steps") List<Step> steps, @ForAll("requests") List<Step> requests) throws Exception {
+    compareElsewhere(OtherProduct.HSQLDB, steps, requests);
+  }
+
+  @Property(seed = "81", tries = TRIES_ELSEWHERE)
+  void nothingChangesBehindPgBouncer(
+      @ForAll("steps") List<Step> steps, @ForAll("requests") List<Step> requests) throws Exception {
+    compareElsewhere(OtherProduct.PGBOUNCER, steps, requests);
+  }
+
+  private void compareElsewhere(Product product, List<Step> steps, List<Step> requests)
+      throws Exception {
+    compare(product, steps);
+    compareWithWaits(product, requests, Brand.HIKARI);
+  }
+
+  private void compare(Product product, List<Step> steps) throws Exception {
+    setUp(product);
     List<String> onDriver = play("the driver", database::connect, steps, null, Player::take);
     List<String> onPool = play("the pool", pool(Brand.HIKARI, null), steps, null, Player::take);
     for (Path file : settings) {
@@ -108,10 +147,11 @@ class TransparencyTest {
   }
 
   /** Three executions in four have to wait. */
-  private void compareWithWaits(Server server, List<Step> steps) throws Exception {
-    setUp(server);
+  private void compareWithWaits(Product product, List<Step> steps, Brand... brands)
+      throws Exception {
+    setUp(product);
     forced = forced == null ? keep(new ForcedWait()) : forced;
-    for (Brand brand : Brand.values()) {
+    for (Brand brand : brands) {
       Lending bare = pool(brand, null);
       String clean;
       try (Connection connection = bare.connect()) {
@@ -158,11 +198,11 @@ class TransparencyTest {
     return outcomes;
   }
 
-  private void setUp(Server server) throws Exception {
+  private void setUp(Product product) throws Exception {
     if (database == null) {
-      database = keep(server.newDatabase());
+      database = keep(product.newDatabase());
       shop = keep(new Shop(database));
-      for (String queue : QUEUES) {
+      for (String queue : shop.isEmbedded() ? QUEUES.subList(0, 2) : QUEUES) {
         Path file = Files.writeString(Files.createTempFile("sluice", ".properties"), queue);
         file.toFile().deleteOnExit();
         settings.add(file);

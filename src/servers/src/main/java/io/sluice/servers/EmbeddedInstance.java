@@ -9,11 +9,9 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** A database inside this JVM, which is named by a path in a folder of its own. */
 final class EmbeddedInstance implements Instance {
@@ -21,12 +19,13 @@ final class EmbeddedInstance implements Instance {
   private record Open(Path folder, String url, Connection connection) {}
 
   private final String urlFormat;
-  private final @Nullable String shutdown;
+  private final String toCreate;
   private final Map<String, Open> databases = new ConcurrentHashMap<>();
 
-  EmbeddedInstance(String urlFormat, @Nullable String shutdown) {
+  /** {@code toCreate} is what the first connection adds to the URL. */
+  EmbeddedInstance(String urlFormat, String toCreate) {
     this.urlFormat = urlFormat;
-    this.shutdown = shutdown;
+    this.toCreate = toCreate;
   }
 
   @Override
@@ -39,7 +38,9 @@ final class EmbeddedInstance implements Instance {
     try {
       Path folder = Files.createTempDirectory("sluice-embedded");
       String url = urlFormat.formatted(folder.resolve(database));
-      databases.put(database, new Open(folder, url, DriverManager.getConnection(url)));
+      DriverManager.setLoginTimeout(0); // A pool may have left one, and Derby starts slowly.
+      Connection first = DriverManager.getConnection(url + toCreate);
+      databases.put(database, new Open(folder, url, first));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -48,12 +49,7 @@ final class EmbeddedInstance implements Instance {
   @Override
   public void drop(String database) throws SQLException {
     Open open = requireNonNull(databases.remove(database));
-    try (Connection connection = open.connection();
-        Statement statement = connection.createStatement()) {
-      if (shutdown != null) {
-        statement.execute(shutdown);
-      }
-    }
+    open.connection().close();
     try {
       Programs.run(List.of("rm", "-rf", open.folder().toString()));
     } catch (IOException e) {

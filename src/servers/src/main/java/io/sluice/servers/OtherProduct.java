@@ -5,10 +5,10 @@ package io.sluice.servers;
  * their drivers are the caller's to put on the class path.
  */
 public enum OtherProduct implements Product {
-  SQLITE(new EmbeddedInstance("jdbc:sqlite:%s?journal_mode=WAL&synchronous=OFF", null)),
-  DUCKDB(new EmbeddedInstance("jdbc:duckdb:%s", null)),
-  DERBY(new EmbeddedInstance("jdbc:derby:memory:%s;create=true", null)),
-  HSQLDB(new EmbeddedInstance("jdbc:hsqldb:mem:%s;hsqldb.tx=mvcc", "shutdown")),
+  SQLITE(new EmbeddedInstance("jdbc:sqlite:%s?journal_mode=WAL&synchronous=OFF", "")),
+  DUCKDB(new EmbeddedInstance("jdbc:duckdb:%s", "")),
+  DERBY(new EmbeddedInstance("jdbc:derby:memory:%s", ";create=true")),
+  HSQLDB(new EmbeddedInstance("jdbc:hsqldb:mem:%s;hsqldb.tx=mvcc", ";shutdown=true")),
 
   /** PostgreSQL behind PgBouncer in transaction mode. */
   PGBOUNCER(new PgBouncerInstance((Daemon) Server.POSTGRESQL.instance));
