@@ -74,7 +74,7 @@ class MySqlSyntaxTest {
     try (Rig rig = rig();
         Connection connection = rig.connect()) {
       Rig.Gate gate = rig.gate();
-      for (String sql : script.split("\\|")) {
+      for (String sql : script.split("\\|", -1)) {
         Rig.query(connection, sql);
       }
       rig.submit(gate.sql);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.testing.Rig;
 import io.sluice.testing.Way;
+import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,19 @@ class ManyRulesTest {
         Rig.query(connection, "select x c" + i + " from system_range(1, 1)");
       }
       assertThat(heap() - before).as("a list for each would take 60 MB").isLessThan(25 << 20);
+    }
+  }
+
+  @Test
+  void anIdleShapeKeepsNoOldSettingsAlive() throws Exception {
+    try (Rig rig = new Rig(H2, Way.URL, "rule.r.kind=select", "rule.r.query_priority=1");
+        Connection connection = rig.connect()) {
+      Rig.query(connection, "select x from system_range(1, 1)");
+      WeakReference<Object> old = new WeakReference<>(rig.engine().router().settings().rules());
+      rig.edit("rule.r.kind=select", "rule.r.query_priority=2");
+      Rig.query(connection, "select x as y from system_range(1, 1)");
+      System.gc();
+      assertThat(old.get()).isNull();
     }
   }
 

@@ -45,9 +45,9 @@ final class CompatibleDialect implements Dialect {
     return original.copiesParameters();
   }
 
-  /** StarRocks and Doris quote the user, and older versions put their cluster's name before it. */
+  /** Older versions of StarRocks and Doris put their cluster's name before the user's. */
   @Override
   public String authenticatedUser(Connection real) throws SQLException {
-    return original.authenticatedUser(real).replaceFirst("^'(?:default_cluster:)?(.*)'$", "$1");
+    return original.authenticatedUser(real).replaceFirst("^default_cluster:", "");
   }
 }

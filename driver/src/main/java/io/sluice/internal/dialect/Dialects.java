@@ -84,7 +84,9 @@ public final class Dialects {
       return DialectName.MARIADB;
     }
     return finds(LIKE_MYSQL, version)
-            || (AMBIGUOUS_MYSQL.equals(version) && finds(LIKE_MYSQL_COMMENT, versionComment(real)))
+            || (AMBIGUOUS_MYSQL.equals(version)
+                && finds(
+                    LIKE_MYSQL_COMMENT, OptionalCall.orElse(real, () -> versionComment(real), "")))
         ? DialectName.MYSQL_COMPATIBLE
         : DialectName.MYSQL;
   }

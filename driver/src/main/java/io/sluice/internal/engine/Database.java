@@ -44,6 +44,14 @@ public final class Database {
     this.shapes = new SqlCache<>(dialect.lexicon(), shape -> new Profile(shape, dialect.lexicon()));
   }
 
+  /** Takes new settings. An idle shape's memo would keep the old ones in memory. */
+  void apply(Settings settings) {
+    workers.apply(settings);
+    for (Profile shape : shapes.values()) {
+      shape.memo(null);
+    }
+  }
+
   public Engine engine() {
     return engine;
   }

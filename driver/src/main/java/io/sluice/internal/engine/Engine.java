@@ -328,7 +328,7 @@ public final class Engine {
     monitor.apply(next);
     next.apply(scheduler);
     for (Database database : databases.values()) {
-      database.workers.apply(settings);
+      database.apply(settings);
     }
     router = next;
     for (ConnectionSource connections : connectionSources) {

@@ -39,7 +39,7 @@ public final class Profile {
     return memo;
   }
 
-  public void memo(Memo kept) {
+  public void memo(@Nullable Memo kept) {
     memo = kept;
   }
 

@@ -49,7 +49,10 @@ final class Clauses {
     return hasQuery;
   }
 
-  /** As {@link #hasQuery}, without the word TABLE, which most commands use in another sense. */
+  /**
+   * As {@link #hasQuery}, but TABLE counts only in parentheses: most commands use it in another
+   * sense.
+   */
   boolean hasSubquery() {
     return hasSubquery;
   }
@@ -101,6 +104,7 @@ final class Clauses {
         previous.equals("AS") || (previous.equals("(") && !beforePrevious.equals("TRIM"));
     return switch (term) {
       case "SELECT" -> true;
+      case "TABLE" -> previous.equals("(");
       case "FROM" ->
           opens || (kind == Kind.INSERT && in.depth() == baseDepth && !previous.equals("DISTINCT"));
       case "PIVOT", "UNPIVOT", "SUMMARIZE" -> opens;

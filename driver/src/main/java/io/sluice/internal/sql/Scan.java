@@ -7,8 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One pass over a text: its shape's text, its hints, and where its literals stand. */
 final class Scan {
-  /** What two texts of one shape share. A text that the lexer is unsure of has its own traits. */
-  record Key(String text, Lexicon lexicon, boolean unsure, @Nullable Doubt doubt) {
+  /**
+   * What two texts of one shape share.
+   *
+   * @param unsure as {@link Lexer#unsure}; such a text has its own traits
+   * @param broken whether a quote may lack its partner, so that less of the text is shown
+   */
+  record Key(String text, Lexicon lexicon, boolean unsure, boolean broken, @Nullable Doubt doubt) {
     /** The characters that it keeps. */
     int length() {
       return doubt == null
@@ -22,6 +27,7 @@ final class Scan {
       return other instanceof Key key
           && lexicon == key.lexicon
           && unsure == key.unsure
+          && broken == key.broken
           && text.equals(key.text)
           && Objects.equals(doubt, key.doubt);
     }
@@ -119,21 +125,25 @@ final class Scan {
     if (lexer.sawDoubt()) {
       boundCount = 0;
     }
+    // A value's closing quote may have ended up in what looks like a last line comment.
+    boolean broken =
+        lexer.unsure()
+            || (sql.indexOf('\'', last) >= 0 && sql.lastIndexOf("*/") < sql.lastIndexOf('\''));
     boolean inDoubt = reading == Reading.USUAL && lexer.rival() != null;
     key =
         inDoubt
-            ? keyInDoubt(sql, lexer, text, certain < 0 ? text.length() : certain)
-            : new Key(text, lexicon, lexer.unsure(), null);
+            ? keyInDoubt(sql, lexer, text, broken, certain < 0 ? text.length() : certain)
+            : new Key(text, lexicon, lexer.unsure(), broken, null);
   }
 
   /** Scans the text in the rival reading too, and lets the one that can run give the shape. */
-  private Key keyInDoubt(String sql, Lexer lexer, String text, int certain) {
+  private Key keyInDoubt(String sql, Lexer lexer, String text, boolean broken, int certain) {
     String shown = text.substring(0, certain).concat("...");
     Scan second = new Scan(sql, lexer.lexicon(), Objects.requireNonNull(lexer.rival()));
     String other = second.possible ? second.key.text : null;
     return other != null && !possible
-        ? new Key(other, lexer.lexicon(), lexer.unsure(), new Doubt(shown, true, null))
-        : new Key(text, lexer.lexicon(), lexer.unsure(), new Doubt(shown, false, other));
+        ? new Key(other, lexer.lexicon(), lexer.unsure(), broken, new Doubt(shown, true, null))
+        : new Key(text, lexer.lexicon(), lexer.unsure(), broken, new Doubt(shown, false, other));
   }
 
   /** The start and end of each literal that can change without changing this result. */

@@ -74,7 +74,7 @@ public final class Shape {
     String found = shown;
     if (found == null) {
       Scan.Doubt doubt = key.doubt();
-      found = Redaction.of(doubt == null ? text : doubt.shown(), lexicon, key.unsure());
+      found = Redaction.of(doubt == null ? text : doubt.shown(), lexicon, key.broken());
       shown = key.length() <= SqlCache.MAX_LENGTH ? found : null;
     }
     return found;
@@ -82,7 +82,7 @@ public final class Shape {
 
   /** Whether its text, read again, would give the same shape. */
   boolean followsFromText() {
-    return !key.unsure() && !isInDoubt();
+    return !key.broken() && !isInDoubt();
   }
 
   /** Whether a server's settings decide where one of its literals ends. */
@@ -123,7 +123,7 @@ public final class Shape {
   public SessionUse sessionUse() {
     SessionUse found = sessionUse;
     if (found == null) {
-      found = SessionUse.of(text, lexicon, !followsFromText());
+      found = SessionUse.of(text, lexicon, key.unsure() || isInDoubt());
       sessionUse = found;
     }
     return found;

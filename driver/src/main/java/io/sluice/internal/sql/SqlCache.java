@@ -101,7 +101,7 @@ public final class SqlCache<T> {
       return plain(sql).shape();
     }
     Scan.Doubt doubt = new Scan.Doubt(shown.toString(), false, other.toString());
-    return entry(sql, new Scan.Key(sql, lexicon, true, doubt)).unhinted.shape();
+    return entry(sql, new Scan.Key(sql, lexicon, true, true, doubt)).unhinted.shape();
   }
 
   /** Forgets every shape. */

@@ -33,22 +33,23 @@ final class Vocabulary {
 
   static final Vocabulary SQLSERVER =
       new Vocabulary()
-          .words(WRITES, "UPDLOCK XLOCK HOLDLOCK TABLOCK TABLOCKX SERIALIZABLE REPEATABLEREAD")
-          .words(TRIES_SESSION_LOCK, "SP_GETAPPLOCK")
-          .words(SESSION_UNLOCK, "SP_RELEASEAPPLOCK")
+          .tableHints(WRITES, "UPDLOCK XLOCK HOLDLOCK TABLOCK TABLOCKX SERIALIZABLE REPEATABLEREAD")
+          .procedures(TRIES_SESSION_LOCK, "SP_GETAPPLOCK")
+          .procedures(SESSION_UNLOCK, "SP_RELEASEAPPLOCK")
           .control("IF ELSE END RETURN PRINT RAISERROR DECLARE SAVE CLOSE DEALLOCATE");
 
   static final Vocabulary ORACLE =
       new Vocabulary()
-          .words(TRIES_SESSION_LOCK, "DBMS_LOCK.REQUEST")
-          .words(SESSION_UNLOCK, "DBMS_LOCK.RELEASE");
+          .procedures(TRIES_SESSION_LOCK, "DBMS_LOCK.REQUEST")
+          .procedures(SESSION_UNLOCK, "DBMS_LOCK.RELEASE");
 
   /** For an unknown database, which may have copied any of the others. */
   static final Vocabulary ALL_LOCKS =
       new Vocabulary().locksOf(POSTGRESQL).locksOf(MYSQL).locksOf(SQLSERVER).locksOf(ORACLE);
 
   private final Map<String, Trait> lockFunctions = new HashMap<>();
-  private final Map<String, Trait> lockWords = new HashMap<>();
+  private final Map<String, Trait> lockProcedures = new HashMap<>();
+  private final Map<String, Trait> tableHints = new HashMap<>();
   private final Set<String> control = new HashSet<>();
 
   private Vocabulary() {}
@@ -57,12 +58,14 @@ final class Vocabulary {
   @Nullable Trait lock(String beforePrevious, String previous, String term) {
     if (term.equals("(")) {
       return lockFunctions.get(previous);
-    } else if (lockWords.isEmpty() || previous.equals("LEVEL")) { // ISOLATION LEVEL SERIALIZABLE
+    } else if ((previous.equals("(") || previous.equals(",")) && tableHints.containsKey(term)) {
+      return tableHints.get(term);
+    } else if (lockProcedures.isEmpty()) {
       return null;
     }
-    Trait trait = lockWords.get(term);
+    Trait trait = lockProcedures.get(term);
     return trait == null && previous.equals(".")
-        ? lockWords.get(beforePrevious.concat(".").concat(term))
+        ? lockProcedures.get(beforePrevious.concat(".").concat(term))
         : trait;
   }
 
@@ -75,8 +78,12 @@ final class Vocabulary {
     return put(lockFunctions, trait, names);
   }
 
-  private Vocabulary words(Trait trait, String words) {
-    return put(lockWords, trait, words);
+  private Vocabulary tableHints(Trait trait, String names) {
+    return put(tableHints, trait, names);
+  }
+
+  private Vocabulary procedures(Trait trait, String names) {
+    return put(lockProcedures, trait, names);
   }
 
   private Vocabulary put(Map<String, Trait> locks, Trait trait, String words) {
@@ -93,7 +100,8 @@ final class Vocabulary {
 
   private Vocabulary locksOf(Vocabulary other) {
     lockFunctions.putAll(other.lockFunctions);
-    lockWords.putAll(other.lockWords);
+    lockProcedures.putAll(other.lockProcedures);
+    tableHints.putAll(other.tableHints);
     return this;
   }
 }

@@ -70,10 +70,8 @@ class CompatibleServersTest {
   }
 
   @ParameterizedTest
-  @CsvSource(
-      quoteCharacter = '~',
-      value = {"ann, ann", "'ann', ann", "'default_cluster:ann', ann"})
-  void aQuotedUserIsKnownByItsName(String reported, String user) throws SQLException {
+  @CsvSource({"ann, ann", "default_cluster:ann, ann"})
+  void aUserIsKnownWithoutItsCluster(String reported, String user) throws SQLException {
     Dialect original = standIn(Map.of("authenticatedUser", () -> reported), Dialect.class);
     assertThat(new CompatibleDialect(original).authenticatedUser(null)).isEqualTo(user);
   }

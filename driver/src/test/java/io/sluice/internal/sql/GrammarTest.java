@@ -88,6 +88,8 @@ class GrammarTest {
       POSTGRESQL | create policy p on t for select using (a in (select 1)) | DDL WRITES
       POSTGRESQL | alter default privileges grant select on tables to a | DDL WRITES
       MYSQL | set @a = GET_LOCK('a', 1) | TRIES_SESSION_LOCK
+      MYSQL | set @a = exists (table t) | MANAGED SELECT_FAMILY
+      GENERIC | set current isolation = serializable |
       MYSQL | do release_all_locks() | MANAGED WRITES SESSION_UNLOCK_ALL
       MYSQL | lock tables t write | MANAGED WRITES LOCK TABLE_LOCK
       MYSQL | lock tables t write; unlock tables | MANAGED WRITES LOCK MULTI TABLE_UNLOCK

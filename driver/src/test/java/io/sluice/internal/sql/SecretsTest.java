@@ -43,6 +43,7 @@ class SecretsTest {
         "a = 'the dogs', secret.'",
         "a = 'say ' secret word ' now'",
         "a = 'dogs' secret -- '",
+        "a = 'p'@secret -- 1'",
         "a = secret' and b = 'x'",
         "a = \"x, 'secret' and \"b\" = 1",
         "a = \u2018secret\u2019",
