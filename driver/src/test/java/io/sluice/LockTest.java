@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.sluice.api.Refusal;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.jdbc.SluiceConnection;
-import io.sluice.internal.routing.History;
+import io.sluice.internal.routing.RecentLatencies;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import io.sluice.testing.H2Gate;
@@ -103,14 +103,14 @@ class LockTest {
     assertRefused(thrown, SQLTransientException.class, "57014", Reason.QUEUE_TIMEOUT, false);
   }
 
-  private static History history(Connection connection, String sql) throws SQLException {
+  private static RecentLatencies latencies(Connection connection, String sql) throws SQLException {
     var shapes = connection.unwrap(SluiceConnection.class).session().shapes();
-    return shapes.plain(sql).shape().history(false);
+    return shapes.plain(sql).stats().latencies(false);
   }
 
   private static void teach(Connection connection, String sql, int... millis) throws SQLException {
     for (int run : millis) {
-      history(connection, sql).record(MILLISECONDS.toNanos(run));
+      latencies(connection, sql).record(MILLISECONDS.toNanos(run));
     }
   }
 
@@ -394,7 +394,7 @@ class LockTest {
       }
       gate.open();
       slow.result();
-      assertThat(history(there, write).isShort()).isFalse();
+      assertThat(latencies(there, write).isShort()).isFalse();
     }
   }
 
@@ -472,7 +472,7 @@ class LockTest {
       query(holder, REPORT);
       gate.open();
       assertAllEnd(reports);
-      assertThat(history(holder, gate.sql).isShort()).isFalse();
+      assertThat(latencies(holder, gate.sql).isShort()).isFalse();
     }
   }
 

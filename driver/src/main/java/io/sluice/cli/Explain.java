@@ -8,7 +8,7 @@ import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.DialectName;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.dialect.Dialects;
-import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Lexicon;
 import java.util.Locale;
 import java.util.Objects;
@@ -59,8 +59,8 @@ final class Explain implements Callable<Integer> {
   @Override
   public Integer call() throws ConfigException {
     Settings settings = argument.read();
-    Requester who =
-        new Requester(user.toLowerCase(Locale.ROOT), application, null, UNSET, UNSET, UNSET);
+    SessionSettings who =
+        new SessionSettings(user.toLowerCase(Locale.ROOT), application, null, UNSET, UNSET, UNSET);
     Workload workload = tag == null ? Workload.current() : Workload.current().withTag(tag);
     workload = queue == null ? workload : workload.withQueue(queue);
     System.out.print(Admin.explain(settings, lexicon(settings), sql, who, workload).asText());

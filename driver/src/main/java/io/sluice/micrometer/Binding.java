@@ -47,8 +47,8 @@ final class Binding implements Listener {
   private static long countDegraded() {
     return Engines.all().stream()
         .filter(engine -> engine.monitor().isSettled())
-        .map(Engine::sharing)
-        .filter(sharing -> sharing != null && sharing.isDegraded())
+        .map(Engine::cluster)
+        .filter(cluster -> cluster != null && cluster.isDegraded())
         .count();
   }
 

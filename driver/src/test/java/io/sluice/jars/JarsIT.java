@@ -82,7 +82,7 @@ class JarsIT {
         APPLICATION,
         "queued");
     assertThat(Files.readAllLines(loaded))
-        .anyMatch(line -> line.contains("io.sluice.internal.engine.Flight "))
+        .anyMatch(line -> line.contains("io.sluice.internal.engine.JfrEvents "))
         .noneMatch(
             line -> line.contains("jdk.jfr.Event ") || line.contains("jdk.jfr.internal.JVM"));
   }

@@ -1,7 +1,7 @@
 package io.sluice.limits;
 
 import static io.sluice.limits.Items.LOOKUP;
-import static io.sluice.limits.Items.lacking;
+import static io.sluice.limits.Items.blockedOn;
 import static io.sluice.limits.Items.used;
 import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -70,7 +70,7 @@ class AutopilotTest {
       Rig.Gate gate = rig.gate();
       List<Task<String>> reports = submitAll(rig, 8, report(gate, 0));
 
-      assertThat(lacking(rig)).hasSize(7).containsOnly(LONG);
+      assertThat(blockedOn(rig)).hasSize(7).containsOnly(LONG);
       assertThat(rig.query(LOOKUP)).isEqualTo("5");
       gate.open();
       assertThat(reports).allMatch(report -> report.result().equals("" + gate.number));
@@ -87,7 +87,7 @@ class AutopilotTest {
       submitAll(rig, 9, report(rig.gate(), 0));
 
       assertThat(rig.query(report(open, 0))).isEqualTo("" + open.number);
-      assertThat(lacking(rig)).hasSize(8).containsOnly(LONG);
+      assertThat(blockedOn(rig)).hasSize(8).containsOnly(LONG);
     }
   }
 
@@ -98,7 +98,7 @@ class AutopilotTest {
       submitAll(rig, 12, rig.gate().sql);
 
       assertThat(rig.query(LOOKUP)).isEqualTo("5");
-      assertThat(lacking(rig))
+      assertThat(blockedOn(rig))
           .hasSize(4)
           .containsOnly("autopilot's connections for slow statements");
     }
@@ -142,7 +142,7 @@ class AutopilotTest {
       open.open();
       rig.submit(report(rig.gate(), 0));
       Task<String> waiter = rig.submit(report(open, 0));
-      assertThat(lacking(rig)).containsExactly(LONG);
+      assertThat(blockedOn(rig)).containsExactly(LONG);
 
       // An observed queue runs the shape past the limit, and so teaches it.
       try (var ignored = Workload.current().withQueue("free").open()) {
@@ -187,7 +187,7 @@ class AutopilotTest {
       connection.setAutoCommit(false);
       Rig.query(connection, "update item set n = 9 where id = 5");
       submitAll(rig, 2, rig.gate().sql);
-      assertThat(lacking(rig)).containsExactly("autopilot's workers for slow statements");
+      assertThat(blockedOn(rig)).containsExactly("autopilot's workers for slow statements");
 
       assertThat(Rig.query(connection, LOOKUP)).isEqualTo("9");
     }

@@ -4,9 +4,9 @@ import static io.sluice.limits.Items.JOIN;
 import static io.sluice.limits.Items.LOOKUP;
 import static io.sluice.limits.Items.SCAN;
 import static io.sluice.limits.Items.assertOverCost;
+import static io.sluice.limits.Items.blockedOn;
 import static io.sluice.limits.Items.call;
 import static io.sluice.limits.Items.execute;
-import static io.sluice.limits.Items.lacking;
 import static io.sluice.limits.Items.rig;
 import static io.sluice.limits.Items.scan;
 import static io.sluice.limits.Items.scans;
@@ -59,7 +59,7 @@ class CostTest {
       List<Task<String>> scans = List.of(rig.submit(scan), rig.submit(scan), rig.submit(scan));
 
       assertThat(rig.running("pg_default")).isEqualTo(2);
-      assertThat(lacking(rig)).containsExactly("max_cost");
+      assertThat(blockedOn(rig)).containsExactly("max_cost");
       assertThat(rig.query(LOOKUP)).isEqualTo("5");
       assertOverCost(() -> rig.query(JOIN));
       if (way == Way.DATA_SOURCE) {
@@ -139,7 +139,7 @@ class CostTest {
       Task<Boolean> unknown = Task.start(streamed::execute);
       rig.awaitWaiting(1);
 
-      assertThat(lacking(rig)).containsExactly("max_cost");
+      assertThat(blockedOn(rig)).containsExactly("max_cost");
       assertThat(rig.query("insert into item values (3000, 0, 0)")).isEqualTo("1");
       gate.open();
       assertThat(unknown.result()).isTrue();

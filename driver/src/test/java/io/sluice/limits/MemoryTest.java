@@ -2,8 +2,8 @@ package io.sluice.limits;
 
 import static io.sluice.limits.Items.LOOKUP;
 import static io.sluice.limits.Items.SCAN;
+import static io.sluice.limits.Items.blockedOn;
 import static io.sluice.limits.Items.execute;
-import static io.sluice.limits.Items.lacking;
 import static io.sluice.limits.Items.limits;
 import static io.sluice.limits.Items.rig;
 import static io.sluice.limits.Items.scan;
@@ -63,7 +63,7 @@ class MemoryTest {
         Stream.generate(() -> rig.submit(hint + gate.sql)).limit(count + 1).toList();
     assertThat(rig.running("myqueue")).isEqualTo(count);
     assertThat(limits(rig, "myqueue").memory.used()).isEqualTo(2000L << 20);
-    assertThat(lacking(rig)).containsExactly(limit);
+    assertThat(blockedOn(rig)).containsExactly(limit);
     gate.open();
     all.forEach(Task::result);
   }

@@ -1,8 +1,8 @@
 package io.sluice.limits;
 
 import static io.sluice.limits.Items.LOOKUP;
+import static io.sluice.limits.Items.blockedOn;
 import static io.sluice.limits.Items.execute;
-import static io.sluice.limits.Items.lacking;
 import static io.sluice.limits.Items.rig;
 import static io.sluice.limits.Items.used;
 import static io.sluice.servers.Server.POSTGRESQL;
@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.jdbc.SluiceConnection;
-import io.sluice.internal.routing.History;
+import io.sluice.internal.routing.RecentLatencies;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
@@ -115,12 +115,12 @@ class ParallelismTest {
     try (Rig rig = rig(POSTGRESQL, way, "database.cpus = 8", "parallel_pipeline_task_num = auto");
         Connection connection = rig.connect()) {
       Session session = connection.unwrap(SluiceConnection.class).session();
-      History history = session.shapes().plain(point).shape().history(false);
-      while (!history.isAlwaysInstant()) {
-        history.record(1);
+      RecentLatencies latencies = session.shapes().plain(point).stats().latencies(false);
+      while (!latencies.isAlwaysInstant()) {
+        latencies.record(1);
       }
       assertThat(Rig.query(connection, point)).as("the server's own").isEqualTo("3");
-      history.record(History.SHORT_NANOS);
+      latencies.record(RecentLatencies.SHORT_NANOS);
       assertThat(Rig.query(connection, point)).isEqualTo("1");
     }
   }
@@ -136,7 +136,7 @@ class ParallelismTest {
       rig.submit("/*+ PARALLEL(item 3) */ " + first.sql);
       rig.submit("/*+ parallel(100) */ " + second.sql);
       assertThat(used(rig, TARGET)).isEqualTo(7);
-      assertThat(lacking(rig)).containsExactly(TARGET);
+      assertThat(blockedOn(rig)).containsExactly(TARGET);
       assertThat(rig.query(hint(1) + LOOKUP)).isEqualTo("5");
 
       first.open();

@@ -1,7 +1,7 @@
 package io.sluice.limits;
 
 import static io.sluice.limits.Items.LOOKUP;
-import static io.sluice.limits.Items.lacking;
+import static io.sluice.limits.Items.blockedOn;
 import static io.sluice.limits.Items.rig;
 import static io.sluice.limits.Items.submit;
 import static io.sluice.limits.Items.used;
@@ -49,7 +49,7 @@ class WorkersTest {
       submitAll(rig, 4, rig.gate().sql);
 
       assertThat(used(rig, ACTIVE)).isEqualTo(3);
-      assertThat(lacking(rig)).containsExactly(ACTIVE);
+      assertThat(blockedOn(rig)).containsExactly(ACTIVE);
     }
   }
 
@@ -62,7 +62,7 @@ class WorkersTest {
 
       Task.until("five were large", () -> used(rig, LARGE) == 5);
       assertThat(used(rig, ACTIVE)).isZero();
-      assertThat(lacking(rig)).containsExactly(ALL);
+      assertThat(blockedOn(rig)).containsExactly(ALL);
     }
   }
 
@@ -81,16 +81,16 @@ class WorkersTest {
               .filter(l -> l.name().equals(LARGE))
               .findAny()
               .orElseThrow();
-      Task.until("all active workers were lent", () -> large.capacity() == 3);
+      Task.until("all active workers were lent", () -> large.configuredCapacity() == 3);
       Rig.Gate gate = rig.gate();
       submitAll(rig, 4, gate.sql);
       assertThat(used(rig, LARGE)).isEqualTo(3);
-      assertThat(lacking(rig)).containsExactly(LARGE);
+      assertThat(blockedOn(rig)).containsExactly(LARGE);
 
       Task.until(
           "a small one took them back",
-          () -> rig.query(LOOKUP).equals("5") && large.capacity() == 1);
-      assertThat(lacking(rig)).containsExactly(LARGE);
+          () -> rig.query(LOOKUP).equals("5") && large.configuredCapacity() == 1);
+      assertThat(blockedOn(rig)).containsExactly(LARGE);
     }
   }
 
@@ -106,7 +106,7 @@ class WorkersTest {
 
       assertThat(submit(rig, acme.withTenant("initech"), LOOKUP).result()).isEqualTo("5");
       assertThat(rig.query(LOOKUP)).isEqualTo("5");
-      assertThat(lacking(rig)).singleElement().asString().contains("tenant_active_statements");
+      assertThat(blockedOn(rig)).singleElement().asString().contains("tenant_active_statements");
 
       gate.open();
       assertThat(third.result()).isEqualTo("5");

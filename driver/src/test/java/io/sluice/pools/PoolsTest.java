@@ -88,7 +88,7 @@ class PoolsTest {
       try (Connection connection =
           SluiceDataSource.wrap(traced, pooled.rig.settings).getConnection()) {
         query(connection, LOOKUP);
-        assertThat(pooled.poolLimits()).extracting(Limit::capacity).containsExactly(3L);
+        assertThat(pooled.poolLimits()).extracting(Limit::configuredCapacity).containsExactly(3L);
       }
     }
   }
@@ -97,7 +97,7 @@ class PoolsTest {
   void poolSizeOverridesWhatThePoolSays() throws Exception {
     try (Pooled pooled = new Pooled(H2, Brand.HIKARI, Place.WRAPPER, 5, "pool_size=3")) {
       pooled.query(LOOKUP);
-      assertThat(pooled.poolLimits()).extracting(Limit::capacity).containsExactly(3L);
+      assertThat(pooled.poolLimits()).extracting(Limit::configuredCapacity).containsExactly(3L);
     }
   }
 

@@ -3,7 +3,7 @@ package io.sluice.internal.admin;
 import io.sluice.api.Workload;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Lexicon;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ public final class Admin {
 
   /** Runs one or more of Sluice's statements, and returns an answer for each. */
   public List<Answer> execute(String sql) throws SQLException {
-    Script script = Script.parse(sql, engine.lexicon(), null);
+    AdminScript script = AdminScript.parse(sql, engine.lexicon(), null);
     if (script == null) {
       throw Failure.UNSUPPORTED.because("this is not one of Sluice's own statements");
     }
@@ -48,7 +48,7 @@ public final class Admin {
 
   /** The row of {@code EXPLAIN QUEUE} with no database, and so with no cost and no history. */
   public static Table explain(
-      Settings settings, Lexicon lexicon, String sql, Requester who, Workload workload) {
+      Settings settings, Lexicon lexicon, String sql, SessionSettings who, Workload workload) {
     return Explanation.offline(settings, lexicon, sql, who, workload);
   }
 }

@@ -1,9 +1,9 @@
 package io.sluice.internal.admin;
 
 import io.sluice.internal.engine.Session;
-import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.Route;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.routing.ShapeStats;
+import io.sluice.internal.sql.ParsedSql;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -30,7 +30,7 @@ public interface Client {
   void send(Text text) throws SQLException;
 
   /** As {@link Session#estimate}. */
-  double estimate(Text text, Read<Profile> read, Route route) throws SQLException;
+  double estimate(Text text, ParsedSql<ShapeStats> read, Route route) throws SQLException;
 
   /** Takes the next result. */
   void deliver(Answer answer);

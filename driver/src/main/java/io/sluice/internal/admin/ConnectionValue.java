@@ -4,7 +4,7 @@ import static io.sluice.internal.sql.Values.UNSET;
 
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Session;
-import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Values;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +30,10 @@ enum ConnectionValue {
 
   /** With null, the value goes back to the one that the connection began with. */
   void set(Session session, @Nullable String text) throws SQLException {
-    Requester who = session.requester();
+    SessionSettings who = session.sessionSettings();
     if (text == null) {
-      session.resetRequester();
-      session.requester(with(who, in(session.requester())));
+      session.resetSessionSettings();
+      session.sessionSettings(with(who, in(session.sessionSettings())));
       return;
     }
     try {
@@ -47,7 +47,7 @@ enum ConnectionValue {
    * Says why the connection's value does nothing, if so. It is no error, since a script for Doris
    * sets 0 to leave the degree to the database, and that is what happens.
    */
-  @Nullable String warning(Requester who, Settings settings) {
+  @Nullable String warning(SessionSettings who, Settings settings) {
     return this == PARALLEL_PIPELINE_TASK_NUM
             && Settings.needsCpus(who.parallelism())
             && settings.workers() == null
@@ -59,7 +59,7 @@ enum ConnectionValue {
   }
 
   /** The connection's value, or else the global one; empty if there is neither. */
-  String show(Requester who, Settings settings) {
+  String show(SessionSettings who, Settings settings) {
     long value = in(who);
     if (value == UNSET) {
       return settings.show(key()).orElse("");
@@ -83,7 +83,7 @@ enum ConnectionValue {
     return value;
   }
 
-  private long in(Requester who) {
+  private long in(SessionSettings who) {
     return switch (this) {
       case STATEMENT_MEM -> who.memory();
       case QUERY_PRIORITY -> who.priority();
@@ -91,7 +91,7 @@ enum ConnectionValue {
     };
   }
 
-  private Requester with(Requester who, long value) {
+  private SessionSettings with(SessionSettings who, long value) {
     return switch (this) {
       case STATEMENT_MEM -> who.withMemory(value);
       case QUERY_PRIORITY -> who.withPriority((int) value);

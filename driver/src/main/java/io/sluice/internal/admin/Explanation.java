@@ -16,15 +16,15 @@ import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Session;
-import io.sluice.internal.routing.Needs;
-import io.sluice.internal.routing.Profile;
-import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.DemandCalculator;
+import io.sluice.internal.routing.ResourceEstimate;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Router;
-import io.sluice.internal.routing.Tariff;
+import io.sluice.internal.routing.SessionSettings;
+import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.routing.WorkerLimits;
 import io.sluice.internal.sql.Lexicon;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
 import io.sluice.internal.sql.Trait;
@@ -55,17 +55,21 @@ final class Explanation {
                   + " VACUUM ANALYZE EXPLAIN SET SHOW BEGIN COMMIT ROLLBACK")
               .split(" "));
 
-  private final Tariff tariff;
-  private final Read<Profile> sql;
-  private final Requester who;
+  private final DemandCalculator calculator;
+  private final ParsedSql<ShapeStats> sql;
+  private final SessionSettings who;
   private final Route route;
   private final boolean managed;
 
-  private Explanation(Tariff tariff, Read<Profile> sql, Requester who, Workload workload) {
-    this.tariff = tariff;
+  private Explanation(
+      DemandCalculator calculator,
+      ParsedSql<ShapeStats> sql,
+      SessionSettings who,
+      Workload workload) {
+    this.calculator = calculator;
     this.sql = sql;
     this.who = who;
-    this.route = tariff.router().route(sql, who, workload);
+    this.route = calculator.router().route(sql, who, workload);
     this.managed = workload.isManaged();
   }
 
@@ -84,27 +88,27 @@ final class Explanation {
       throws SQLException {
     Client client = caller.client();
     if (client == null) {
-      Requester nobody = new Requester("", null, null, UNSET, UNSET, UNSET);
+      SessionSettings nobody = new SessionSettings("", null, null, UNSET, UNSET, UNSET);
       return offline(caller.settings(), lexicon, text.sql(), nobody, Workload.current());
     }
     Session session = client.session();
     Explanation it =
         new Explanation(
-            session.tariff(),
+            session.calculator(),
             session.shapes().plain(text.sql()),
-            session.requester(),
+            session.sessionSettings(),
             Workload.current());
     boolean asks = it.whyNotQueued() == null && it.queue().asksCost();
     return it.table(asks ? client.estimate(text, it.sql, it.route) : Double.NaN);
   }
 
   static Table offline(
-      Settings settings, Lexicon lexicon, String sql, Requester who, Workload workload) {
+      Settings settings, Lexicon lexicon, String sql, SessionSettings who, Workload workload) {
     WorkerLimits workers = new WorkerLimits(new Scheduler(System::nanoTime));
     workers.apply(settings);
     return new Explanation(
-            new Tariff(new Router(settings, null), workers, null),
-            new SqlCache<Profile>(lexicon, shape -> new Profile(shape, lexicon)).plain(sql),
+            new DemandCalculator(new Router(settings, null), workers, null),
+            new SqlCache<ShapeStats>(lexicon, shape -> new ShapeStats(shape, lexicon)).plain(sql),
             who,
             workload)
         .table(Double.NaN);
@@ -116,7 +120,7 @@ final class Explanation {
     if (bypass != null) {
       return tableOf(row(null, null, null, null, null, null, withObjection(bypass)));
     }
-    Needs needs = tariff.needs(sql, who, route, false, cost);
+    ResourceEstimate needs = calculator.needs(sql, who, route, false, cost);
     boolean hasMemory = route.memory() != UNSET || queue().memoryLimit() != Settings.NONE;
     long parallelism = needs.parallelServers() > 0 ? needs.parallelServers() : needs.parallelism();
     return tableOf(
@@ -125,7 +129,7 @@ final class Explanation {
             (long) route.priority(),
             band(),
             Double.isNaN(cost) ? null : cost,
-            hasMemory ? Values.memoryText(tariff.memory(route, needs)) : null,
+            hasMemory ? Values.memoryText(calculator.memory(route, needs)) : null,
             parallelism == UNSET ? null : Long.valueOf(parallelism),
             withObjection(reasons(needs))));
   }
@@ -154,7 +158,7 @@ final class Explanation {
     return route.queued() ? null : "not queued: resource_select_only is on";
   }
 
-  private String reasons(Needs needs) {
+  private String reasons(ResourceEstimate needs) {
     StringJoiner reasons = new StringJoiner("; ");
     reasons.add("queue from " + route.queueReason()).add("priority from " + route.priorityReason());
     if (needs.isOverCost(queue())) {
@@ -167,15 +171,15 @@ final class Explanation {
       reasons.add("no estimate of its cost");
     }
     int degree = sql.hints().parallelism() != UNSET ? sql.hints().parallelism() : who.parallelism();
-    if (Settings.needsCpus(degree) && tariff.router().settings().workers() == null) {
+    if (Settings.needsCpus(degree) && calculator.router().settings().workers() == null) {
       reasons.add("no degree, since 0 and auto need database.cpus");
     }
-    if (tariff.isLarge(sql.shape(), false)) {
+    if (calculator.isLarge(sql.stats(), false)) {
       reasons.add("large, by its recent runs");
     }
-    String belief = tariff.belief(sql.shape());
-    if (belief != null) {
-      reasons.add("autopilot: " + belief);
+    String classifier = calculator.classifier(sql.stats());
+    if (classifier != null) {
+      reasons.add("autopilot: " + classifier);
     }
     if (queue().mode() == Mode.OBSERVE) {
       reasons.add("only observed, so nothing waits or fails");
@@ -200,6 +204,6 @@ final class Explanation {
   }
 
   private Shape shape() {
-    return sql.shape().shape();
+    return sql.stats().shape();
   }
 }

@@ -1,8 +1,8 @@
 package io.sluice.internal.admin;
 
+import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.Key;
 import io.sluice.internal.config.Rule;
-import io.sluice.internal.config.Saved;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Load;
@@ -126,7 +126,7 @@ final class QueueDdl {
             store -> {
               Settings settings = store.current();
               if (ifExists && !settings.queues().containsKey(name)) {
-                return new Saved(settings, null);
+                return new ChangeResult(settings, null);
               }
               requireQueue(name, settings);
               String user = userOf(settings, caller);

@@ -2,8 +2,8 @@ package io.sluice.internal.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.ConfigException;
-import io.sluice.internal.config.Saved;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsStore;
@@ -73,7 +73,7 @@ public final class RoleWatch {
       return null;
     }
     RoleStatements statements =
-        new RoleStatements(texts, session.dialect().lexicon(), session.requester().role());
+        new RoleStatements(texts, session.dialect().lexicon(), session.sessionSettings().role());
     return statements.incomplete
             || !Collections.disjoint(namesIn(settings), statements.successors.keySet())
         ? new RoleWatch(session, statements, alone)
@@ -112,7 +112,7 @@ public final class RoleWatch {
         }
       }
       if (!moves.isEmpty()) {
-        Saved saved = session.engine().change(store -> apply(moves, settings, store));
+        ChangeResult saved = session.engine().change(store -> apply(moves, settings, store));
         if (saved.warning() != null) {
           Log.get().warn("A role was dropped or renamed. {}", saved.warning());
         }
@@ -170,7 +170,7 @@ public final class RoleWatch {
   }
 
   /** Gives what each name has in {@code settings} to its successor, if there is one. */
-  private static Saved apply(
+  private static ChangeResult apply(
       Map<String, @Nullable String> moves, Settings settings, SettingsStore store)
       throws ConfigException {
     Map<String, @Nullable String> edits = new HashMap<>();
@@ -189,7 +189,7 @@ public final class RoleWatch {
             edits.put(Setting.ROLE_SUPERUSER.key(successor), "on");
           }
         });
-    Saved saved = store.change(edits);
+    ChangeResult saved = store.change(edits);
     // A name that still has the right has it from the superusers list, which only "off" overrides.
     Map<String, String> revoked = new HashMap<>();
     for (String name : saved.settings().superusers()) {

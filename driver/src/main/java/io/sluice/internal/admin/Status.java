@@ -14,8 +14,8 @@ import io.sluice.internal.engine.Activity;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Execution;
 import io.sluice.internal.engine.Load;
-import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.QueueLimits;
+import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.sql.Values;
 import java.util.ArrayList;
@@ -78,10 +78,10 @@ final class Status {
   static Table queues(Engine engine) {
     Map<String, Load> loads = Load.byQueue(engine);
     List<List<@Nullable Object>> rows = new ArrayList<>();
-    Spread.refresh(engine);
-    for (Destination queue : engine.router().queues()) {
-      Spread spread = Spread.of(engine, queue);
-      Spread.Counts all = spread.counts();
+    ClusterQueueStatus.refresh(engine);
+    for (ResourceQueue queue : engine.router().queues()) {
+      ClusterQueueStatus spread = ClusterQueueStatus.of(engine, queue);
+      ClusterQueueStatus.Counts all = spread.counts();
       QueueSettings settings = queue.settings();
       Load load = loads.getOrDefault(queue.name(), Load.NONE);
       Statistics.Queue totals = engine.monitor().statistics(queue, load);
@@ -92,7 +92,7 @@ final class Status {
           row(
               queue.name(),
               word(settings.mode()),
-              word(settings.share()),
+              word(settings.weight()),
               load.running(),
               load.waiting(),
               load.waiting() == 0 ? null : millis(load.longestWait()),
@@ -154,14 +154,14 @@ final class Status {
   private static List<@Nullable Object> rowOf(Seen seen) {
     Activity activity = seen.activity;
     Route route = activity.route();
-    Limit lacking = activity.waitingFor();
+    Limit blockedOn = activity.waitingFor();
     boolean started = activity.phase() != Execution.Phase.ADMITTING;
     return row(
         seen.id,
         route == null ? null : route.queue().name(),
-        started ? word(activity.phase()) : lacking == null ? "starting" : "waiting",
+        started ? word(activity.phase()) : blockedOn == null ? "starting" : "waiting",
         route == null ? null : Long.valueOf(route.priority()),
-        lacking == null ? null : lacking.name(),
+        blockedOn == null ? null : blockedOn.name(),
         activity.age() < 0 ? null : millis(activity.age()),
         activity.workload().tenant(),
         activity.workload().tag(),
@@ -169,7 +169,7 @@ final class Status {
         activity.shape().shown());
   }
 
-  static double costInUse(Destination queue) {
+  static double costInUse(ResourceQueue queue) {
     return queue.limits().cost.used() / QueueLimits.COST_SCALE;
   }
 

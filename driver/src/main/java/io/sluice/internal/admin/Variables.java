@@ -2,7 +2,7 @@ package io.sluice.internal.admin;
 
 import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
-import static io.sluice.internal.sql.OwnWords.BARE_KEYS;
+import static io.sluice.internal.sql.AdminKeywords.BARE_KEYS;
 
 import io.sluice.internal.config.Key;
 import io.sluice.internal.config.Rule;
@@ -79,7 +79,7 @@ final class Variables {
     }
     return caller -> {
       value.set(caller.session(), text);
-      return Answer.done(value.warning(caller.session().requester(), caller.settings()));
+      return Answer.done(value.warning(caller.session().sessionSettings(), caller.settings()));
     };
   }
 
@@ -88,7 +88,7 @@ final class Variables {
     if (value != null) {
       return global || caller.client() == null
           ? caller.settings().show(key).orElse("")
-          : value.show(caller.session().requester(), caller.settings());
+          : value.show(caller.session().sessionSettings(), caller.settings());
     }
     return caller
         .settings()

@@ -4,7 +4,7 @@ import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Load;
-import io.sluice.internal.routing.Destination;
+import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.sql.Lexicon;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,18 +56,18 @@ enum View {
         mysql ? new StringJoiner(" UNION ALL ") : new StringJoiner(", ", "VALUES ", "");
     Map<String, Load> loads = Load.byQueue(engine);
     List<String> columns = new ArrayList<>(COLUMNS.subList(0, width));
-    boolean inCluster = this != PG_RESQUEUE && engine.sharing() != null;
+    boolean inCluster = this != PG_RESQUEUE && engine.cluster() != null;
     if (inCluster) {
       columns.addAll(CLUSTER_COLUMNS);
-      Spread.refresh(engine);
+      ClusterQueueStatus.refresh(engine);
     }
-    for (Destination queue : engine.router().queues()) {
+    for (ResourceQueue queue : engine.router().queues()) {
       StringJoiner row =
           mysql ? new StringJoiner(", ", "SELECT ", "") : new StringJoiner(", ", "(", ")");
       Load load = loads.getOrDefault(queue.name(), Load.NONE);
       List<Object> cells = new ArrayList<>(cells(queue, load).subList(0, width));
       if (inCluster) {
-        cells.addAll(cells(Spread.of(engine, queue).counts()));
+        cells.addAll(cells(ClusterQueueStatus.of(engine, queue).counts()));
       }
       for (Object cell : cells) {
         row.add("CAST(? AS " + type(cell, mysql) + ")");
@@ -78,7 +78,7 @@ enum View {
     return "(" + String.join(", ", columns) + ") AS (" + rows + ")";
   }
 
-  private static List<Object> cells(Destination queue, Load load) {
+  private static List<Object> cells(ResourceQueue queue, Load load) {
     QueueSettings settings = queue.settings();
     return List.of(
         queue.name(),
@@ -94,7 +94,7 @@ enum View {
         queue.limits().memory.used());
   }
 
-  private static List<Object> cells(Spread.@Nullable Counts all) {
+  private static List<Object> cells(ClusterQueueStatus.@Nullable Counts all) {
     return all == null
         ? List.of(-1L, -1L, -1.0, -1L)
         : List.of(all.running(), all.waiting(), all.cost(), all.memory());

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class Demand {
   private static final Limit[] NO_LIMITS = {};
 
-  final Group group;
+  final QueueState group;
   final int priority;
   final @Nullable String tenant;
   final Limit[] limits;
@@ -24,7 +24,7 @@ public final class Demand {
   private @Nullable Demand source;
 
   private Demand(
-      Group group,
+      QueueState group,
       int priority,
       @Nullable String tenant,
       Limit[] limits,
@@ -39,7 +39,7 @@ public final class Demand {
   }
 
   /** A demand for nothing yet. */
-  public static Demand of(Group group, int priority) {
+  public static Demand of(QueueState group, int priority) {
     return new Demand(group, priority, null, NO_LIMITS, new long[0], NO_LIMITS);
   }
 
@@ -73,9 +73,9 @@ public final class Demand {
   }
 
   /** The waiting room that refuses this demand, if any. */
-  @Nullable Limit fullRoom(Standing standing) {
+  @Nullable Limit fullRoom(BypassPolicy bypass) {
     for (Limit room : rooms) {
-      if (room.used() >= room.capacity && !standing.ahead()) {
+      if (room.used() >= room.capacity && !bypass.ahead()) {
         return room;
       }
     }
@@ -158,7 +158,7 @@ public final class Demand {
     return group.tenantCapacity;
   }
 
-  public Group group() {
+  public QueueState group() {
     return group;
   }
 
@@ -183,10 +183,10 @@ public final class Demand {
   }
 
   /** Takes charges in order until one does not fit or is wanted, and returns how many it took. */
-  int takeUnwanted() {
+  int takeUncontended() {
     int taken = 0;
     while (taken < limits.length
-        && !limits[taken].wanted
+        && !limits[taken].hasWaiters
         && limits[taken].tryTake(amounts[taken], group)) {
       taken++;
     }
@@ -195,12 +195,12 @@ public final class Demand {
 
   /** Refunds the first {@code count} charges, and tells whether a waiter lacks any of them. */
   boolean refund(int count) {
-    boolean wanted = false;
+    boolean hasWaiters = false;
     for (int i = 0; i < count; i++) {
       limits[i].add(-amounts[i]);
-      wanted |= limits[i].wanted;
+      hasWaiters |= limits[i].hasWaiters;
     }
-    return wanted;
+    return hasWaiters;
   }
 
   private static Limit[] append(Limit[] limits, Limit limit) {

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A limit that nobody uses admits any charge, so an oversized one runs alone instead of waiting
  * for ever.
  *
- * <p>{@link #used} and {@link #wanted} make a handshake that needs no lock. A release lowers the
- * first and then reads the second; the scheduler raises the second and then reads the first. One of
- * them always sees the other, so no wake-up is lost.
+ * <p>{@link #used} and {@link #hasWaiters} make a handshake that needs no lock. A release lowers
+ * the first and then reads the second; the scheduler raises the second and then reads the first.
+ * One of them always sees the other, so no wake-up is lost.
  */
 public final class Limit {
   /** The capacity of a limit that only counts. */
@@ -44,7 +44,7 @@ public final class Limit {
   private volatile boolean wantedElsewhere;
 
   /** Whether a waiter lacks this limit. Newcomers then go through the scheduler's lock. */
-  volatile boolean wanted;
+  volatile boolean hasWaiters;
 
   /** See {@link Scheduler#countDetached}. Written under the scheduler's lock. */
   volatile int detached;
@@ -53,7 +53,7 @@ public final class Limit {
   @Nullable Waiter reservedBy;
   @Nullable Waiter keptFor;
   long stalledSince = Long.MIN_VALUE;
-  int rescued;
+  int bypassed;
 
   public Limit(String name, Reach reach, long capacity) {
     this.name = name;
@@ -90,12 +90,12 @@ public final class Limit {
     return used;
   }
 
-  public long capacity() {
+  public long configuredCapacity() {
     return whole;
   }
 
   /** The part of the capacity that this scheduler may fill. */
-  public long share() {
+  public long localCapacity() {
     return capacity;
   }
 
@@ -124,8 +124,8 @@ public final class Limit {
   }
 
   /** Whether a waiter lacks this limit. */
-  public boolean isWanted() {
-    return wanted || wantedElsewhere;
+  public boolean hasWaiters() {
+    return hasWaiters || wantedElsewhere;
   }
 
   /** Whether a holder is detached, and what was kept for it has been taken. */
@@ -133,7 +133,7 @@ public final class Limit {
     return detached > 0 && used >= capacity;
   }
 
-  boolean fits(long amount, Group taker) {
+  boolean fits(long amount, QueueState taker) {
     return fits(used, amount, taker);
   }
 
@@ -142,13 +142,13 @@ public final class Limit {
     return used < capacity;
   }
 
-  private boolean fits(long inUse, long amount, Group taker) {
+  private boolean fits(long inUse, long amount, QueueState taker) {
     return (detached > 0 && taker.ofCheckouts)
         ? amount < capacity - inUse
         : (inUse == 0 || amount <= capacity - inUse);
   }
 
-  boolean tryTake(long amount, Group taker) {
+  boolean tryTake(long amount, QueueState taker) {
     for (long inUse = used; fits(inUse, amount, taker); inUse = used) {
       if (USED.compareAndSet(this, inUse, inUse + amount)) {
         return true;

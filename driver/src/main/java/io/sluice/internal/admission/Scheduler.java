@@ -16,29 +16,29 @@ import org.jspecify.annotations.Nullable;
  * under the lock and ends in {@link #grantAndUnlock}, so after each call nobody waits who could
  * run.
  *
- * <p>A waiting ticket ends in exactly one way, decided under the lock: it is granted, or {@link
+ * <p>A waiting permit ends in exactly one way, decided under the lock: it is granted, or {@link
  * #withdraw} returns true. Releasing is idempotent and may come from any thread.
  */
 public final class Scheduler {
   private final ReentrantLock lock = new ReentrantLock();
-  private final Lines lines;
+  private final WaitQueues lines;
   private final LongSupplier clock;
   private long sequence;
 
   /** The clock counts nanoseconds. */
   public Scheduler(LongSupplier clock) {
     this.clock = clock;
-    this.lines = new Lines(clock);
+    this.lines = new WaitQueues(clock);
   }
 
   /** Admits the demand if that is quick and passes nobody. Otherwise call {@link #admit}. */
-  public @Nullable Ticket tryAdmit(Demand demand) {
+  public @Nullable LocalPermit tryAdmit(Demand demand) {
     if (demand.countsTenant()) {
       return tryAdmitAsTenant(demand);
     }
-    int taken = demand.takeUnwanted();
+    int taken = demand.takeUncontended();
     if (taken == demand.limits.length) {
-      return Ticket.holding(demand);
+      return LocalPermit.holding(demand);
     }
     if (demand.refund(taken)) {
       lock.lock();
@@ -48,14 +48,14 @@ public final class Scheduler {
   }
 
   /** Tenants come and go, so their counts are kept under the lock. */
-  private @Nullable Ticket tryAdmitAsTenant(Demand demand) {
+  private @Nullable LocalPermit tryAdmitAsTenant(Demand demand) {
     lock.lock();
     try {
-      Waiter waiter = new Waiter(demand, Standing.ORDINARY, null, ++sequence, 0);
-      int taken = waiter.tenant.limit.fitsOne() ? demand.takeUnwanted() : -1;
+      Waiter waiter = new Waiter(demand, BypassPolicy.ORDINARY, null, ++sequence, 0);
+      int taken = waiter.tenant.limit.fitsOne() ? demand.takeUncontended() : -1;
       if (taken == demand.limits.length) {
         start(waiter);
-        return waiter.ticket;
+        return waiter.permit;
       }
       demand.refund(taken);
       demand.group.drop(waiter.tenant);
@@ -67,23 +67,23 @@ public final class Scheduler {
   }
 
   /**
-   * Returns a ticket that is held, refused or waiting. {@code onGrant} runs on the thread that ends
+   * Returns a permit that is held, refused or waiting. {@code onGrant} runs on the thread that ends
    * the wait, which may be this one, and must not block.
    */
-  public Ticket admit(Demand demand, Standing standing, Runnable onGrant) {
+  public LocalPermit admit(Demand demand, BypassPolicy bypass, Runnable onGrant) {
     long now = clock.getAsLong();
     List<Waiter> granted = null;
     boolean refused = false;
     lock.lock();
     try {
-      Waiter waiter = new Waiter(demand, standing, onGrant, ++sequence, now);
+      Waiter waiter = new Waiter(demand, bypass, onGrant, ++sequence, now);
       lines.add(waiter);
       granted = grant();
-      if (waiter.lane != null && !waiter.enterRooms()) {
+      if (waiter.waiterGroup != null && !waiter.enterRooms()) {
         leave(waiter);
       }
-      refused = waiter.ticket.refusedBy != null;
-      return waiter.ticket;
+      refused = waiter.permit.refusedBy != null;
+      return waiter.permit;
     } finally {
       if (refused) {
         grantAndUnlock(); // It may have reserved something.
@@ -95,36 +95,36 @@ public final class Scheduler {
   }
 
   /**
-   * Takes a place in each waiting room of a demand that waits elsewhere. The ticket is held, or
-   * {@linkplain Ticket#refusedBy refused}.
+   * Takes a place in each waiting room of a demand that waits elsewhere. The permit is held, or
+   * {@linkplain LocalPermit#refusedBy refused}.
    */
-  public Ticket enterRooms(Demand demand, Standing standing) {
+  public LocalPermit enterRooms(Demand demand, BypassPolicy bypass) {
     lock.lock();
     try {
-      Limit full = demand.fullRoom(standing);
-      return full == null ? count(demand.rooms()) : Ticket.refused(full);
+      Limit full = demand.fullRoom(bypass);
+      return full == null ? count(demand.rooms()) : LocalPermit.refused(full);
     } finally {
       lock.unlock();
     }
   }
 
   /** Counts a demand at once, whatever the limits. */
-  public Ticket force(Demand demand) {
+  public LocalPermit force(Demand demand) {
     lock.lock();
     try {
-      Waiter waiter = new Waiter(demand, Standing.PASSING, null, ++sequence, 0);
+      Waiter waiter = new Waiter(demand, BypassPolicy.PASSING, null, ++sequence, 0);
       demand.count(1);
       start(waiter);
-      return waiter.ticket;
+      return waiter.permit;
     } finally {
       grantAndUnlock();
     }
   }
 
   /** As {@link #force}, without the lock, for a demand that has no tenant and earns no share. */
-  public Ticket count(Demand demand) {
+  public LocalPermit count(Demand demand) {
     demand.count(1);
-    return Ticket.holding(demand);
+    return LocalPermit.holding(demand);
   }
 
   /**
@@ -138,21 +138,21 @@ public final class Scheduler {
     grantAndUnlock();
   }
 
-  /** Ends a wait. Returns false if it has ended already; a granted ticket must be released. */
-  public boolean withdraw(Ticket ticket) {
+  /** Ends a wait. Returns false if it has ended already; a granted permit must be released. */
+  public boolean withdraw(LocalPermit permit) {
     lock.lock();
     try {
-      return ticket.waiter != null && leave(ticket.waiter);
+      return permit.waiter != null && leave(permit.waiter);
     } finally {
       grantAndUnlock();
     }
   }
 
-  /** Gives back what a ticket holds, if anything. */
-  public void release(Ticket ticket) {
-    Demand held = ticket.letGo();
-    if (held != null && (held.refund(held.limits.length) || ticket.waiter != null)) {
-      ended(held, ticket.waiter);
+  /** Gives back what a permit holds, if anything. */
+  public void release(LocalPermit permit) {
+    Demand held = permit.letGo();
+    if (held != null && (held.refund(held.limits.length) || permit.waiter != null)) {
+      ended(held, permit.waiter);
     }
   }
 
@@ -162,7 +162,7 @@ public final class Scheduler {
       long now = clock.getAsLong();
       for (Limit limit : held.limits) {
         // One that passed a limit frees no place in it, so its end does not end a stall.
-        if (waiter == null || waiter.standing.needs(limit)) {
+        if (waiter == null || waiter.bypass.needs(limit)) {
           limit.stalledSince = now;
         }
       }
@@ -174,57 +174,57 @@ public final class Scheduler {
     }
   }
 
-  /** Changes what a running ticket is charged, whatever the limits. Does nothing after release. */
-  public void recharge(Ticket ticket, Demand from, Demand to) {
+  /** Changes what a running permit is charged, whatever the limits. Does nothing after release. */
+  public void recharge(LocalPermit permit, Demand from, Demand to) {
     lock.lock();
     try {
       to.count(1);
-      (ticket.swap(from, to) ? from : to).count(-1);
+      (permit.swap(from, to) ? from : to).count(-1);
     } finally {
       grantAndUnlock();
     }
   }
 
   /**
-   * Moves the physical charges of a held ticket to a new ticket, which can outlive it; null if it
-   * has none. Only the ticket's owner may call this, before anyone else can release or recharge it.
+   * Moves the physical charges of a held permit to a new permit, which can outlive it; null if it
+   * has none. Only the permit's owner may call this, before anyone else can release or recharge it.
    */
-  public @Nullable Ticket splitPhysical(Ticket ticket) {
-    Demand held = requireNonNull(ticket.held());
+  public @Nullable LocalPermit splitPhysical(LocalPermit permit) {
+    Demand held = requireNonNull(permit.held());
     Demand moved = held.physical();
     if (moved.limits.length == 0) {
       return null;
     }
-    ticket.hold(held.lessPhysical());
-    Waiter origin = ticket.waiter;
+    permit.hold(held.lessPhysical());
+    Waiter origin = permit.waiter;
     if (origin == null) {
-      return Ticket.holding(moved);
+      return LocalPermit.holding(moved);
     }
     lock.lock();
     try {
-      Waiter part = new Waiter(moved, Standing.ORDINARY, null, 0, 0);
+      Waiter part = new Waiter(moved, BypassPolicy.ORDINARY, null, 0, 0);
       hold(part);
-      if (origin.spending && !requireNonNull(ticket.held()).isShared()) {
+      if (origin.spending && !requireNonNull(permit.held()).isShared()) {
         origin.spending = false;
         held.group.addSpenders(-1, clock.getAsLong());
       }
-      return part.ticket;
+      return part.permit;
     } finally {
       lock.unlock();
     }
   }
 
-  /** Changes what a waiting ticket asks for. It keeps its age. */
-  public void amend(Ticket ticket, Demand demand, Standing standing) {
+  /** Changes what a waiting permit asks for. It keeps its age. */
+  public void amend(LocalPermit permit, Demand demand, BypassPolicy bypass) {
     lock.lock();
     try {
-      Waiter waiter = requireNonNull(ticket.waiter);
+      Waiter waiter = requireNonNull(permit.waiter);
       boolean inRooms = waiter.inRooms;
-      if (waiter.rescuedFrom == null && waiter.lane != null) {
+      if (waiter.bypassedLimit == null && waiter.waiterGroup != null) {
         Tenant tenant = demand.group.retain(demand.tenant); // First, or it might forget its turn.
         leave(waiter);
         waiter.demand = demand;
-        waiter.standing = standing;
+        waiter.bypass = bypass;
         waiter.tenant = tenant;
         waiter.countInRooms(inRooms);
         lines.add(waiter);
@@ -235,12 +235,12 @@ public final class Scheduler {
   }
 
   /** Puts a waiter that lacks only limits which queues share before those of every queue. */
-  public void markOverdue(Ticket ticket) {
+  public void markOverdue(LocalPermit permit) {
     lock.lock();
     try {
-      Waiter waiter = requireNonNull(ticket.waiter);
-      Limit lacking = waiter.lacking();
-      if (lacking != null && lacking.reach() != Limit.Reach.QUEUE && lines.remove(waiter)) {
+      Waiter waiter = requireNonNull(permit.waiter);
+      Limit blockedOn = waiter.blockedOn();
+      if (blockedOn != null && blockedOn.reach() != Limit.Reach.QUEUE && lines.remove(waiter)) {
         waiter.overdue = true;
         lines.add(waiter);
       }
@@ -250,16 +250,16 @@ public final class Scheduler {
   }
 
   /**
-   * Lets one rescuable waiter past each limit of which no holder has ended for {@code patience}
-   * nanoseconds. The patience doubles for each rescued statement that still runs.
+   * Lets one rescuable waiter past each limit of which no holder has ended for {@code stallTimeout}
+   * nanoseconds. The stall timeout doubles for each rescued statement that still runs.
    *
-   * @param only the one ticket that may pass, or null for any
+   * @param only the one permit that may pass, or null for any
    * @return the nanoseconds after which it is worth calling again
    */
-  public long rescue(@Nullable Ticket only, long patience) {
+  public long bypassStalled(@Nullable LocalPermit only, long stallTimeout) {
     lock.lock();
     try {
-      return lines.rescue(only, patience);
+      return lines.bypassStalled(only, stallTimeout);
     } finally {
       grantAndUnlock();
     }
@@ -276,13 +276,13 @@ public final class Scheduler {
   public void divide(Limit limit, int parts) {
     if (limit.parts() != parts) {
       lock.lock();
-      limit.resize(limit.capacity(), parts);
+      limit.resize(limit.configuredCapacity(), parts);
       grantAndUnlock();
     }
   }
 
   /** The same for the limit of each of a queue's tenants. */
-  public void divide(Group group, int parts) {
+  public void divide(QueueState group, int parts) {
     if (group.tenantParts != parts) {
       lock.lock();
       try {
@@ -293,7 +293,7 @@ public final class Scheduler {
     }
   }
 
-  /** The limit of a demand's tenant. If the tenant has no ticket, it is one that nobody holds. */
+  /** The limit of a demand's tenant. If the tenant has no permit, it is one that nobody holds. */
   public Limit tenantLimit(Demand demand) {
     lock.lock();
     try {
@@ -306,7 +306,7 @@ public final class Scheduler {
   }
 
   /** Sets a queue's weight in shared limits, and how many statements each tenant may run. */
-  public void configure(Group group, double weight, long tenantCapacity) {
+  public void configure(QueueState group, double weight, long tenantCapacity) {
     lock.lock();
     try {
       group.reweigh(weight, clock.getAsLong());
@@ -316,22 +316,22 @@ public final class Scheduler {
     }
   }
 
-  /** The limit that a ticket waits for, or null if it does not wait. */
-  public @Nullable Limit lacking(Ticket ticket) {
+  /** The limit that a permit waits for, or null if it does not wait. */
+  public @Nullable Limit blockedOn(LocalPermit permit) {
     lock.lock();
     try {
-      Waiter waiter = ticket.waiter;
-      return waiter == null || waiter.lane == null ? null : waiter.lacking();
+      Waiter waiter = permit.waiter;
+      return waiter == null || waiter.waiterGroup == null ? null : waiter.blockedOn();
     } finally {
       lock.unlock();
     }
   }
 
   /** Whether some waiter would start if only this limit, the last of its demand, had room. */
-  public boolean anyoneLacksOnly(Limit limit) {
+  public boolean isAnyoneBlockedOnlyOn(Limit limit) {
     lock.lock();
     try {
-      return lines.anyoneLacksOnly(limit);
+      return lines.isAnyoneBlockedOnlyOn(limit);
     } finally {
       lock.unlock();
     }
@@ -389,6 +389,6 @@ public final class Scheduler {
     if (waiter.spending) {
       waiter.demand.group.addSpenders(1, clock.getAsLong());
     }
-    waiter.ticket.hold(waiter.demand);
+    waiter.permit.hold(waiter.demand);
   }
 }

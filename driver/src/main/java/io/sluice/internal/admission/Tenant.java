@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
  * One tenant of one queue, for as long as it has a statement waiting or counted. Statements with no
  * tenant share one that has no name and no limit.
  *
- * <p>A tenant seats only its first waiter in each lane, and none while its own limit is full, so
- * tenants that cannot run cost the scheduler nothing. Each change that could move a waiter in the
- * order happens between {@link #unseat} and {@link #seat}.
+ * <p>A tenant seats only its first waiter in each waiter group, and none while its own limit is
+ * full, so tenants that cannot run cost the scheduler nothing. Each change that could move a waiter
+ * in the order happens between {@link #unseat} and {@link #seat}.
  */
 final class Tenant {
   final @Nullable String name;
   final Limit limit;
   int references;
-  private final List<Line> lines = new ArrayList<>(1);
+  private final List<TenantWaiters> lines = new ArrayList<>(1);
   private long lastTurn;
 
   Tenant(@Nullable String name, long capacity) {
@@ -30,8 +30,8 @@ final class Tenant {
     return lastTurn;
   }
 
-  void add(Waiter waiter, Lane lane) {
-    Line line = lineIn(lane);
+  void add(Waiter waiter, WaiterGroup waiterGroup) {
+    TenantWaiters line = lineIn(waiterGroup);
     line.add(waiter);
     if (line.seated == null || waiter.compareTo(line.seated) < 0) {
       unseat();
@@ -39,9 +39,9 @@ final class Tenant {
     }
   }
 
-  void remove(Waiter waiter, Lane lane) {
+  void remove(Waiter waiter, WaiterGroup waiterGroup) {
     unseat();
-    Line line = lineIn(lane);
+    TenantWaiters line = lineIn(waiterGroup);
     line.remove(waiter);
     if (line.first() == null) {
       lines.remove(line);
@@ -67,31 +67,31 @@ final class Tenant {
     seat();
   }
 
-  private Line lineIn(Lane lane) {
-    for (Line line : lines) {
-      if (line.lane == lane) {
+  private TenantWaiters lineIn(WaiterGroup waiterGroup) {
+    for (TenantWaiters line : lines) {
+      if (line.waiterGroup == waiterGroup) {
         return line;
       }
     }
-    Line line = new Line(lane);
+    TenantWaiters line = new TenantWaiters(waiterGroup);
     lines.add(line);
     return line;
   }
 
   private void unseat() {
-    for (Line line : lines) {
+    for (TenantWaiters line : lines) {
       if (line.seated != null) {
-        line.lane.seated.remove(line.seated);
+        line.waiterGroup.seated.remove(line.seated);
         line.seated = null;
       }
     }
   }
 
   private void seat() {
-    for (Line line : lines) {
-      if (line.lane.key.passesTenant() || limit.fitsOne()) {
+    for (TenantWaiters line : lines) {
+      if (line.waiterGroup.key.passesTenant() || limit.fitsOne()) {
         line.seated = requireNonNull(line.first());
-        line.lane.seated.add(line.seated);
+        line.waiterGroup.seated.add(line.seated);
       }
     }
   }

@@ -2,9 +2,9 @@ package io.sluice.internal.admission;
 
 import org.jspecify.annotations.Nullable;
 
-/** What the scheduler knows of a ticket that went through its lock, which guards all of this. */
+/** What the scheduler knows of a permit that went through its lock, which guards all of this. */
 final class Waiter implements Comparable<Waiter> {
-  final Ticket ticket = new Ticket();
+  final LocalPermit permit = new LocalPermit();
 
   /** Null for one that never waits. */
   final @Nullable Runnable onGrant;
@@ -13,41 +13,42 @@ final class Waiter implements Comparable<Waiter> {
   final long since;
 
   Demand demand;
-  Standing standing;
+  BypassPolicy bypass;
   Tenant tenant;
 
   /** The part of the demand that must fit. */
   Demand needs;
 
-  /** Null once the ticket no longer waits. */
-  @Nullable Lane lane;
+  /** Null once the permit no longer waits. */
+  @Nullable WaiterGroup waiterGroup;
 
   // Its neighbours in its line, if it is linked.
   @Nullable Waiter before;
   @Nullable Waiter behind;
 
   @Nullable Limit refusedFor;
-  @Nullable Limit rescuedFrom;
+  @Nullable Limit bypassedLimit;
   boolean overdue;
   boolean lackedOwnLimit;
   boolean inRooms;
   boolean countedAsTenant;
   boolean spending;
 
-  Waiter(Demand demand, Standing standing, @Nullable Runnable onGrant, long sequence, long since) {
+  Waiter(
+      Demand demand, BypassPolicy bypass, @Nullable Runnable onGrant, long sequence, long since) {
     this.demand = demand;
     this.needs = demand;
-    this.standing = standing;
+    this.bypass = bypass;
     this.tenant = demand.group.retain(demand.tenant);
     this.onGrant = onGrant;
     this.sequence = sequence;
     this.since = since;
-    ticket.waiter = this;
+    permit.waiter = this;
   }
 
   /** The first limit that keeps this waiter from starting, whether full or reserved by another. */
-  @Nullable Limit lacking() {
-    if (standing.needs(tenant.limit) && !tenant.limit.fitsOne()) {
+  @Nullable Limit blockedOn() {
+    if (bypass.needs(tenant.limit) && !tenant.limit.fitsOne()) {
       return tenant.limit;
     }
     for (int i = 0; i < needs.limits.length; i++) {
@@ -58,8 +59,8 @@ final class Waiter implements Comparable<Waiter> {
         return limit;
       }
     }
-    Waiter first = lane == null ? null : lane.first();
-    return first == null || first == this ? null : first.lacking();
+    Waiter first = waiterGroup == null ? null : waiterGroup.first();
+    return first == null || first == this ? null : first.blockedOn();
   }
 
   /** Whether a waiter that goes before this one has reserved the limit. */
@@ -72,18 +73,18 @@ final class Waiter implements Comparable<Waiter> {
     Waiter other = limit.keptFor;
     return other != null
         && other.outranks(this)
-        && amount + other.needs.charge(limit) > limit.share() - limit.used();
+        && amount + other.needs.charge(limit) > limit.localCapacity() - limit.used();
   }
 
   /** Counts it in its waiting rooms. False if one is full. */
   boolean enterRooms() {
-    Limit lacking = lacking();
-    if (lacking == null) {
+    Limit blockedOn = blockedOn();
+    if (blockedOn == null) {
       return true;
     }
-    ticket.refusedBy = demand.fullRoom(standing);
-    if (ticket.refusedBy != null) {
-      refusedFor = lacking;
+    permit.refusedBy = demand.fullRoom(bypass);
+    if (permit.refusedBy != null) {
+      refusedFor = blockedOn;
       return false;
     }
     countInRooms(true);
@@ -102,7 +103,7 @@ final class Waiter implements Comparable<Waiter> {
   /** Fails only if a newcomer took the room without the lock since this waiter was chosen. */
   boolean take() {
     for (int i = 0; i < demand.limits.length; i++) {
-      if (!standing.needs(demand.limits[i])) {
+      if (!bypass.needs(demand.limits[i])) {
         demand.limits[i].add(demand.amounts[i]);
       } else if (!demand.limits[i].tryTake(demand.amounts[i], demand.group)) {
         demand.refund(i);
@@ -118,13 +119,13 @@ final class Waiter implements Comparable<Waiter> {
       demand.group.addSpenders(-1, now);
     }
     if (countedAsTenant) {
-      if (standing.needs(tenant.limit)) {
+      if (bypass.needs(tenant.limit)) {
         tenant.limit.stalledSince = now;
       }
       tenant.refund();
     }
-    if (rescuedFrom != null) {
-      rescuedFrom.rescued--;
+    if (bypassedLimit != null) {
+      bypassedLimit.bypassed--;
     }
     demand.group.drop(tenant);
   }
@@ -137,15 +138,15 @@ final class Waiter implements Comparable<Waiter> {
     double mine = demand.group.spent;
     double theirs = other.demand.group.spent;
     boolean byShare =
-        mine != theirs && !overdue && !other.overdue && standing.ahead() == other.standing.ahead();
+        mine != theirs && !overdue && !other.overdue && bypass.ahead() == other.bypass.ahead();
     return byShare ? mine < theirs : compareTo(other) < 0;
   }
 
   /** The order of waiters of one queue. */
   @Override
   public int compareTo(Waiter other) {
-    if (standing.ahead() != other.standing.ahead()) {
-      return standing.ahead() ? -1 : 1;
+    if (bypass.ahead() != other.bypass.ahead()) {
+      return bypass.ahead() ? -1 : 1;
     }
     if (overdue != other.overdue) {
       return overdue ? -1 : 1;

@@ -1,8 +1,8 @@
 package io.sluice.internal.cluster;
 
-import io.sluice.internal.cluster.Entry.State;
+import io.sluice.internal.cluster.PermitEntry.State;
+import io.sluice.internal.config.ClusterChanges;
 import io.sluice.internal.config.ClusterSettings;
-import io.sluice.internal.config.SharedChanges;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This JVM as one of a cluster, from its start to its {@link #leave}. No caller waits for Redis for
- * longer than the timeout, and only the {@link Courier}'s thread ever connects.
+ * longer than the timeout, and only the {@link RedisSyncLoop}'s thread ever connects.
  */
 public final class Member {
   /** What a member needs of the engine. No method may block. */
@@ -27,16 +27,18 @@ public final class Member {
   }
 
   private final Timing timing = Timing.current;
-  private final Ledger ledger = new Ledger();
-  private final Roll roll;
-  private final Courier courier;
+  private final PermitTable permits = new PermitTable();
+  private final MembershipTracker membership;
+  private final RedisSyncLoop syncLoop;
 
   /** It begins with what an {@code earlier} member of the same cluster knew last. */
   public Member(ClusterSettings settings, Host host, @Nullable Member earlier) {
-    roll = new Roll(timing, ledger, host, earlier == null ? Census.ALONE : earlier.census());
-    SharedChanges changes = earlier == null ? SharedChanges.NONE : earlier.changes();
-    courier = new Courier(settings, timing, ledger, roll, host, changes);
-    host.startThread("sluice-cluster", courier);
+    membership =
+        new MembershipTracker(
+            timing, permits, host, earlier == null ? ClusterSnapshot.ALONE : earlier.snapshot());
+    ClusterChanges changes = earlier == null ? ClusterChanges.NONE : earlier.changes();
+    syncLoop = new RedisSyncLoop(settings, timing, permits, membership, host, changes);
+    host.startThread("sluice-cluster", syncLoop);
   }
 
   /**
@@ -48,28 +50,28 @@ public final class Member {
 
   /** Whether Redis decides. If not, each JVM keeps to its share. */
   public boolean isUp() {
-    return ledger.isOpen();
+    return permits.isOpen();
   }
 
   /** Whether Redis decides, and no other JVM is awaited after an outage. */
   public boolean isWhole() {
-    return ledger.isWhole();
+    return permits.isWhole();
   }
 
   /** The last known counts. */
-  public Census census() {
-    return roll.census;
+  public ClusterSnapshot snapshot() {
+    return membership.snapshot;
   }
 
   /** The last known changes to the settings. */
-  public SharedChanges changes() {
-    return courier.changes;
+  public ClusterChanges changes() {
+    return syncLoop.changes;
   }
 
   /** Waits until the first attempt to reach Redis has ended. Loading the client is part of it. */
   public void awaitFirstContact() {
-    if (!courier.firstContact.isDone() && !await(courier.firstContact, 3)) {
-      courier.firstContact.complete(0L);
+    if (!syncLoop.firstContact.isDone() && !await(syncLoop.firstContact, 3)) {
+      syncLoop.firstContact.complete(0L);
     }
   }
 
@@ -80,43 +82,44 @@ public final class Member {
    * @param since when the statement began to wait, by {@link System#nanoTime}
    * @param onChange must unpark the calling thread
    */
-  public Entry ask(Request request, long since, @Nullable Entry replaced, Runnable onChange) {
-    Entry entry = ledger.ask(request, since, replaced, onChange);
+  public PermitEntry ask(
+      ClusterRequest request, long since, @Nullable PermitEntry replaced, Runnable onChange) {
+    PermitEntry entry = permits.ask(request, since, replaced, onChange);
     long began = System.nanoTime();
-    courier.sendNow();
+    syncLoop.sendNow();
     long left = timing.timeout().toNanos() - (System.nanoTime() - began);
     if (!awaitNanos(() -> entry.state != State.ASKED, left)) {
-      courier.giveUp();
+      syncLoop.giveUp();
     }
     return entry;
   }
 
   /** Counts a request whatever the limits, in place of {@code held} if given. It does not wait. */
-  public Entry hold(Request request, @Nullable Entry held) {
-    Entry entry = ledger.hold(request, held);
-    courier.bell.ring();
+  public PermitEntry hold(ClusterRequest request, @Nullable PermitEntry held) {
+    PermitEntry entry = permits.hold(request, held);
+    syncLoop.flushSignal.signalNow();
     return entry;
   }
 
   /** Gives a place back or stops waiting for it. It does not wait. */
-  public void end(Entry entry) {
-    ledger.end(entry);
+  public void end(PermitEntry entry) {
+    permits.end(entry);
     if (entry.contended) {
-      courier.bell.ring();
+      syncLoop.flushSignal.signalNow();
     } else {
-      courier.bell.knock();
+      syncLoop.flushSignal.signalSoon();
     }
   }
 
   /** Has a waiter let past a limit of which no holder has ended for this many nanoseconds. */
-  public void rescue(Entry entry, long patience) {
-    ledger.rescue(entry, patience);
-    courier.bell.ring();
+  public void bypassStalled(PermitEntry entry, long stallTimeout) {
+    permits.bypassStalled(entry, stallTimeout);
+    syncLoop.flushSignal.signalNow();
   }
 
-  /** Brings {@link #census} and {@link #changes} up to date, and tells whether it could. */
+  /** Brings {@link #snapshot} and {@link #changes} up to date, and tells whether it could. */
   public boolean refresh() {
-    return isUp() && await(courier.errand(null), 1);
+    return isUp() && await(syncLoop.request(null), 1);
   }
 
   /**
@@ -124,14 +127,14 @@ public final class Member {
    *
    * @return their version, 0 if another JVM came first, or -1 if Redis did not answer
    */
-  public long store(SharedChanges base, String text) {
-    CompletableFuture<Long> version = courier.errand(new SharedChanges(base.version(), text));
+  public long store(ClusterChanges base, String text) {
+    CompletableFuture<Long> version = syncLoop.request(new ClusterChanges(base.version(), text));
     return await(version, 1) ? version.join() : -1;
   }
 
   /** Ends the threads and the connections, soon. Nothing may be held. */
   public void leave() {
-    courier.stop();
+    syncLoop.stop();
   }
 
   private boolean await(CompletableFuture<Long> result, int timeouts) {

@@ -1,6 +1,6 @@
 package io.sluice.internal.cluster;
 
-import io.sluice.internal.config.SharedChanges;
+import io.sluice.internal.config.ClusterChanges;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a JVM and Redis's script say to each other, from a join to the first failure. Each call
- * carries all the {@link Ledger}'s news since the last, so news arrives in order, and the more
+ * carries all the {@link PermitTable}'s news since the last, so news arrives in order, and the more
  * there is of it the less each piece costs. One thread at a time may call, beside the one that
  * listens.
  */
@@ -22,11 +22,11 @@ final class RedisSession {
    * @param renewed how many JVMs have had a heartbeat since this one joined
    * @param changes the later of those that Redis and the caller had
    */
-  record Beat(Census census, int renewed, SharedChanges changes) {}
+  record Beat(ClusterSnapshot snapshot, int renewed, ClusterChanges changes) {}
 
   private final Redis redis;
-  private final Ledger ledger;
-  private final Bell bell;
+  private final PermitTable permits;
+  private final FlushSignal flushSignal;
   private final long number;
   private final long lease;
   private final List<String> identity;
@@ -37,26 +37,32 @@ final class RedisSession {
   /** When a lease taken as it joined would end, by Redis's clock. Later renewals end later. */
   private String firstLease = "";
 
-  RedisSession(Redis redis, Ledger ledger, Bell bell, Timing timing, String jvm, long number) {
+  RedisSession(
+      Redis redis,
+      PermitTable permits,
+      FlushSignal flushSignal,
+      Timing timing,
+      String jvm,
+      long number) {
     this.redis = redis;
-    this.ledger = ledger;
-    this.bell = bell;
+    this.permits = permits;
+    this.flushSignal = flushSignal;
     this.number = number;
     this.lease = timing.lease().toNanos();
     this.identity = List.of(jvm, Long.toString(number), Long.toString(lease / 1000));
   }
 
   /** States all that is held. The others count this JVM as back from its next heartbeat. */
-  Beat join(SharedChanges known) {
-    return renew("join", ledger.restate(number), known);
+  Beat join(ClusterChanges known) {
+    return renew("join", permits.restate(number), known);
   }
 
-  Beat beat(SharedChanges known) {
-    return renew("beat", ledger.drain(), known);
+  Beat beat(ClusterChanges known) {
+    return renew("beat", permits.drain(), known);
   }
 
   /** A heartbeat that carries no news, and so starts nothing. */
-  Beat look(SharedChanges known) {
+  Beat look(ClusterChanges known) {
     return renew("beat", List.of(), known);
   }
 
@@ -67,15 +73,15 @@ final class RedisSession {
 
   /** Returns false if there is none. */
   boolean sendNews() {
-    List<String> news = ledger.drain();
-    if (!news.isEmpty()) {
-      call("work", news);
+    List<String> pendingUpdates = permits.drain();
+    if (!pendingUpdates.isEmpty()) {
+      call("work", pendingUpdates);
     }
-    return !news.isEmpty();
+    return !pendingUpdates.isEmpty();
   }
 
   /** Returns the new version, or 0 if Redis has another than that of {@code next}. */
-  long store(SharedChanges next) {
+  long store(ClusterChanges next) {
     return redis.store(next.version(), 0, next.text());
   }
 
@@ -86,7 +92,7 @@ final class RedisSession {
   /** Makes every later call throw the first such cause. Any thread may call this. */
   void fail(RuntimeException cause) {
     if (failure.compareAndSet(null, cause)) {
-      bell.ring();
+      flushSignal.signalNow();
     }
   }
 
@@ -98,12 +104,12 @@ final class RedisSession {
             if (!message.isEmpty()) {
               checkCurrent();
               String[] grant = message.split("/", 2);
-              ledger.answer(Long.parseLong(grant[0]), Long.parseLong(grant[1]), 0, 0);
+              permits.answer(Long.parseLong(grant[0]), Long.parseLong(grant[1]), 0, 0);
             }
           },
           () -> {
             beatWanted = true;
-            bell.ring();
+            flushSignal.signalNow();
           });
     } catch (RuntimeException e) {
       fail(e);
@@ -121,11 +127,11 @@ final class RedisSession {
     }
   }
 
-  private List<?> call(String mode, List<String> news, String... more) {
+  private List<?> call(String mode, List<String> pendingUpdates, String... more) {
     List<String> arguments = new ArrayList<>(identity);
     arguments.add(mode);
     Collections.addAll(arguments, more);
-    arguments.addAll(news);
+    arguments.addAll(pendingUpdates);
     checkCurrent();
     List<?> reply = redis.admit(arguments);
     checkCurrent();
@@ -134,17 +140,17 @@ final class RedisSession {
     }
     List<?> answers = (List<?>) reply.get(0);
     for (int i = 0; i < answers.size(); i += 3) {
-      int lacking = ((Long) answers.get(i + 1)).intValue();
-      ledger.answer(number, (Long) answers.get(i), lacking, (Long) answers.get(i + 2));
+      int blockedOn = ((Long) answers.get(i + 1)).intValue();
+      permits.answer(number, (Long) answers.get(i), blockedOn, (Long) answers.get(i + 2));
     }
     return reply;
   }
 
-  private Beat renew(String mode, List<String> news, SharedChanges known) {
+  private Beat renew(String mode, List<String> pendingUpdates, ClusterChanges known) {
     beatWanted = false;
     long sent = System.nanoTime();
-    String oldest = Long.toString(ledger.oldestWaiter());
-    List<?> reply = call(mode, news, Long.toString(known.version()), firstLease, oldest);
+    String oldest = Long.toString(permits.oldestWaiter());
+    List<?> reply = call(mode, pendingUpdates, Long.toString(known.version()), firstLease, oldest);
     renewed = sent;
     firstLease = Redis.text(reply.get(5));
     long version = Long.parseLong(Redis.text(reply.get(3)));
@@ -152,9 +158,9 @@ final class RedisSession {
       redis.store(version, known.version(), known.text());
     }
     return new Beat(
-        new Census(((Long) reply.get(1)).intValue(), counts((List<?>) reply.get(2))),
+        new ClusterSnapshot(((Long) reply.get(1)).intValue(), counts((List<?>) reply.get(2))),
         ((Long) reply.get(6)).intValue(),
-        version > known.version() ? new SharedChanges(version, Redis.text(reply.get(4))) : known);
+        version > known.version() ? new ClusterChanges(version, Redis.text(reply.get(4))) : known);
   }
 
   private static Map<String, Long> counts(List<?> fields) {

@@ -109,14 +109,14 @@ public final class ConfigSource {
     return equals(NONE);
   }
 
-  Content read() {
+  FileSnapshot read() {
     if (path != null) {
-      return Content.read(path);
+      return FileSnapshot.read(path);
     }
     if (resource != null) {
-      return Content.read(resource);
+      return FileSnapshot.read(resource);
     }
-    return hasFile() ? Content.failed(name, "is not a valid path") : Content.empty(name);
+    return hasFile() ? FileSnapshot.failed(name, "is not a valid path") : FileSnapshot.empty(name);
   }
 
   /** The application's own values. */
@@ -125,7 +125,7 @@ public final class ConfigSource {
   }
 
   /** What a reading of the file says, with the application's values over it. */
-  SettingsFile parse(Content content) throws ConfigException {
+  SettingsFile parse(FileSnapshot content) throws ConfigException {
     SettingsFile file = SettingsFile.parse(content);
     if (values.isEmpty()) {
       return file;

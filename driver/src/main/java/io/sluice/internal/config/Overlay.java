@@ -43,7 +43,7 @@ final class Overlay {
     this.dropped = new HashSet<>(dropped);
   }
 
-  static Overlay parse(Content content) throws ConfigException {
+  static Overlay parse(FileSnapshot content) throws ConfigException {
     if (content.isMissing() || content.isEmpty()) {
       return EMPTY;
     }
@@ -181,10 +181,11 @@ final class Overlay {
 
   /** The settings of a file under these changes, which messages call {@code name}. */
   Settings applyTo(SettingsFile file, String name) throws ConfigException {
-    Given given = new Given(file.problems());
+    RawSettings given = new RawSettings(file.problems());
     List<String> warnings = new ArrayList<>(file.warnings());
     for (String key : orphans) {
-      warnings.add(Given.line(name, key, "has no effect, because its queue no longer exists"));
+      warnings.add(
+          RawSettings.line(name, key, "has no effect, because its queue no longer exists"));
     }
     for (Map.Entry<String, String> entry : file.values().entrySet()) {
       String key = entry.getKey();
@@ -207,7 +208,7 @@ final class Overlay {
 
   /** Refuses unknown keys, which a removal would otherwise pass over in silence. */
   void checkRemovals(String name) throws ConfigException {
-    Given given = new Given(List.of());
+    RawSettings given = new RawSettings(List.of());
     for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
       if (edit.getValue() == null && Key.parse(edit.getKey()) == null) {
         given.add(name, edit.getKey(), "");

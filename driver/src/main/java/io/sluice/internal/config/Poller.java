@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  * a file in the middle of being written is passed over. The store's lock guards it.
  */
 final class Poller {
-  record Reading(Content file, Content overlay) {}
+  record Reading(FileSnapshot file, FileSnapshot overlay) {}
 
   /** Applies an edit, and says whether that changed anything. */
   interface Reload {
     boolean apply(Reading edit) throws ConfigException;
   }
 
-  private record Refused(Content file, List<String> problems) {}
+  private record Refused(FileSnapshot file, List<String> problems) {}
 
   private final ConfigSource source;
 
@@ -90,6 +90,6 @@ final class Poller {
     Path overlay = source.overlay();
     return new Reading(
         source.read(),
-        overlay == null ? Content.empty(SettingsStore.IN_MEMORY) : Content.read(overlay));
+        overlay == null ? FileSnapshot.empty(SettingsStore.IN_MEMORY) : FileSnapshot.read(overlay));
   }
 }

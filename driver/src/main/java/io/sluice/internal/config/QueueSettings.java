@@ -14,7 +14,7 @@ public record QueueSettings(
     double minCost,
     boolean costOvercommit,
     long memoryLimit,
-    Share share,
+    QueueWeight weight,
     long maxQueued,
     long queueTimeout,
     long statementTimeout,

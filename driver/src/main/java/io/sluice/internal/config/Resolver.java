@@ -28,12 +28,12 @@ final class Resolver {
   private static final BandLimits STANDARD_BAND = new BandLimits(20, 200);
   private static final BandLimits STANDARD_HIGH_BAND = new BandLimits(40, 400);
 
-  private final Given given;
+  private final RawSettings given;
   private final List<String> warnings;
   private final SortedMap<String, String> shown = new TreeMap<>();
   private final Map<Setting, Object> defaults = new EnumMap<>(Setting.class);
 
-  Resolver(Given given, List<String> earlierWarnings) {
+  Resolver(RawSettings given, List<String> earlierWarnings) {
     this.given = given;
     this.warnings = new ArrayList<>(earlierWarnings);
   }
@@ -124,7 +124,7 @@ final class Resolver {
         (double) get(Setting.QUEUE_MIN_COST, name),
         (boolean) get(Setting.QUEUE_COST_OVERCOMMIT, name),
         (long) get(Setting.QUEUE_MEMORY_LIMIT, name),
-        (Share) get(Setting.QUEUE_PRIORITY, name),
+        (QueueWeight) get(Setting.QUEUE_PRIORITY, name),
         (long) get(Setting.QUEUE_MAX_QUEUED, name),
         (long) get(Setting.QUEUE_TIMEOUT, name),
         (long) get(Setting.QUEUE_STATEMENT_TIMEOUT, name),

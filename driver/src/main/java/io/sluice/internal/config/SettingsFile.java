@@ -19,7 +19,7 @@ record SettingsFile(
     String name, Map<String, String> values, List<String> problems, List<String> warnings) {
   static final SettingsFile EMPTY = new SettingsFile("settings", Map.of(), List.of(), List.of());
 
-  static SettingsFile parse(Content content) throws ConfigException {
+  static SettingsFile parse(FileSnapshot content) throws ConfigException {
     String file = content.file();
     Map<String, String> values = new LinkedHashMap<>();
     List<String> problems = new ArrayList<>();
@@ -34,10 +34,10 @@ record SettingsFile(
       if (end > 0) {
         value = value.substring(1, end);
       } else if (known != null && !known.setting().type().isFreeText() && isQuoted(value)) {
-        problems.add(Given.line(file, key, "quotes must enclose the whole value"));
+        problems.add(RawSettings.line(file, key, "quotes must enclose the whole value"));
       } else if (comment >= 0 && known != null && known.setting().type().isFreeText()) {
         problems.add(
-            Given.line(
+            RawSettings.line(
                 file, key, "the # may be a comment or part of the text; put the text in quotes"));
       } else if (comment >= 0) {
         value = value.substring(0, comment).strip();
@@ -45,7 +45,8 @@ record SettingsFile(
       String earlier = values.put(key, value);
       if (known != null && earlier != null && !earlier.equals(value)) {
         problems.add(
-            Given.line(file, key, "is set twice, to different values (keys ignore letter case)"));
+            RawSettings.line(
+                file, key, "is set twice, to different values (keys ignore letter case)"));
       }
     }
     return new SettingsFile(file, values, problems, List.of());
@@ -54,7 +55,7 @@ record SettingsFile(
   /** The warning for the file's value of a known key, which something else overrides. */
   String overridden(String key, Key known, String by) {
     String value = known.setting().type().quote(requireNonNull(values.get(key)));
-    return Given.line(name, key, value + " has no effect, because it is overridden by " + by);
+    return RawSettings.line(name, key, value + " has no effect, because it is overridden by " + by);
   }
 
   /**

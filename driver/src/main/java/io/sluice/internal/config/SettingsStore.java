@@ -26,10 +26,10 @@ public final class SettingsStore {
 
   /** Where the JVMs of a cluster keep their changes, in place of the overlay. */
   public interface Cluster {
-    SharedChanges latest();
+    ClusterChanges latest();
 
     /** Returns the version of the changes that follow {@code base}, or throws. */
-    long store(SharedChanges base, String text);
+    long store(ClusterChanges base, String text);
   }
 
   static final String IN_MEMORY = "a change made by SQL";
@@ -46,7 +46,7 @@ public final class SettingsStore {
   private @Nullable Cluster cluster;
 
   /** The text of {@link #unsaved}, in a cluster. */
-  private SharedChanges shared = SharedChanges.NONE;
+  private ClusterChanges shared = ClusterChanges.NONE;
 
   private volatile Settings current;
 
@@ -82,11 +82,11 @@ public final class SettingsStore {
       return;
     }
     try {
-      SharedChanges latest = cluster.latest();
+      ClusterChanges latest = cluster.latest();
       if (latest.version() > shared.version()) {
         // Kept even if they are refused, so that a change from here does not undo them.
         shared = latest;
-        unsaved = Overlay.parse(Content.of(IN_MEMORY, latest.text()));
+        unsaved = Overlay.parse(FileSnapshot.of(IN_MEMORY, latest.text()));
         current = checked(saved.then(unsaved).fittedTo(file).applyTo(file, IN_MEMORY));
       }
     } finally {
@@ -123,7 +123,7 @@ public final class SettingsStore {
    *
    * @throws ConfigException if the result would be invalid; nothing has changed
    */
-  public Saved change(Map<String, ? extends @Nullable String> edits) throws ConfigException {
+  public ChangeResult change(Map<String, ? extends @Nullable String> edits) throws ConfigException {
     Map<String, @Nullable String> stored = new HashMap<>();
     edits.forEach(
         (key, value) -> {
@@ -143,7 +143,7 @@ public final class SettingsStore {
    *
    * @throws ConfigException if a role, a rule or {@code default_queue} names it
    */
-  public Saved dropQueue(String name) throws ConfigException {
+  public ChangeResult dropQueue(String name) throws ConfigException {
     return apply(new Overlay(Map.of(), Set.of(Text.lower(name))));
   }
 
@@ -173,7 +173,7 @@ public final class SettingsStore {
     return true;
   }
 
-  private Saved apply(Overlay change) throws ConfigException {
+  private ChangeResult apply(Overlay change) throws ConfigException {
     lock.lock();
     try {
       if (cluster != null) {
@@ -187,7 +187,7 @@ public final class SettingsStore {
       }
       try (OverlayWriter writer = OverlayWriter.open(overlayPath)) {
         // Read under the lock, to keep what other processes have written since the last poll.
-        Overlay written = Overlay.parse(Content.read(overlayPath));
+        Overlay written = Overlay.parse(FileSnapshot.read(overlayPath));
         Overlay next = written.then(unsaved).fittedTo(file).then(change).trimmedTo(file);
         Settings settings = checked(next.applyTo(file, overlayPath.toString()));
         byte[] bytes = next.bytes();
@@ -197,7 +197,7 @@ public final class SettingsStore {
         unsaved = Overlay.EMPTY;
         current = settings;
         poller.judgeAgain();
-        return new Saved(settings, null);
+        return new ChangeResult(settings, null);
       } catch (IOException e) {
         return hold(change, overlayPath + " cannot be written (" + e + ")");
       }
@@ -206,21 +206,21 @@ public final class SettingsStore {
     }
   }
 
-  private Saved share(Overlay change, Cluster with) throws ConfigException {
+  private ChangeResult share(Overlay change, Cluster with) throws ConfigException {
     Settings settings = withUnsaved(change);
     Overlay next = unsaved.then(change);
     byte[] bytes = next.bytes();
     checkSize("the cluster's overlay", bytes);
     String text = new String(bytes, StandardCharsets.UTF_8);
-    shared = new SharedChanges(with.store(shared, text), text);
+    shared = new ClusterChanges(with.store(shared, text), text);
     unsaved = next;
     current = settings;
-    return new Saved(settings, null);
+    return new ChangeResult(settings, null);
   }
 
   private static void checkSize(String overlay, byte[] bytes) throws ConfigException {
-    if (bytes.length > Content.MOST_BYTES) {
-      throw new ConfigException(overlay, "with this change it " + Content.TOO_LARGE);
+    if (bytes.length > FileSnapshot.MOST_BYTES) {
+      throw new ConfigException(overlay, "with this change it " + FileSnapshot.TOO_LARGE);
     }
   }
 
@@ -236,9 +236,10 @@ public final class SettingsStore {
     return settings;
   }
 
-  private Saved hold(Overlay change, String reason) throws ConfigException {
+  private ChangeResult hold(Overlay change, String reason) throws ConfigException {
     current = withUnsaved(change);
     unsaved = unsaved.then(change);
-    return new Saved(current, "The change holds only until this JVM exits, because " + reason);
+    return new ChangeResult(
+        current, "The change holds only until this JVM exits, because " + reason);
   }
 }

@@ -70,7 +70,7 @@ public enum Type {
     return switch (this) {
       case SWITCH -> isOn(word);
       case MODE -> constant(word, Mode.values());
-      case SHARE -> constant(word, Share.values());
+      case SHARE -> constant(word, QueueWeight.values());
       case KIND -> constant(word, Kind.values());
       case RELEASE -> constant(word, PoolRelease.values());
       case DIALECT -> constant(word, DialectName.values());

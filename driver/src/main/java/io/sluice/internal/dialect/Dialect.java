@@ -70,23 +70,26 @@ public interface Dialect {
    *
    * @throws SQLException only if the caller's connection broke or its transaction was lost
    */
-  default OptionalDouble estimate(Question question) throws SQLException {
+  default OptionalDouble estimate(ExplainRequest question) throws SQLException {
     return OptionalDouble.empty();
   }
 
-  /** Sets up a new connection that will serve as {@link Question#side} and nothing else. */
+  /** Sets up a new connection that will serve as {@link ExplainRequest#side} and nothing else. */
   default void dedicate(Connection side) throws SQLException {}
 
   /**
    * Gives the database a memory budget and a degree of parallelism for the next statement on {@code
    * real}. Either may be {@code Values.UNSET}.
    */
-  default Handover handOver(Connection real, long memoryBytes, int parallelism)
+  default SessionOverrides applyOverrides(Connection real, long memoryBytes, int parallelism)
       throws SQLException {
-    return Handover.NONE;
+    return SessionOverrides.NONE;
   }
 
-  /** Whether some connection still has a part of a {@link Handover} that could not be undone. */
+  /**
+   * Whether some connection still has a part of a {@link SessionOverrides} that could not be
+   * undone.
+   */
   default boolean hasPendingUndo() {
     return false;
   }
@@ -97,7 +100,7 @@ public interface Dialect {
   /**
    * Whether anyone waits for a lock that {@code real} holds. Its session is left as it was.
    *
-   * @param inTransaction as in {@link Question#inTransaction}
+   * @param inTransaction as in {@link ExplainRequest#inTransaction}
    * @throws SQLException only if the connection is now closed
    */
   default Blocking blocksAnyone(Connection real, boolean inTransaction) throws SQLException {

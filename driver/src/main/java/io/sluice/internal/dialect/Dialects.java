@@ -40,8 +40,8 @@ public final class Dialects {
   public static Dialect named(DialectName name) {
     return switch (name) {
       case POSTGRESQL -> new PostgresDialect();
-      case MARIADB -> new MySqlFamilyDialect(new MariaDbAsker());
-      case MYSQL -> new MySqlFamilyDialect(new MySqlAsker());
+      case MARIADB -> new MySqlFamilyDialect(new MariaDbExplainer());
+      case MYSQL -> new MySqlFamilyDialect(new MySqlExplainer());
       case H2 -> new H2Dialect();
       case POSTGRESQL_COMPATIBLE -> new CompatibleDialect(named(DialectName.POSTGRESQL));
       case MYSQL_COMPATIBLE -> new CompatibleDialect(named(DialectName.MYSQL));

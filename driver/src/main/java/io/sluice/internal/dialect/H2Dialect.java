@@ -13,8 +13,8 @@ import java.util.OptionalDouble;
  */
 final class H2Dialect implements Dialect {
   /** Planning folds a deterministic function, and calls a table function for its columns. */
-  private static final Script RUN_BY_EXPLAIN =
-      Script.of(
+  private static final InternalQuery RUN_BY_EXPLAIN =
+      InternalQuery.of(
           "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES"
               + " WHERE IS_DETERMINISTIC = 'YES' OR DATA_TYPE = 'ROW'");
 
@@ -53,7 +53,7 @@ final class H2Dialect implements Dialect {
   }
 
   @Override
-  public OptionalDouble estimate(Question question) throws SQLException {
+  public OptionalDouble estimate(ExplainRequest question) throws SQLException {
     Connection own = question.own();
     // Above READ COMMITTED, any statement may fix the snapshot of the tables that it names.
     if (question.isOwnFree()
@@ -62,10 +62,10 @@ final class H2Dialect implements Dialect {
       return ask(question, DriverCall.unpooled(own));
     }
     String schema = own.getSchema();
-    return Side.ask(question, side -> askAside(question, side, schema));
+    return SideConnection.ask(question, side -> askAside(question, side, schema));
   }
 
-  private static OptionalDouble askAside(Question question, Connection side, String schema)
+  private static OptionalDouble askAside(ExplainRequest question, Connection side, String schema)
       throws SQLException {
     String before = side.getSchema();
     // Setting a schema, even the same one, empties the connection's cache of parsed statements.
@@ -87,7 +87,7 @@ final class H2Dialect implements Dialect {
     return cost;
   }
 
-  private static boolean runsUsersFunction(Question question, Connection connection)
+  private static boolean runsUsersFunction(ExplainRequest question, Connection connection)
       throws SQLException {
     Shape shape = Shape.of(question.sql(), Lexicon.H2);
     if (!shape.sessionUse().leavesState()) {
@@ -98,12 +98,14 @@ final class H2Dialect implements Dialect {
         && RUN_BY_EXPLAIN.run(connection).stream().anyMatch(names::includeCallOf);
   }
 
-  private static OptionalDouble ask(Question question, Connection connection) throws SQLException {
+  private static OptionalDouble ask(ExplainRequest question, Connection connection)
+      throws SQLException {
     try {
       if (runsUsersFunction(question, connection)) {
         return OptionalDouble.empty();
       }
-      return H2Plan.cost(Script.explain("EXPLAIN", question).run(connection).get(0), connection);
+      return H2Plan.cost(
+          InternalQuery.explain("EXPLAIN", question).run(connection).get(0), connection);
     } catch (SQLException | RuntimeException e) {
       if (connection.isClosed()) {
         throw e;

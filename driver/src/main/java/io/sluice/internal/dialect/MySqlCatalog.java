@@ -12,8 +12,8 @@ import java.util.List;
  * enforce a declaration such as {@code READS SQL DATA}.
  */
 final class MySqlCatalog {
-  private static final Script FUNCTIONS =
-      Script.of(
+  private static final InternalQuery FUNCTIONS =
+      InternalQuery.of(
           "SELECT routine_name FROM information_schema.routines"
               + " WHERE routine_type <> 'PROCEDURE' AND routine_schema <> 'sys' LIMIT 1000000");
 
@@ -35,7 +35,7 @@ final class MySqlCatalog {
       return false;
     }
     List<String> functions =
-        FUNCTIONS.run(connection, query -> query.setQueryTimeout(1), Script::firstColumn);
+        FUNCTIONS.run(connection, query -> query.setQueryTimeout(1), InternalQuery::firstColumn);
     return functions.stream().anyMatch(text.names()::includeCallOf)
         || (!readOnly && !functions.isEmpty() && namesView(connection, text));
   }

@@ -26,9 +26,9 @@ final class MySqlFamilyDialect implements Dialect {
       new DriverCall("com.mysql.cj.protocol.Resultset", "getRows()", "isDynamic()");
   private final DriverCall mySqlExecuting =
       new DriverCall("com.mysql.cj.Query", "getStatementExecuting()");
-  private final MySqlFamilyAsker asker;
+  private final MySqlFamilyExplainer asker;
 
-  MySqlFamilyDialect(MySqlFamilyAsker asker) {
+  MySqlFamilyDialect(MySqlFamilyExplainer asker) {
     this.asker = asker;
   }
 
@@ -81,9 +81,9 @@ final class MySqlFamilyDialect implements Dialect {
   }
 
   private static String account(Connection real) throws SQLException {
-    String account = Script.of("SELECT CURRENT_USER() LIMIT 1").run(real).get(0);
+    String account = InternalQuery.of("SELECT CURRENT_USER() LIMIT 1").run(real).get(0);
     // A query leaves ROW_COUNT() at -1, where a new connection has 0.
-    OptionalCall.orElse(real, () -> Script.of("DO 0").run(real), List.of());
+    OptionalCall.orElse(real, () -> InternalQuery.of("DO 0").run(real), List.of());
     return account;
   }
 
@@ -99,11 +99,11 @@ final class MySqlFamilyDialect implements Dialect {
 
   @Override
   public void dedicate(Connection side) throws SQLException {
-    MySqlFamilyAsker.dedicate(side);
+    MySqlFamilyExplainer.dedicate(side);
   }
 
   @Override
-  public OptionalDouble estimate(Question question) throws SQLException {
+  public OptionalDouble estimate(ExplainRequest question) throws SQLException {
     return asker.estimate(question);
   }
 }

@@ -13,8 +13,8 @@ final class MySqlPlan {
   private MySqlPlan() {}
 
   /** A table is read once per row of those before it, and so is a dependent subquery. */
-  static double rowsExamined(Connection connection, Script explain, Script.Setup setup)
-      throws SQLException {
+  static double rowsExamined(
+      Connection connection, InternalQuery explain, InternalQuery.Setup setup) throws SQLException {
     List<Step> plan = explain.run(connection, setup, MySqlPlan::step);
     double total = 0;
     double outerRows = 1;

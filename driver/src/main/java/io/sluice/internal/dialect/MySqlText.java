@@ -24,19 +24,20 @@ final class MySqlText {
           Pattern.CASE_INSENSITIVE);
 
   /** What to explain. */
-  final Script statement;
+  final InternalQuery statement;
 
   private final Shape shape;
   private final String text;
   private @Nullable Names names;
 
-  MySqlText(Question question) {
+  MySqlText(ExplainRequest question) {
     String sql = question.sql();
     Shape written = Shape.of(sql, Lexicon.MYSQL);
     boolean locks = written.kind() == Kind.SELECT && written.has(Trait.WRITES);
     // EXPLAIN reads a row that a unique key names, and would wait for its lock. The plan is the
     // same.
-    statement = new Script(locks ? LOCKING_CLAUSE.matcher(sql).replaceFirst("") : sql, question);
+    statement =
+        new InternalQuery(locks ? LOCKING_CLAUSE.matcher(sql).replaceFirst("") : sql, question);
     shape = locks ? Shape.of(statement.sql(), Lexicon.MYSQL) : written;
     text = shape.text().toLowerCase(Locale.ROOT);
   }

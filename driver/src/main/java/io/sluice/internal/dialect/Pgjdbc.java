@@ -82,7 +82,7 @@ final class Pgjdbc {
    * Runs a script in one round trip, with no savepoint or named statement of the driver's, and with
    * no {@code maxResultBuffer}: the driver closes its connection on a plan that is larger.
    */
-  List<String> run(Connection connection, Script script) throws SQLException {
+  List<String> run(Connection connection, InternalQuery script) throws SQLException {
     Enum<?> autosave =
         getAutosave.on(connection) instanceof Enum<?> mode && !mode.name().equals("NEVER")
             ? mode
@@ -98,7 +98,7 @@ final class Pgjdbc {
       return script.run(
           DriverCall.unpooled(connection),
           statement -> prepareThreshold.on(statement, 0),
-          Script::firstColumn);
+          InternalQuery::firstColumn);
     } finally {
       if (bufferLimit != NO_LIMIT) {
         setBufferLimit.on(connection, String.valueOf(bufferLimit));
@@ -110,6 +110,6 @@ final class Pgjdbc {
   }
 
   List<String> run(Connection connection, String sql) throws SQLException {
-    return run(connection, Script.of(sql));
+    return run(connection, InternalQuery.of(sql));
   }
 }

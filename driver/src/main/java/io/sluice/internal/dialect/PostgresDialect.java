@@ -113,14 +113,14 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public OptionalDouble estimate(Question question) throws SQLException {
-    Script explain = Script.explain("EXPLAIN (FORMAT JSON)", question);
+  public OptionalDouble estimate(ExplainRequest question) throws SQLException {
+    InternalQuery explain = InternalQuery.explain("EXPLAIN (FORMAT JSON)", question);
     Connection own = question.own();
     boolean open = question.isOwnFree() && driver.state(own) == State.OPEN;
     if (!question.isOwnFree() || (open && savepoints != Savepoints.WORK)) {
       return question.mayHaveOwnSettings()
           ? OptionalDouble.empty()
-          : Side.ask(question, side -> cost(ask(side, GUARD, explain)));
+          : SideConnection.ask(question, side -> cost(ask(side, GUARD, explain)));
     }
     if (open && !question.inTransaction()) {
       // Above READ COMMITTED, any query would fix this transaction's snapshot. SHOW does not.
@@ -129,7 +129,7 @@ final class PostgresDialect implements Dialect {
         String imitate =
             ";SELECT pg_catalog.set_config('search_path', %s, true), pg_catalog.set_config('role', %s, true)"
                 .formatted(literal(shown.get(1)), literal(shown.get(2)));
-        return Side.ask(question, side -> cost(ask(side, GUARD + imitate, explain)));
+        return SideConnection.ask(question, side -> cost(ask(side, GUARD + imitate, explain)));
       }
     }
     return cost(ask(own, GUARD, explain));
@@ -146,10 +146,11 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public Handover handOver(Connection real, long memoryBytes, int parallelism) throws SQLException {
+  public SessionOverrides applyOverrides(Connection real, long memoryBytes, int parallelism)
+      throws SQLException {
     return savepoints == Savepoints.FAIL
-        ? Handover.NONE
-        : PostgresHandover.begin(driver, stalePlans, real, memoryBytes, parallelism);
+        ? SessionOverrides.NONE
+        : PostgresOverrides.begin(driver, stalePlans, real, memoryBytes, parallelism);
   }
 
   @Override
@@ -167,7 +168,7 @@ final class PostgresDialect implements Dialect {
     if (driver.state(real) == State.OPEN && !inTransaction) {
       return Blocking.UNKNOWN;
     }
-    List<String> answer = ask(real, GUARD, Script.of(BLOCKS_ANYONE));
+    List<String> answer = ask(real, GUARD, InternalQuery.of(BLOCKS_ANYONE));
     return answer.isEmpty()
         ? Blocking.UNKNOWN
         : answer.contains("true") ? Blocking.YES : Blocking.NO;
@@ -178,7 +179,8 @@ final class PostgresDialect implements Dialect {
    *
    * @throws SQLException only if the connection is now closed
    */
-  private List<String> ask(Connection connection, String guard, Script query) throws SQLException {
+  private List<String> ask(Connection connection, String guard, InternalQuery query)
+      throws SQLException {
     State before = driver.state(connection);
     boolean nested = before == State.OPEN;
     if (nested ? savepoints != Savepoints.WORK : before != State.IDLE) {

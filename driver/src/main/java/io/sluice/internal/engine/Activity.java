@@ -22,22 +22,22 @@ public record Activity(
     Shape shape) {
 
   public static Activity of(Execution execution) {
-    Limit lacking = execution.waitingFor();
+    Limit blockedOn = execution.waitingFor();
     Execution.Phase phase = execution.phase();
     Wait wait = execution.wait;
-    Placement placed = execution.placement;
+    AdmissionPlan placed = execution.plan;
     Route route = placed == null ? null : placed.route();
     if (route == null && wait != null) {
-      route = execution.route(execution.session.tariff()); // It waits to ask its cost.
+      route = execution.route(execution.session.calculator()); // It waits to ask its cost.
     }
     long since = wait == null ? execution.startedAt : wait.since;
     return new Activity(
         phase,
         route,
-        phase == Execution.Phase.ADMITTING ? lacking : null,
+        phase == Execution.Phase.ADMITTING ? blockedOn : null,
         since != 0 ? System.nanoTime() - since : route == null ? -1 : 0,
         execution.workload,
         execution.thread,
-        execution.sql.shape().shape());
+        execution.sql.stats().shape());
   }
 }

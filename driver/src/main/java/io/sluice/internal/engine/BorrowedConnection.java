@@ -1,7 +1,7 @@
 package io.sluice.internal.engine;
 
+import io.sluice.internal.admission.LocalPermit;
 import io.sluice.internal.admission.Scheduler;
-import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.pool.PoolAdapter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class BorrowedConnection implements SpareConnection {
   private final Connection connection;
   private final Scheduler scheduler;
-  private final @Nullable Ticket place;
+  private final @Nullable LocalPermit place;
 
   /** The session of a Sluice below this one, which passes statements through until the return. */
   private @Nullable Session inner;
@@ -19,7 +19,7 @@ final class BorrowedConnection implements SpareConnection {
   private @Nullable Connection physical;
   private volatile boolean lost;
 
-  BorrowedConnection(Connection connection, Scheduler scheduler, @Nullable Ticket place) {
+  BorrowedConnection(Connection connection, Scheduler scheduler, @Nullable LocalPermit place) {
     this.connection = connection;
     this.scheduler = scheduler;
     this.place = place;

@@ -2,7 +2,7 @@ package io.sluice.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.admission.LocalPermit;
 import io.sluice.internal.pool.PoolAdapter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -66,7 +66,7 @@ public final class ConnectionHolder {
    * @param place null to wait for one; else it is released on a failure
    * @param waited the nanoseconds of the pool's timeout that are used up
    */
-  Connection attach(@Nullable Ticket place, long waited) throws SQLException {
+  Connection attach(@Nullable LocalPermit place, long waited) throws SQLException {
     State state = detached;
     if (state != null) {
       attach(pool().borrowAgain(place, waited), state);

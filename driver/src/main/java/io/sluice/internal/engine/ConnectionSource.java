@@ -1,8 +1,8 @@
 package io.sluice.internal.engine;
 
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.routing.DemandCalculator;
 import io.sluice.internal.routing.Router;
-import io.sluice.internal.routing.Tariff;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -21,14 +21,14 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
   final Engine engine;
   final @Nullable Limit poolLimit;
   final Collection<Session> sessions;
-  final Crowd crowd;
+  final ConnectionHoldingWaiters crowd;
   final SessionChanges changes = new SessionChanges();
 
   /** Whether the engine ticks this source. Written under the engine's lock. */
   volatile boolean active;
 
   private final ReentrantLock maintaining = new ReentrantLock();
-  private Tariff tariff;
+  private DemandCalculator calculator;
   private volatile boolean used;
   private long lastUsed = System.nanoTime();
 
@@ -37,8 +37,8 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
     this.engine = database.engine;
     this.poolLimit = poolLimit;
     this.sessions = sessions;
-    this.crowd = new Crowd(sessions);
-    this.tariff = new Tariff(engine.router(), database.workers, poolLimit);
+    this.crowd = new ConnectionHoldingWaiters(sessions);
+    this.calculator = new DemandCalculator(engine.router(), database.workers, poolLimit);
   }
 
   /** A further connection to the database, or null if one would have to be waited for. */
@@ -60,7 +60,7 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
   }
 
   /** Called when waiters may have come to hold too many of the pool's connections. */
-  abstract void relieveCrowd();
+  abstract void limitHeldConnections();
 
   /** Whether to stay active with no connection open. */
   abstract boolean staysActive();
@@ -82,12 +82,12 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
   /** Called once the engine no longer ticks this source. */
   void retired() {}
 
-  final Tariff tariff() {
+  final DemandCalculator calculator() {
     Router router = engine.router();
-    Tariff known = tariff;
+    DemandCalculator known = calculator;
     if (known.router() != router) {
-      known = new Tariff(router, database.workers, poolLimit);
-      tariff = known;
+      known = new DemandCalculator(router, database.workers, poolLimit);
+      calculator = known;
     }
     return known;
   }
@@ -100,8 +100,8 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
     if (!active) {
       engine.activate(this);
     }
-    if (engine.sharing != null) {
-      engine.sharing.awaitFirstContact();
+    if (engine.cluster != null) {
+      engine.cluster.awaitFirstContact();
     }
   }
 
@@ -119,7 +119,7 @@ abstract sealed class ConnectionSource permits UrlSource, PooledSource {
    * @return whether it is in use, or has been since the last call
    */
   final boolean maintain(long now) {
-    if (!Timer.tryLock(maintaining)) {
+    if (!Housekeeper.tryLock(maintaining)) {
       return true;
     }
     try {

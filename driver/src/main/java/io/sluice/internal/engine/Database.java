@@ -9,7 +9,7 @@ import io.sluice.internal.config.Settings;
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.dialect.Dialects;
 import io.sluice.internal.dialect.OptionalCall;
-import io.sluice.internal.routing.Profile;
+import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.routing.WorkerLimits;
 import io.sluice.internal.sql.SqlCache;
 import java.nio.charset.StandardCharsets;
@@ -29,7 +29,7 @@ public final class Database {
   final Engine engine;
   final Dialect dialect;
   final WorkerLimits workers;
-  final SqlCache<Profile> shapes;
+  final SqlCache<ShapeStats> shapes;
 
   /** Connections made with the same URL and user are taken for one pool's. */
   final Map<String, UrlSource> urlSources = new ConcurrentHashMap<>();
@@ -57,13 +57,14 @@ public final class Database {
     this.engine = engine;
     this.dialect = dialect;
     this.workers = new WorkerLimits(engine.scheduler);
-    this.shapes = new SqlCache<>(dialect.lexicon(), shape -> new Profile(shape, dialect.lexicon()));
+    this.shapes =
+        new SqlCache<>(dialect.lexicon(), shape -> new ShapeStats(shape, dialect.lexicon()));
   }
 
   /** Takes new settings. An idle shape's memo would keep the old ones in memory. */
   void apply(Settings settings) {
     workers.apply(settings);
-    for (Profile shape : shapes.values()) {
+    for (ShapeStats shape : shapes.values()) {
       shape.memo(null);
     }
   }

@@ -1,10 +1,10 @@
 package io.sluice.internal.engine;
 
+import io.sluice.internal.admission.BypassPolicy;
 import io.sluice.internal.admission.Limit;
-import io.sluice.internal.admission.Standing;
-import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.admission.LocalPermit;
 import io.sluice.internal.dialect.Blocking;
-import io.sluice.internal.routing.History;
+import io.sluice.internal.routing.RecentLatencies;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
 import java.sql.SQLException;
@@ -93,9 +93,9 @@ final class DeadlockAvoidance {
         routineCallers.add(session);
       }
       for (Execution other : session.executions()) {
-        Ticket ticket = other.phase() == Execution.Phase.ADMITTING ? null : other.ticket;
-        if (ticket != null) {
-          slots.addAll(ticket.limits());
+        LocalPermit permit = other.phase() == Execution.Phase.ADMITTING ? null : other.permit;
+        if (permit != null) {
+          slots.addAll(permit.limits());
         }
       }
     }
@@ -114,12 +114,12 @@ final class DeadlockAvoidance {
   }
 
   /** How the statement stands in the queue now. */
-  Standing standing() {
-    if (lastAnswer == Blocking.YES || (wroteOrLocked && history().isShort())) {
-      return Standing.PASSING;
+  BypassPolicy bypass() {
+    if (lastAnswer == Blocking.YES || (wroteOrLocked && latencies().isShort())) {
+      return BypassPolicy.PASSING;
     }
-    return new Standing(
-        slots.isEmpty() ? Standing.ORDINARY.passes() : slots::contains,
+    return new BypassPolicy(
+        slots.isEmpty() ? BypassPolicy.ORDINARY.passes() : slots::contains,
         wroteOrLocked,
         mayPassStall);
   }
@@ -127,18 +127,19 @@ final class DeadlockAvoidance {
   /**
    * Asks the database and passes a stalled limit, each if it is due.
    *
-   * @param amend gives the claim the new {@link #standing}
+   * @param amend gives the claim the new {@link #bypass}
    * @return when there is next something to do
    * @throws SQLException if the statement's own connection broke during a question
    */
-  long attend(Claim claim, Runnable amend, long waited, long deadlockTimeout, long queueTimeout)
+  long checkDeadlines(
+      Acquisition acquisition, Runnable amend, long waited, long deadlockTimeout, long queueTimeout)
       throws SQLException {
     boolean changed = false;
     if (waited >= nextQuestion(deadlockTimeout)) {
       lastAsked = waited;
-      Limit lacking = claim.lacking();
+      Limit blockedOn = acquisition.blockedOn();
       // No answer would let the statement pass the pool's size.
-      if (lacking == null || lacking.reach() != Limit.Reach.PHYSICAL) {
+      if (blockedOn == null || blockedOn.reach() != Limit.Reach.PHYSICAL) {
         lastAnswer = askDatabase();
         changed = lastAnswer == Blocking.YES || wroteOrLocked; // Its shape may be short by now.
       }
@@ -152,7 +153,8 @@ final class DeadlockAvoidance {
       amend.run();
     }
     // A stall shorter than T is this statement's alone, and must let no other waiter pass.
-    long due = mayPassStall ? waited + claim.rescue(stall, stall < deadlockTimeout) : stall;
+    long due =
+        mayPassStall ? waited + acquisition.bypassStalled(stall, stall < deadlockTimeout) : stall;
     return Math.min(due, nextQuestion(deadlockTimeout));
   }
 
@@ -172,16 +174,17 @@ final class DeadlockAvoidance {
 
   /** Waits for locks make short shapes look slow, and at start-up every shape is new. */
   private boolean isProbablyShort() {
-    return wroteOrLocked && (history().hasRun() ? history().canBeShort() : locksRows(execution));
+    return wroteOrLocked
+        && (latencies().hasRun() ? latencies().canBeShort() : locksRows(execution));
   }
 
   private boolean unlocks() {
-    Shape shape = execution.sql.shape().shape();
+    Shape shape = execution.sql.stats().shape();
     return shape.has(Trait.SESSION_UNLOCK) || shape.has(Trait.SESSION_UNLOCK_ALL);
   }
 
-  private History history() {
-    return execution.sql.shape().history(execution.batch);
+  private RecentLatencies latencies() {
+    return execution.sql.stats().latencies(execution.batch);
   }
 
   private long nextQuestion(long deadlockTimeout) {
@@ -239,11 +242,11 @@ final class DeadlockAvoidance {
    */
   static boolean waitedForHolder(Execution execution, long took) {
     long sinceBypass = execution.startedAt + took - execution.session.database().lastBypass;
-    return sinceBypass < History.SHORT_NANOS && locksRows(execution);
+    return sinceBypass < RecentLatencies.SHORT_NANOS && locksRows(execution);
   }
 
   private static boolean locksRows(Execution execution) {
-    Shape shape = execution.sql.shape().shape();
+    Shape shape = execution.sql.stats().shape();
     return shape.has(Trait.WRITES) && !shape.has(Trait.ETL);
   }
 }

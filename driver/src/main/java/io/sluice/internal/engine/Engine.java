@@ -3,15 +3,15 @@ package io.sluice.internal.engine;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.QueueSettings;
-import io.sluice.internal.config.Saved;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsStore;
 import io.sluice.internal.routing.Autopilot;
-import io.sluice.internal.routing.Destination;
+import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.sql.Lexicon;
 import java.sql.Connection;
@@ -38,7 +38,7 @@ public final class Engine {
   final Set<ConnectionSource> connectionSources = ConcurrentHashMap.newKeySet();
 
   /** Null outside a cluster. */
-  final @Nullable Sharing sharing;
+  final @Nullable ClusterCoordinator cluster;
 
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -59,10 +59,10 @@ public final class Engine {
     this.router = new Router(store.current(), null);
     this.monitor = new Monitor(this, source.toString());
     this.reloader = new SettingsReloader(source, store, monitor, this::enforce);
-    ClusterSettings cluster = store.current().cluster();
-    this.sharing = cluster == null ? null : new Sharing(this, cluster, source);
-    if (sharing != null) {
-      store.shareWith(sharing);
+    ClusterSettings redis = store.current().cluster();
+    this.cluster = redis == null ? null : new ClusterCoordinator(this, redis, source);
+    if (cluster != null) {
+      store.shareWith(cluster);
     }
     enforce(store.current());
   }
@@ -71,8 +71,8 @@ public final class Engine {
     return router;
   }
 
-  public @Nullable Sharing sharing() {
-    return sharing;
+  public @Nullable ClusterCoordinator cluster() {
+    return cluster;
   }
 
   public Monitor monitor() {
@@ -80,10 +80,10 @@ public final class Engine {
   }
 
   /** Makes a change, which is in force on return. If it throws, nothing has changed. */
-  public Saved change(SettingsReloader.Change change) throws ConfigException, SQLException {
-    Saved saved =
+  public ChangeResult change(SettingsReloader.Change change) throws ConfigException, SQLException {
+    ChangeResult saved =
         reloader.change(
-            sharing == null ? change : store -> sharing.change(change, store), isActive());
+            cluster == null ? change : store -> cluster.change(change, store), isActive());
     if (saved.warning() != null) {
       Engines.keepForGood(this);
     }
@@ -151,7 +151,7 @@ public final class Engine {
   /** Every limit but the tenants'. */
   public List<Limit> limits() {
     List<Limit> all = new ArrayList<>();
-    for (Destination queue : router.queues()) {
+    for (ResourceQueue queue : router.queues()) {
       all.addAll(queue.limits().all());
     }
     for (Database database : databases.values()) {
@@ -178,10 +178,10 @@ public final class Engine {
     lock.lock();
     try {
       if (!isActive()) {
-        if (sharing != null) {
-          sharing.join();
+        if (cluster != null) {
+          cluster.join();
         }
-        Timer.watch(this);
+        Housekeeper.watch(this);
       }
       connectionSources.add(connections);
       connections.resize();
@@ -200,9 +200,9 @@ public final class Engine {
       }
       Engines.keep(connections.database);
       if (!isActive()) {
-        Timer.forget(this);
-        if (sharing != null) {
-          sharing.member().leave();
+        Housekeeper.forget(this);
+        if (cluster != null) {
+          cluster.member().leave();
         }
       }
     } finally {
@@ -254,8 +254,8 @@ public final class Engine {
   }
 
   private void followClusterCounts() {
-    if (sharing != null && isActive()) {
-      sharing.tick(databases.values());
+    if (cluster != null && isActive()) {
+      cluster.tick(databases.values());
     }
   }
 
@@ -282,7 +282,7 @@ public final class Engine {
     for (Execution execution : executions()) {
       execution.wake();
     }
-    Timer.wake();
+    Housekeeper.wake();
   }
 
   private static long shortestTimedRun(Settings settings) {

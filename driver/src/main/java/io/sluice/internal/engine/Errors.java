@@ -4,8 +4,8 @@ import io.sluice.api.Refusal;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.pool.HikariVersion;
-import io.sluice.internal.routing.Destination;
 import io.sluice.internal.routing.QueueLimits;
+import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.sql.Values;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -62,15 +62,15 @@ public final class Errors {
   /** For a waiter that lacked a limit, and perhaps found no room to wait in. */
   static SQLException leftQueue(
       Reason reason,
-      Destination queue,
+      ResourceQueue queue,
       String why,
-      @Nullable Limit lacking,
+      @Nullable Limit blockedOn,
       @Nullable Limit room,
       long waited) {
     QueueLimits limits = queue.limits();
     StringBuilder text = new StringBuilder(why).append("; waited ").append(millis(waited));
-    if (lacking != null) {
-      text.append(" for ").append(counts(lacking, limits, "in use"));
+    if (blockedOn != null) {
+      text.append(" for ").append(counts(blockedOn, limits, "in use"));
     }
     if (room != null) {
       text.append(", with no room in ").append(counts(room, limits, "waiting"));
@@ -86,7 +86,11 @@ public final class Errors {
     String why =
         "the pool's timeout ran out; waited %s for %s (%d of %d in use), one of %d waiting"
             .formatted(
-                millis(waited), pool.name(), pool.used(), pool.capacity(), Math.max(1, pending));
+                millis(waited),
+                pool.name(),
+                pool.used(),
+                pool.configuredCapacity(),
+                Math.max(1, pending));
     Facts facts = new Facts(Reason.QUEUE_TIMEOUT, queue, false);
     String state = cause instanceof SQLException known ? known.getSQLState() : QUERY_CANCELED;
     return new NoConnection(facts.message(why), state, cause, facts);
@@ -97,7 +101,7 @@ public final class Errors {
         .formatted(
             limit.name(),
             amount(limit.used(), limit, queue),
-            amount(limit.capacity(), limit, queue),
+            amount(limit.configuredCapacity(), limit, queue),
             state);
   }
 

@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
-import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.admission.LocalPermit;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.Settings;
-import io.sluice.internal.dialect.Handover;
-import io.sluice.internal.routing.History;
-import io.sluice.internal.routing.Needs;
-import io.sluice.internal.routing.Profile;
+import io.sluice.internal.dialect.SessionOverrides;
+import io.sluice.internal.routing.DemandCalculator;
+import io.sluice.internal.routing.RecentLatencies;
+import io.sluice.internal.routing.ResourceEstimate;
 import io.sluice.internal.routing.Route;
-import io.sluice.internal.routing.Tariff;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.routing.ShapeStats;
+import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Trait;
 import io.sluice.internal.sql.Values;
 import java.sql.ResultSet;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Its thread calls {@link #admit}, {@link #start}, the driver, and {@link #succeeded}; if any of
  * them throws, it calls {@link #failed}. Other threads and the timer only read {@link #phase},
- * whose writes publish the other fields, and act through the {@link Watch}.
+ * whose writes publish the other fields, and act through the {@link CancelRequest}.
  */
 public final class Execution {
   /** How far a statement has come. */
@@ -42,7 +42,7 @@ public final class Execution {
   private static final int TIMED_ONE_IN = 16;
 
   final Session session;
-  final Read<Profile> sql;
+  final ParsedSql<ShapeStats> sql;
   final boolean batch;
   final Workload workload = Workload.current();
   final Thread thread = Thread.currentThread();
@@ -54,20 +54,20 @@ public final class Execution {
    * Null once it streams. The statement leads to its connection, which could otherwise never be
    * collected and closed after the application has dropped it.
    */
-  private @Nullable Work work;
+  private @Nullable StatementHandle work;
 
   /** The driver's statement, once it has started. */
   private @Nullable Statement running;
 
   /** Null for a statement that is not queued. */
-  @Nullable Placement placement;
+  @Nullable AdmissionPlan plan;
 
-  @Nullable Ticket ticket;
-  @Nullable Stream stream;
-  @Nullable Trial trial;
+  @Nullable LocalPermit permit;
+  @Nullable StreamingPermit stream;
+  @Nullable DryRun dryRun;
 
   /** Null unless it counts across a cluster. */
-  @Nullable SharedSlot slot;
+  @Nullable ClusterPermit slot;
 
   /** 0 for a run that is not timed, until the timer finds it still going. */
   long startedAt;
@@ -78,22 +78,22 @@ public final class Execution {
   volatile @Nullable Wait wait;
 
   /** Present once something wants the statement stopped. */
-  private volatile @Nullable Watch watch;
+  private volatile @Nullable CancelRequest watch;
 
-  private Handover handover = Handover.NONE;
+  private SessionOverrides overrides = SessionOverrides.NONE;
 
-  Execution(Session session, Read<Profile> sql, Work work, boolean batch) {
+  Execution(Session session, ParsedSql<ShapeStats> sql, StatementHandle work, boolean batch) {
     this.session = session;
     this.sql = sql;
     this.work = work;
     this.batch = batch;
   }
 
-  Work work() {
+  StatementHandle work() {
     return requireNonNull(work);
   }
 
-  boolean isExecuting(Work statement) {
+  boolean isExecuting(StatementHandle statement) {
     return work == statement;
   }
 
@@ -114,7 +114,7 @@ public final class Execution {
   /** The limit that the statement waits for, or null if it does not wait. */
   public @Nullable Limit waitingFor() {
     Wait current = wait;
-    return current == null ? null : current.lacking();
+    return current == null ? null : current.blockedOn();
   }
 
   /** Returns once the statement may start and its session has a real connection. */
@@ -122,15 +122,15 @@ public final class Execution {
     if (session.runsPoolsOwnSql(true)) {
       return;
     }
-    Tariff tariff = session.source.tariff();
-    Placement known = Shortcut.find(this, tariff);
+    DemandCalculator calculator = session.source.calculator();
+    AdmissionPlan known = CachedPlan.find(this, calculator);
     if (known == null) {
-      routeAndAdmit(tariff);
+      routeAndAdmit(calculator);
     } else {
-      placement = known;
+      plan = known;
       timed = isWorthTiming(known);
-      ticket = session.source.engine.scheduler.tryAdmit(known.demand());
-      if (ticket == null) {
+      permit = session.source.engine.scheduler.tryAdmit(known.demand());
+      if (permit == null) {
         await(known);
       }
     }
@@ -140,41 +140,43 @@ public final class Execution {
    * Two readings of the clock take as long as all else that Sluice does for a quick statement. A
    * shape that is always instant is timed now and then, unless something depends on its time.
    */
-  private boolean isWorthTiming(Placement placed) {
-    return !sql.shape().history(false).isAlwaysInstant()
+  private boolean isWorthTiming(AdmissionPlan placed) {
+    return !sql.stats().latencies(false).isAlwaysInstant()
         || placed.queue().statementTimeout() != Settings.NONE
         || session.transaction.holdsLocks()
         || Monitor.runsReported
         || ThreadLocalRandom.current().nextInt(TIMED_ONE_IN) == 0;
   }
 
-  private void routeAndAdmit(Tariff tariff) throws SQLException {
-    Route route = workload.isManaged() ? route(tariff) : null;
+  private void routeAndAdmit(DemandCalculator calculator) throws SQLException {
+    Route route = workload.isManaged() ? route(calculator) : null;
     Mode mode = route == null ? Mode.OFF : route.queue().settings().mode();
     if (route == null || mode == Mode.OFF) {
       return;
     }
-    SQLException objection = mode == Mode.ENFORCE ? Placement.objection(route) : null;
+    SQLException objection = mode == Mode.ENFORCE ? AdmissionPlan.objection(route) : null;
     if (objection != null) {
       refuse(objection);
     } else if (route.queued()) {
-      admit(tariff, route, mode == Mode.ENFORCE);
+      admit(calculator, route, mode == Mode.ENFORCE);
     } else if (mode == Mode.OBSERVE) {
-      Trial.passBy(this, route);
+      DryRun.passBy(this, route);
     }
   }
 
-  private void admit(Tariff tariff, Route route, boolean enforced) throws SQLException {
+  private void admit(DemandCalculator calculator, Route route, boolean enforced)
+      throws SQLException {
     if (sql.hints().priority() != Values.UNSET
         && enforced
-        && sql.shape().shape().has(Trait.INSERT_VALUES)) {
+        && sql.stats().shape().has(Trait.INSERT_VALUES)) {
       work().warn("INSERT ... VALUES does not take a query_priority, so the hint is ignored");
     }
-    double cost = route.queue().settings().asksCost() ? new Costs(this, route).ask() : Double.NaN;
-    Placement placed = Placement.of(this, tariff, route, cost);
-    placement = placed;
+    double cost =
+        route.queue().settings().asksCost() ? new CostEstimator(this, route).ask() : Double.NaN;
+    AdmissionPlan placed = AdmissionPlan.of(this, calculator, route, cost);
+    plan = placed;
     if (!enforced) {
-      ticket = Trial.admit(this, placed);
+      permit = DryRun.admit(this, placed);
       return;
     }
     SQLException overCost = placed.overCost();
@@ -182,12 +184,12 @@ public final class Execution {
       refuse(overCost);
       return;
     }
-    tariff.arrived(placed.pace());
-    if (Scope.of(placed, session.source.database) == null) {
-      Shortcut.keep(this, placed);
-      ticket = session.source.engine.scheduler.tryAdmit(placed.demand());
+    calculator.arrived(placed.latencyClass());
+    if (ClusterScope.of(placed, session.source.database) == null) {
+      CachedPlan.keep(this, placed);
+      permit = session.source.engine.scheduler.tryAdmit(placed.demand());
     }
-    if (ticket == null) {
+    if (permit == null) {
       await(placed);
     }
   }
@@ -199,14 +201,14 @@ public final class Execution {
     }
   }
 
-  private void await(Placement placed) throws SQLException {
+  private void await(AdmissionPlan placed) throws SQLException {
     if (leavesQueueAsPoolsOwn()) {
       return;
     }
     Wait waiting = new Wait(this, placed);
-    Ticket granted = waiting.await();
-    Ticket place = session.source.engine.scheduler.splitPhysical(granted);
-    ticket = granted;
+    LocalPermit granted = waiting.await();
+    LocalPermit place = session.source.engine.scheduler.splitPhysical(granted);
+    permit = granted;
     session.holder.attach(place, waiting.usedOfPoolTimeout());
   }
 
@@ -214,13 +216,13 @@ public final class Execution {
   private boolean leavesQueueAsPoolsOwn() {
     boolean poolsOwn = session.runsPoolsOwnSql(false);
     if (poolsOwn) {
-      placement = null;
+      plan = null;
     }
     return poolsOwn;
   }
 
-  Route route(Tariff tariff) {
-    return tariff.router().route(sql, session.requester(), workload);
+  Route route(DemandCalculator calculator) {
+    return calculator.router().route(sql, session.sessionSettings(), workload);
   }
 
   /** Called just before the driver's {@code execute}. */
@@ -228,11 +230,11 @@ public final class Execution {
     running = real;
     session.awaitCancel();
     session.questions.beforeStatement(this);
-    Placement placed = placement;
+    AdmissionPlan placed = plan;
     if (placed != null) {
-      Needs needs = placed.needs();
-      if (needs.isHandedOver() && placed.isEnforced()) {
-        handover = session.questions.handOver(this, needs.memory(), needs.parallelism());
+      ResourceEstimate needs = placed.needs();
+      if (needs.hasOverrides() && placed.isEnforced()) {
+        overrides = session.questions.applyOverrides(this, needs.memory(), needs.parallelism());
       }
       startedAt = timed || wait != null ? System.nanoTime() : 0;
     }
@@ -243,7 +245,7 @@ public final class Execution {
       throw Errors.refusal(Reason.CANCELLED, queueName(), "the statement was cancelled");
     }
     if (wait != null && work().timeoutSeconds() > 0) {
-      Timer.wake();
+      Housekeeper.wake();
     }
   }
 
@@ -252,20 +254,20 @@ public final class Execution {
    *
    * @return the stream that then holds the slot
    */
-  public @Nullable Stream succeeded(@Nullable ResultSet rows) throws SQLException {
+  public @Nullable StreamingPermit succeeded(@Nullable ResultSet rows) throws SQLException {
     boolean streams =
         rows != null
-            && ticket != null
+            && permit != null
             && session.dialect().streams(running(), rows, session.transaction.autoCommit());
     if (streams) {
-      stream = new Stream(this, rows);
+      stream = new StreamingPermit(this, rows);
       work = null;
       session.keep(this); // Before the phase lets another thread end it.
     }
     phase = streams ? Phase.STREAMING : Phase.ENDED;
     session.awaitCancel();
-    finishHandover(true);
-    session.ran(sql.shape().shape(), true);
+    removeOverrides(true);
+    session.ran(sql.stats().shape(), true);
     if (!streams) {
       release(true);
     } else if (session.isClosed()) {
@@ -280,27 +282,27 @@ public final class Execution {
     phase = Phase.ENDED;
     try {
       session.awaitCancel();
-      finishHandover(false);
+      removeOverrides(false);
     } catch (SQLException | RuntimeException e) {
       failure.addSuppressed(e);
     } finally {
       if (started) {
-        session.ran(sql.shape().shape(), false);
+        session.ran(sql.stats().shape(), false);
       } else {
         startedAt = 0;
       }
       release(false);
     }
-    Watch stopped = watch;
+    CancelRequest stopped = watch;
     SQLException instead = started && stopped != null ? stopped.explain(failure) : null;
     session.source.engine.monitor().failed(this, started ? instead : failure);
     return instead;
   }
 
-  private void finishHandover(boolean succeeded) throws SQLException {
-    Handover pending = handover;
-    if (pending != Handover.NONE) {
-      handover = Handover.NONE;
+  private void removeOverrides(boolean succeeded) throws SQLException {
+    SessionOverrides pending = overrides;
+    if (pending != SessionOverrides.NONE) {
+      overrides = SessionOverrides.NONE;
       pending.finish(succeeded);
     }
   }
@@ -309,7 +311,7 @@ public final class Execution {
   void streamEnded(boolean succeeded) {
     phase = Phase.ENDED;
     release(succeeded);
-    Watch stopped = watch();
+    CancelRequest stopped = watch();
     if (stopped != null) {
       session.source.engine.monitor().failed(this, stopped.refusal());
     }
@@ -323,18 +325,18 @@ public final class Execution {
 
   private void release(boolean succeeded) {
     session.forget(this);
-    Ticket held = ticket;
+    LocalPermit held = permit;
     if (held == null) {
       return;
     }
     Engine engine = session.source.engine;
     long took = startedAt == 0 ? 0 : System.nanoTime() - startedAt;
     // A quick failure says nothing of a shape, nor does a run that waited for a queued lock holder.
-    if (took >= History.SHORT_NANOS
+    if (took >= RecentLatencies.SHORT_NANOS
         ? !DeadlockAvoidance.waitedForHolder(this, took)
         : succeeded && took > 0) {
-      Placement placed = requireNonNull(placement);
-      placed.tariff().ran(sql.shape(), batch, placed.pace(), startedAt, took);
+      AdmissionPlan placed = requireNonNull(plan);
+      placed.calculator().ran(sql.stats(), batch, placed.latencyClass(), startedAt, took);
     }
     engine.scheduler.release(held);
     recount();
@@ -343,7 +345,7 @@ public final class Execution {
     }
   }
 
-  /** Tells the cluster, if it counts the statement, what the ticket holds now. */
+  /** Tells the cluster, if it counts the statement, what the permit holds now. */
   void recount() {
     if (slot != null) {
       slot.follow(this);
@@ -360,34 +362,34 @@ public final class Execution {
 
   /** Ends the wait, or stops the statement or its stream by all means, on the calling thread. */
   public void cancel() throws SQLException {
-    stop(Watch.Source.OPERATOR, "the statement was cancelled").interrupt();
+    stop(CancelRequest.Source.OPERATOR, "the statement was cancelled").interrupt();
   }
 
   /** Returns the request that stands: the first, unless this one asks for more. */
-  Watch stop(Watch.Source source, String why) {
-    Watch.LOCK.lock();
+  CancelRequest stop(CancelRequest.Source source, String why) {
+    CancelRequest.LOCK.lock();
     try {
-      Watch first = watch;
-      if (first == null || (!first.stopsStream() && source != Watch.Source.APPLICATION)) {
-        first = new Watch(this, source, why);
+      CancelRequest first = watch;
+      if (first == null || (!first.stopsStream() && source != CancelRequest.Source.APPLICATION)) {
+        first = new CancelRequest(this, source, why);
         watch = first;
       }
       return first;
     } finally {
-      Watch.LOCK.unlock();
+      CancelRequest.LOCK.unlock();
       wake();
-      Timer.wake();
+      Housekeeper.wake();
     }
   }
 
   /** The request to stop, if one stands. That of the application lapses when rows come. */
-  @Nullable Watch watch() {
-    Watch request = watch;
+  @Nullable CancelRequest watch() {
+    CancelRequest request = watch;
     return request == null || (stream != null && !request.stopsStream()) ? null : request;
   }
 
   String queueName() {
-    Placement placed = placement;
-    return (placed == null ? route(session.source.tariff()) : placed.route()).queue().name();
+    AdmissionPlan placed = plan;
+    return (placed == null ? route(session.source.calculator()) : placed.route()).queue().name();
   }
 }

@@ -22,7 +22,7 @@ public record Load(long running, long waiting, long longestWait) {
       }
       if (seen.waitingFor() != null) {
         loads.merge(seen.route().queue().name(), new Load(0, 1, seen.age()), Load::plus);
-      } else if (execution.ticket != null) {
+      } else if (execution.permit != null) {
         loads.merge(seen.route().queue().name(), new Load(1, 0, 0), Load::plus);
       }
     }

@@ -4,9 +4,9 @@ import io.sluice.api.Refusal;
 import io.sluice.api.Statistics;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.QueueWeight;
 import io.sluice.internal.config.Settings;
-import io.sluice.internal.config.Share;
-import io.sluice.internal.routing.Destination;
+import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Router;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class Monitor {
 
   private final Engine engine;
   private final String name;
-  private final Map<String, Totals> totals = new ConcurrentHashMap<>();
+  private final Map<String, QueueCounters> totals = new ConcurrentHashMap<>();
 
   private final AtomicLong failedReloads = new AtomicLong();
   private volatile boolean settled;
@@ -86,21 +86,21 @@ public final class Monitor {
   public Statistics statistics() {
     Map<String, Load> loads = Load.byQueue(engine);
     List<Statistics.Queue> queues = new ArrayList<>();
-    for (Destination queue : engine.router().queues()) {
+    for (ResourceQueue queue : engine.router().queues()) {
       queues.add(statistics(queue, loads.getOrDefault(queue.name(), Load.NONE)));
     }
     return new Statistics(name, failedReloads.get(), List.copyOf(queues));
   }
 
-  public Statistics.Queue statistics(Destination queue, Load load) {
+  public Statistics.Queue statistics(ResourceQueue queue, Load load) {
     return totals(queue.name()).snapshot(queue, load);
   }
 
   /** Called under the engine's lock, for each version of the settings. */
   void apply(Router router) {
     totals.keySet().retainAll(router.settings().queues().keySet());
-    for (Destination queue : router.queues()) {
-      Totals known = totals(queue.name());
+    for (ResourceQueue queue : router.queues()) {
+      QueueCounters known = totals(queue.name());
       known.apply(queue.settings());
       totals.put(queue.name(), known);
     }
@@ -110,7 +110,7 @@ public final class Monitor {
   void report(long now) {
     if (!engine.isActive()) {
       reporting.lock(); // There will be no later round.
-    } else if (!Timer.tryLock(reporting)) {
+    } else if (!Housekeeper.tryLock(reporting)) {
       return;
     }
     try {
@@ -142,7 +142,7 @@ public final class Monitor {
       return;
     }
     for (QueueSettings queue : settings.queues().values()) {
-      if (queue.share() != Share.MEDIUM && idlePriorities.add(queue.name())) {
+      if (queue.weight() != QueueWeight.MEDIUM && idlePriorities.add(queue.name())) {
         Log.get()
             .warn(
                 "{}: queue.{}.priority shares out workers and pooled connections, so it has no"
@@ -166,8 +166,8 @@ public final class Monitor {
 
   /** Called if {@link #runsReported}. {@code nanos} is 0 if the statement never started. */
   void ended(Execution execution, long nanos) {
-    if (execution.trial != null) {
-      execution.trial.ended(nanos);
+    if (execution.dryRun != null) {
+      execution.dryRun.ended(nanos);
     }
     if (nanos > 0) {
       String queue = execution.queueName();
@@ -192,41 +192,41 @@ public final class Monitor {
 
   private void refused(String queue, Cause cause, String shape) {
     totals(queue).refused(cause, shape);
-    Flight.refused(queue, cause, shape);
+    JfrEvents.refused(queue, cause, shape);
     tell(listener -> listener.refused(queue, cause));
   }
 
   /** Null unless the queue is in observe mode. */
-  @Nullable Observation observation(QueueSettings queue) {
-    return queue.mode() == Mode.OBSERVE ? totals(queue.name()).observation : null;
+  @Nullable DryRunStats dryRunStats(QueueSettings queue) {
+    return queue.mode() == Mode.OBSERVE ? totals(queue.name()).dryRunStats : null;
   }
 
   void wouldWait(String queue) {
-    Observation observation = totals(queue).observation;
-    if (observation != null) {
-      observation.wouldWait.increment();
+    DryRunStats dryRunStats = totals(queue).dryRunStats;
+    if (dryRunStats != null) {
+      dryRunStats.wouldWait.increment();
     }
     tell(listener -> listener.wouldWait(queue));
   }
 
   void wouldRefuse(String queue, Cause cause) {
-    Observation observation = totals(queue).observation;
-    if (observation != null) {
-      observation.wouldRefuse.add(cause);
+    DryRunStats dryRunStats = totals(queue).dryRunStats;
+    if (dryRunStats != null) {
+      dryRunStats.wouldRefuse.add(cause);
     }
     tell(listener -> listener.wouldRefuse(queue, cause));
   }
 
   /** The statement's shape, short enough to keep and to print. */
   static String shape(Execution execution) {
-    String text = execution.sql.shape().shape().shown();
+    String text = execution.sql.stats().shape().shown();
     return text.length() <= LONGEST_SHAPE ? text : text.substring(0, LONGEST_SHAPE) + "...";
   }
 
   /** A statement can outlive its queue. What it then counts is thrown away. */
-  private Totals totals(String queue) {
-    Totals known = totals.get(queue);
-    return known == null ? new Totals() : known;
+  private QueueCounters totals(String queue) {
+    QueueCounters known = totals.get(queue);
+    return known == null ? new QueueCounters() : known;
   }
 
   /** A fault in a metrics library must not fail a statement. */

@@ -2,12 +2,12 @@ package io.sluice.internal.engine;
 
 import io.sluice.api.Refusal.Reason;
 import io.sluice.api.Workload;
+import io.sluice.internal.admission.BypassPolicy;
 import io.sluice.internal.admission.Demand;
-import io.sluice.internal.admission.Group;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.LocalPermit;
+import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.admission.Scheduler;
-import io.sluice.internal.admission.Standing;
-import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.routing.Route;
@@ -34,7 +34,7 @@ final class PoolLine {
 
     Ranking(Router router) {
       this.router = router;
-      this.usualRoute = router.routeCheckout(pool.requester, Workload.unmanaged());
+      this.usualRoute = router.routeCheckout(pool.sessionSettings, Workload.unmanaged());
       this.usualDemand = demand(usualRoute);
       this.callersDiffer = router.ranksCallers();
     }
@@ -51,7 +51,7 @@ final class PoolLine {
     this.pool = pool;
     this.scheduler = pool.engine.scheduler;
     this.limit = limit;
-    this.returning = Demand.of(new Group(), 0).plus(limit, 1);
+    this.returning = Demand.of(new QueueState(), 0).plus(limit, 1);
   }
 
   /** The callers that wait in it now. */
@@ -66,7 +66,7 @@ final class PoolLine {
     Demand demand = known.usualDemand;
     Workload workload = Workload.current();
     if (namesAnything(workload)) {
-      Route own = known.router.routeCheckout(pool.requester, workload);
+      Route own = known.router.routeCheckout(pool.sessionSettings, workload);
       boolean differs =
           own.queue().index() != route.queue().index()
               || own.priority() != route.priority()
@@ -82,7 +82,7 @@ final class PoolLine {
     if (!known.callersDiffer) {
       return pool.borrowOutOfTurn();
     }
-    Ticket place = scheduler.tryAdmit(demand);
+    LocalPermit place = scheduler.tryAdmit(demand);
     if (place != null) {
       return pool.borrow(place, 0);
     }
@@ -100,7 +100,7 @@ final class PoolLine {
 
   /** Borrows for a holder that gave its connection back. It goes before all new checkouts. */
   BorrowedConnection borrowAgain() throws SQLException {
-    Ticket place = scheduler.tryAdmit(returning);
+    LocalPermit place = scheduler.tryAdmit(returning);
     return place != null ? pool.borrow(place, 0) : await(returning, ranking().usualRoute);
   }
 
@@ -128,7 +128,7 @@ final class PoolLine {
 
   private BorrowedConnection await(Demand demand, Route route) throws SQLException {
     PoolTimeout timeout = new PoolTimeout(pool, System.nanoTime(), true);
-    Ticket place = Wait.yieldUntilAdmitted(scheduler, demand);
+    LocalPermit place = Wait.yieldUntilAdmitted(scheduler, demand);
     if (place == null) {
       place = join(demand, route, timeout);
     }
@@ -140,18 +140,21 @@ final class PoolLine {
    * Returns a held place, or null if the pool is to decide: it is closed, or {@code queue_timeout}
    * has passed, and the pool may have a timeout that Sluice does not know.
    */
-  private @Nullable Ticket join(Demand demand, Route route, PoolTimeout timeout)
+  private @Nullable LocalPermit join(Demand demand, Route route, PoolTimeout timeout)
       throws SQLException {
     Thread caller = Thread.currentThread();
-    LocalClaim claim =
-        LocalClaim.of(scheduler, demand, Standing.ORDINARY, () -> LockSupport.unpark(caller));
-    Ticket place = null;
+    LocalAcquisition acquisition =
+        LocalAcquisition.of(
+            scheduler, demand, BypassPolicy.ORDINARY, () -> LockSupport.unpark(caller));
+    LocalPermit place = null;
     pending.incrementAndGet();
     try {
-      pool.relieveCrowd();
+      pool.limitHeldConnections();
       QueueSettings queue = route.queue().settings();
       long longest = pool.timeoutNanos() == Limit.NONE ? queue.queueTimeout() : Limit.NONE;
-      while ((place = claim.advance()) == null && !pool.isOver() && timeout.used() < longest) {
+      while ((place = acquisition.advance()) == null
+          && !pool.isOver()
+          && timeout.used() < longest) {
 
         if (caller.isInterrupted()) {
           throw Errors.refusal(
@@ -159,14 +162,14 @@ final class PoolLine {
               route.queue().name(),
               "the thread was interrupted while it waited for a connection");
         }
-        timeout.check(System.nanoTime(), true, claim, queue.name(), queue.queueTimeout());
-        LockSupport.parkNanos(this, Math.min(timeout.untilNextCheck(), claim.untilDue()));
+        timeout.check(System.nanoTime(), true, acquisition, queue.name(), queue.queueTimeout());
+        LockSupport.parkNanos(this, Math.min(timeout.untilNextCheck(), acquisition.untilDue()));
       }
       return place;
     } finally {
       pending.decrementAndGet();
       if (place == null) {
-        claim.abandon();
+        acquisition.abandon();
       }
     }
   }

@@ -36,13 +36,18 @@ final class PoolTimeout {
    * Throws once the pool's timeout has run out. After half of it, or of {@code otherTimeout} if
    * that is shorter, the claim goes before those that have waited less.
    */
-  void check(long now, boolean lacksOnlyConnection, Claim claim, String queue, long otherTimeout)
+  void check(
+      long now,
+      boolean lacksOnlyConnection,
+      Acquisition acquisition,
+      String queue,
+      long otherTimeout)
       throws SQLException {
     update(now, lacksOnlyConnection);
     if (lacksConnection && used >= pool.timeoutNanos()) {
       throw pool.timedOut(queue, used);
     } else if (lacksConnection && used >= Math.min(pool.timeoutNanos(), otherTimeout) / 2) {
-      claim.markOverdue();
+      acquisition.markOverdue();
     }
   }
 

@@ -3,15 +3,15 @@ package io.sluice.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.Demand;
-import io.sluice.internal.admission.Group;
 import io.sluice.internal.admission.Limit;
-import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.admission.LocalPermit;
+import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.config.PoolRelease;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.pool.PoolAdapter;
 import io.sluice.internal.pool.PoolBrand;
-import io.sluice.internal.routing.Requester;
 import io.sluice.internal.routing.Router;
+import io.sluice.internal.routing.SessionSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +32,7 @@ public final class PooledSource extends ConnectionSource {
   private static final long SPARE_WAIT_NANOS = 1_000_000_000;
 
   final PoolAdapter adapter;
-  final Requester requester;
+  final SessionSettings sessionSettings;
   private final Limit limit;
   private final PoolLine line;
   private final Demand oneConnection;
@@ -54,13 +54,19 @@ public final class PooledSource extends ConnectionSource {
   private long lastSweep = System.nanoTime();
 
   private PooledSource(
-      Database database, PoolAdapter adapter, Requester requester, @Nullable SessionFinder inner) {
-    super(database, new Limit("pooled connections", Limit.Reach.PHYSICAL, Limit.NONE), new Seats());
+      Database database,
+      PoolAdapter adapter,
+      SessionSettings sessionSettings,
+      @Nullable SessionFinder inner) {
+    super(
+        database,
+        new Limit("pooled connections", Limit.Reach.PHYSICAL, Limit.NONE),
+        new SessionRegistry());
     this.adapter = adapter;
-    this.requester = requester;
+    this.sessionSettings = sessionSettings;
     this.inner = inner;
     this.limit = requireNonNull(poolLimit);
-    this.oneConnection = Demand.of(Group.ofCheckouts(), 0).plus(limit, 1);
+    this.oneConnection = Demand.of(QueueState.ofCheckouts(), 0).plus(limit, 1);
     this.line = new PoolLine(this, limit);
   }
 
@@ -68,12 +74,12 @@ public final class PooledSource extends ConnectionSource {
   public static PooledSource of(
       Database database,
       DataSource dataSource,
-      Requester requester,
+      SessionSettings sessionSettings,
       @Nullable SessionFinder inner) {
     PoolAdapter adapter = PoolBrand.adapterFor(dataSource);
     PooledSource pool =
         database.pooledSources.computeIfAbsent(
-            dataSource, same -> new PooledSource(database, adapter, requester, inner));
+            dataSource, same -> new PooledSource(database, adapter, sessionSettings, inner));
     database.engine.activate(pool);
     return pool;
   }
@@ -89,14 +95,14 @@ public final class PooledSource extends ConnectionSource {
   }
 
   private Session open(BorrowedConnection borrowed) {
-    Session session = new Session(this, borrowed, requester, null);
+    Session session = new Session(this, borrowed, sessionSettings, null);
     session.registerNew();
     session.takeThread();
     return session;
   }
 
-  /** See {@link ConnectionHolder#attach(Ticket, long)}. */
-  BorrowedConnection borrowAgain(@Nullable Ticket place, long waited) throws SQLException {
+  /** See {@link ConnectionHolder#attach(LocalPermit, long)}. */
+  BorrowedConnection borrowAgain(@Nullable LocalPermit place, long waited) throws SQLException {
     return place == null ? line.borrowAgain() : borrow(place, waited);
   }
 
@@ -105,7 +111,7 @@ public final class PooledSource extends ConnectionSource {
    *
    * @param waited the nanoseconds of the pool's timeout that are used up
    */
-  BorrowedConnection borrow(Ticket place, long waited) throws SQLException {
+  BorrowedConnection borrow(LocalPermit place, long waited) throws SQLException {
     Connection lent;
     try {
       lent = askPool(waited);
@@ -118,11 +124,11 @@ public final class PooledSource extends ConnectionSource {
 
   /** Leaves any wait to the pool, and counts the connection once it has come. */
   BorrowedConnection borrowOutOfTurn() throws SQLException {
-    boolean waits = limit.used() >= limit.capacity();
+    boolean waits = limit.used() >= limit.configuredCapacity();
     try {
       if (waits) {
         waitingInPool.incrementAndGet();
-        relieveCrowd();
+        limitHeldConnections();
       }
       return counted(askPool(0), engine.scheduler.count(oneConnection));
     } finally {
@@ -149,7 +155,7 @@ public final class PooledSource extends ConnectionSource {
     }
   }
 
-  private BorrowedConnection counted(Connection lent, Ticket place) throws SQLException {
+  private BorrowedConnection counted(Connection lent, LocalPermit place) throws SQLException {
     BorrowedConnection borrowed = new BorrowedConnection(lent, engine.scheduler, place);
     try {
       if (inner != null) {
@@ -216,8 +222,8 @@ public final class PooledSource extends ConnectionSource {
 
   @Override
   @Nullable SpareConnection tryAcquireSpare() throws SQLException {
-    Ticket place =
-        limit.capacity() == Limit.NONE
+    LocalPermit place =
+        limit.configuredCapacity() == Limit.NONE
                 || waitingInPool.get() > 0
                 || System.nanoTime() - nextSpare < 0
             ? null
@@ -237,11 +243,11 @@ public final class PooledSource extends ConnectionSource {
   }
 
   @Override
-  void relieveCrowd() {
-    if (crowd.size() > limit.capacity() / 2
-        && (limit.used() + waitingInPool.get() > limit.capacity()
-            || engine.scheduler.anyoneLacksOnly(limit))) {
-      crowd.evictOneIfOverHalfOf(limit.capacity());
+  void limitHeldConnections() {
+    if (crowd.size() > limit.configuredCapacity() / 2
+        && (limit.used() + waitingInPool.get() > limit.configuredCapacity()
+            || engine.scheduler.isAnyoneBlockedOnlyOn(limit))) {
+      crowd.evictOneIfOverHalfOf(limit.configuredCapacity());
     }
   }
 
@@ -249,7 +255,7 @@ public final class PooledSource extends ConnectionSource {
   void resize() {
     long set = engine.router().settings().poolSize();
     long size = set == Settings.NONE ? reportedSize : set;
-    if (size != limit.capacity()) {
+    if (size != limit.configuredCapacity()) {
       engine.scheduler.resize(limit, size);
     }
   }
@@ -265,7 +271,7 @@ public final class PooledSource extends ConnectionSource {
   /** It may block: c3p0's {@code isClosed} waits for a commit, and DBCP2's may connect. */
   @Override
   void findLostConnections(long now) {
-    boolean urgent = limit.used() >= limit.capacity() || line.pending() > 0 || isOver();
+    boolean urgent = limit.used() >= limit.configuredCapacity() || line.pending() > 0 || isOver();
     if (urgent || now - lastSweep >= ROUTINE_SWEEP_NANOS) {
       lastSweep = now;
       for (Session session : sessions) {
@@ -276,7 +282,7 @@ public final class PooledSource extends ConnectionSource {
 
   @Override
   long tick(long now) {
-    relieveCrowd();
+    limitHeldConnections();
     return super.tick(now);
   }
 

@@ -3,11 +3,11 @@ package io.sluice.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.Demand;
-import io.sluice.internal.admission.Ticket;
+import io.sluice.internal.admission.LocalPermit;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Execution.Phase;
-import io.sluice.internal.routing.Destination;
+import io.sluice.internal.routing.ResourceQueue;
 
 /** What the timer does with each statement that it finds. Times are in nanoseconds. */
 final class Rounds {
@@ -18,9 +18,9 @@ final class Rounds {
   /** Applies the time limits, and returns the time until the next one. */
   static long visit(Execution execution, long now) {
     Phase phase = execution.phase();
-    Placement placed = execution.placement;
+    AdmissionPlan placed = execution.plan;
     if (phase == Phase.ADMITTING && execution.wait != null && placed != null) {
-      placed.tariff().waits(execution.sql.shape(), execution.batch, now);
+      placed.calculator().waits(execution.sql.stats(), execution.batch, now);
       if (placed.isOutdated(execution)) {
         execution.wake();
       }
@@ -40,16 +40,16 @@ final class Rounds {
     if (phase == Phase.STREAMING) {
       requireNonNull(execution.stream).tick(now);
     }
-    Watch stopped = execution.watch();
+    CancelRequest stopped = execution.watch();
     return stopped == null ? next : Math.min(next, stopped.tick(now));
   }
 
-  private static long stopIfDue(Execution execution, Placement placed, long ran) {
+  private static long stopIfDue(Execution execution, AdmissionPlan placed, long ran) {
     if (execution.watch() != null || !placed.isEnforced()) {
       return NEVER;
     }
     // Leaving enforce mode spares the statements that run already.
-    Destination queue = execution.session.source.engine.router().queue(placed.queue().name());
+    ResourceQueue queue = execution.session.source.engine.router().queue(placed.queue().name());
     boolean spared = queue != null && queue.settings().mode() != Mode.ENFORCE;
     long limit = spared ? NEVER : placed.queue().statementTimeout();
     String name = "statement_timeout";
@@ -66,25 +66,26 @@ final class Rounds {
       return limit - ran;
     }
     execution.stop(
-        Watch.Source.TIMEOUT,
+        CancelRequest.Source.TIMEOUT,
         "the statement outran %s: it waited %s and ran %s"
             .formatted(name, Errors.millis(waited), Errors.millis(ran)));
     return NEVER;
   }
 
   /** Charges a statement that outlasts what was expected of it as what it has turned out to be. */
-  private static long rechargeIfDue(Execution execution, Placement placed, long ran, long now) {
-    Ticket held = execution.ticket;
+  private static long rechargeIfDue(Execution execution, AdmissionPlan placed, long ran, long now) {
+    LocalPermit held = execution.permit;
     Demand demand = held == null ? null : held.held();
     if (held == null || demand == null) {
       return NEVER;
     }
-    Demand due = placed.tariff().running(execution.sql.shape(), execution.batch, demand, ran, now);
+    Demand due =
+        placed.calculator().running(execution.sql.stats(), execution.batch, demand, ran, now);
     if (due != demand) {
       execution.session.source.engine.scheduler.recharge(held, demand, due);
       execution.recount();
     }
-    Settings settings = placed.tariff().router().settings();
+    Settings settings = placed.calculator().router().settings();
     long untilLarge = settings.largeQueryThreshold() - ran;
     return settings.workers() != null && untilLarge > 0 ? untilLarge : NEVER;
   }

@@ -1,12 +1,12 @@
 package io.sluice.internal.engine;
 
 import io.sluice.internal.dialect.Dialect;
-import io.sluice.internal.routing.Profile;
-import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.DemandCalculator;
 import io.sluice.internal.routing.Route;
-import io.sluice.internal.routing.Tariff;
+import io.sluice.internal.routing.SessionSettings;
+import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Kind;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
 import io.sluice.internal.sql.Trait;
@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** What Sluice knows of one connection. */
-public final class Session extends Executions {
+public final class Session extends ActiveStatements {
   private static final AtomicIntegerFieldUpdater<Session> REGISTERED =
       AtomicIntegerFieldUpdater.newUpdater(Session.class, "registered");
 
@@ -28,13 +28,13 @@ public final class Session extends Executions {
   /** Null unless the connection came by a URL. */
   private final @Nullable OuterPool outerPool;
 
-  public final Questions questions = new Questions(this);
+  public final InternalSqlGate questions = new InternalSqlGate(this);
   final Transaction transaction;
-  final int seat = Seats.ofCurrentThread();
+  final int seat = SessionRegistry.ofCurrentThread();
 
   private volatile boolean closed;
-  private Requester initial;
-  private Requester requester;
+  private SessionSettings initial;
+  private SessionSettings sessionSettings;
   private @Nullable Thread thread;
   private volatile int registered;
   private boolean passThrough;
@@ -45,13 +45,13 @@ public final class Session extends Executions {
   Session(
       ConnectionSource source,
       BorrowedConnection borrowed,
-      Requester requester,
+      SessionSettings sessionSettings,
       @Nullable OuterPool outerPool) {
     this.source = source;
     this.holder = new ConnectionHolder(this, borrowed);
     this.outerPool = outerPool;
-    this.initial = requester;
-    this.requester = requester;
+    this.initial = sessionSettings;
+    this.sessionSettings = sessionSettings;
     this.transaction = new Transaction(autoCommitOf(borrowed.connection()));
   }
 
@@ -84,7 +84,7 @@ public final class Session extends Executions {
     return source.database.dialect;
   }
 
-  public SqlCache<Profile> shapes() {
+  public SqlCache<ShapeStats> shapes() {
     return source.database.shapes;
   }
 
@@ -93,27 +93,27 @@ public final class Session extends Executions {
     return outerPool == null;
   }
 
-  public Requester requester() {
-    return requester;
+  public SessionSettings sessionSettings() {
+    return sessionSettings;
   }
 
   /** The role to trust with privileges. A pool's is otherwise known from its first connection. */
   public String verifiedRole() throws SQLException {
     return isPooled()
         ? dialect().authenticatedUser(holder.connection()).toLowerCase(Locale.ROOT)
-        : requester.role();
+        : sessionSettings.role();
   }
 
-  public void requester(Requester changed) {
-    requester = changed;
+  public void sessionSettings(SessionSettings changed) {
+    sessionSettings = changed;
   }
 
   /** Takes the result of {@code SET key}, unless it could reach a pool's next borrower. */
-  public void set(String key, Requester changed) throws SQLException {
+  public void set(String key, SessionSettings changed) throws SQLException {
     if (outerPool != null && outerPool.acceptSet(key)) {
       initial = changed;
     }
-    requester = changed;
+    sessionSettings = changed;
   }
 
   public void beginRequest() {
@@ -137,7 +137,7 @@ public final class Session extends Executions {
   }
 
   private void returnedToPool() {
-    resetRequester();
+    resetSessionSettings();
     questions.returnedToPool();
   }
 
@@ -158,8 +158,8 @@ public final class Session extends Executions {
   }
 
   /** Forgets what {@code SET} changed. */
-  public void resetRequester() {
-    requester = initial.withApplication(requester.application());
+  public void resetSessionSettings() {
+    sessionSettings = initial.withApplication(sessionSettings.application());
   }
 
   /** Whether a {@code SluiceDataSource} above this connection manages its statements now. */
@@ -225,14 +225,15 @@ public final class Session extends Executions {
   }
 
   /** What this connection's statements are charged now. */
-  public Tariff tariff() {
-    return source.tariff();
+  public DemandCalculator calculator() {
+    return source.calculator();
   }
 
   /** The cost of a statement that will not run; NaN if there is no estimate. */
-  public double estimate(Read<Profile> sql, Route route, Work work, Work.Part part)
+  public double estimate(
+      ParsedSql<ShapeStats> sql, Route route, StatementHandle work, StatementHandle.Part part)
       throws SQLException {
-    return new Costs(new Execution(this, sql, work, false), route).ask(part);
+    return new CostEstimator(new Execution(this, sql, work, false), route).ask(part);
   }
 
   /** Whether some queue asks for costs, and so needs the values of parameters. */
@@ -241,7 +242,7 @@ public final class Session extends Executions {
   }
 
   /** Starts a statement's way through. The caller must end it: see {@link Execution}. */
-  public Execution execution(Read<Profile> sql, Work work, boolean batch) {
+  public Execution execution(ParsedSql<ShapeStats> sql, StatementHandle work, boolean batch) {
     register();
     takeThread();
     Execution execution = new Execution(this, sql, work, batch);
@@ -339,7 +340,7 @@ public final class Session extends Executions {
   void takeThread() {
     Thread now = Thread.currentThread();
     if (thread != now) {
-      if (Seats.here() != this) {
+      if (SessionRegistry.here() != this) {
         ThreadSessions.add(this);
       }
       thread = now;
@@ -359,7 +360,7 @@ public final class Session extends Executions {
     } else if (succeeded && (shape.kind() == Kind.OTHER || shape.has(Trait.MULTI))) {
       followAutoCommit();
       if (shape.has(Trait.RESETS)) {
-        resetRequester();
+        resetSessionSettings();
       }
     }
   }

@@ -1,8 +1,8 @@
 package io.sluice.internal.engine;
 
+import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
-import io.sluice.internal.config.Saved;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsStore;
 import java.sql.SQLException;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class SettingsReloader {
   /** Looks at the settings in force, and makes one change to them. */
   public interface Change {
-    Saved applyTo(SettingsStore store) throws ConfigException, SQLException;
+    ChangeResult applyTo(SettingsStore store) throws ConfigException, SQLException;
   }
 
   private static final long POLL_NANOS = 500_000_000;
@@ -71,7 +71,7 @@ public final class SettingsReloader {
   void catchUp() {
     if (isBehind()) {
       FutureTask<?> reading = new FutureTask<>(() -> unlessBlocked(this::readFileNow), null);
-      Timer.runAsync(reading);
+      Housekeeper.runAsync(reading);
       try {
         reading.get(CATCH_UP_SECONDS, TimeUnit.SECONDS);
       } catch (InterruptedException e) {
@@ -96,13 +96,13 @@ public final class SettingsReloader {
   }
 
   /** Makes a change on top of the file as it is now. If it throws, nothing has changed. */
-  Saved change(Change change, boolean polled) throws ConfigException, SQLException {
+  ChangeResult change(Change change, boolean polled) throws ConfigException, SQLException {
     lock.lock();
     try {
       if (!polled && isBehind()) {
         readFileNow();
       }
-      Saved saved = change.applyTo(store);
+      ChangeResult saved = change.applyTo(store);
       adopt();
       return saved;
     } finally {
@@ -115,7 +115,7 @@ public final class SettingsReloader {
   }
 
   private void unlessBlocked(Runnable step) {
-    if (Timer.tryLock(lock)) {
+    if (Housekeeper.tryLock(lock)) {
       try {
         step.run();
       } finally {

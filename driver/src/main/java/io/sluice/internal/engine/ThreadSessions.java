@@ -15,7 +15,7 @@ final class ThreadSessions {
 
   /**
    * Call before the session takes the current thread as its own, unless it is in that thread's
-   * {@linkplain Seats seat}.
+   * {@linkplain SessionRegistry seat}.
    */
   static void add(Session session) {
     List<WeakReference<Session>> used = USED.get();
@@ -42,7 +42,7 @@ final class ThreadSessions {
         sessions.add(session);
       }
     }
-    Session seated = Seats.here();
+    Session seated = SessionRegistry.here();
     if (seated != null && seated.belongsToCurrentThread() && !sessions.contains(seated)) {
       sessions.add(seated);
     }

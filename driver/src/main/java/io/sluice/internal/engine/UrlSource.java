@@ -1,7 +1,7 @@
 package io.sluice.internal.engine;
 
 import io.sluice.internal.config.Settings;
-import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.SessionSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Deque;
@@ -66,10 +66,13 @@ public final class UrlSource extends ConnectionSource {
    *
    * @param again null if there are to be no side connections
    */
-  public Session open(Connection real, Requester requester, @Nullable Connector again) {
+  public Session open(Connection real, SessionSettings sessionSettings, @Nullable Connector again) {
     connector.set(again);
     return new Session(
-        this, new BorrowedConnection(real, engine.scheduler, null), requester, new OuterPool());
+        this,
+        new BorrowedConnection(real, engine.scheduler, null),
+        sessionSettings,
+        new OuterPool());
   }
 
   @Override
@@ -134,7 +137,7 @@ public final class UrlSource extends ConnectionSource {
   }
 
   @Override
-  void relieveCrowd() {
+  void limitHeldConnections() {
     long poolSize = engine.router().settings().poolSize();
     if (poolSize != Settings.NONE) {
       crowd.evictOneIfOverHalfOf(poolSize);
@@ -157,7 +160,7 @@ public final class UrlSource extends ConnectionSource {
         oldest = spares.peekLast()) {
       if (spares.removeLastOccurrence(oldest)) {
         Connection connection = oldest.connection;
-        Timer.runAsync(() -> close(connection));
+        Housekeeper.runAsync(() -> close(connection));
       }
     }
     return super.tick(now);

@@ -3,13 +3,13 @@ package io.sluice.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Refusal.Reason;
+import io.sluice.internal.admission.BypassPolicy;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.LocalPermit;
 import io.sluice.internal.admission.Scheduler;
-import io.sluice.internal.admission.Standing;
-import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Mode;
-import io.sluice.internal.routing.Pace;
+import io.sluice.internal.routing.LatencyClass;
 import io.sluice.internal.routing.Router;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -49,9 +49,9 @@ final class Wait implements Runnable {
   private final DeadlockAvoidance deadlocks;
   private final long queryTimeout;
 
-  private Placement placement;
-  private volatile @Nullable Claim claim;
-  private @Nullable Scope scope;
+  private AdmissionPlan plan;
+  private volatile @Nullable Acquisition acquisition;
+  private @Nullable ClusterScope scope;
   private volatile @Nullable String evicted;
 
   /** Any lock that the thread blocks on can swallow an unpark, so a wake-up is also noted here. */
@@ -67,67 +67,67 @@ final class Wait implements Runnable {
   /** A time since the wait began. */
   private long nextShareCheck;
 
-  Wait(Execution execution, Placement placement) {
+  Wait(Execution execution, AdmissionPlan plan) {
     this.since = System.nanoTime();
     this.execution = execution;
     int seconds = execution.work().timeoutSeconds();
     this.queryTimeout = seconds > 0 ? TimeUnit.SECONDS.toNanos(seconds) : NEVER;
-    this.placement = placement;
+    this.plan = plan;
     this.source = execution.session.source;
     this.scheduler = source.engine.scheduler;
     this.deadlocks = new DeadlockAvoidance(execution);
     this.holdsLocks = deadlocks.holdsLocks();
-    this.priority = placement.route().priority();
+    this.priority = plan.route().priority();
     this.connections =
         source.poolLimit == null ? 1 : Math.max(1, ThreadSessions.connectionsFrom(source));
   }
 
-  /** Returns a held ticket. If it throws, the statement holds nothing. */
-  Ticket await() throws SQLException {
-    Ticket early = stepAside();
+  /** Returns a held permit. If it throws, the statement holds nothing. */
+  LocalPermit await() throws SQLException {
+    LocalPermit early = spinBeforeParking();
     if (early != null) {
       return early;
     }
-    Ticket mine = open().advance();
+    LocalPermit mine = open().advance();
     if (mine != null) {
       return mine;
     }
     long began = System.nanoTime();
-    Flight.Span span = null;
+    JfrEvents.Span span = null;
     boolean started = false;
     try {
-      span = Flight.waiting(execution, placement, this);
+      span = JfrEvents.waiting(execution, plan, this);
       giveBackConnection();
       execution.wait = this;
       if (!asksForConnection) {
         source.crowd.join(this);
       }
-      source.relieveCrowd();
-      nextShareCheck = placement.queue().queueTimeout() / 2;
-      while ((mine = claim().advance()) == null) {
+      source.limitHeldConnections();
+      nextShareCheck = plan.queue().queueTimeout() / 2;
+      while ((mine = acquisition().advance()) == null) {
         woken = false;
-        long sleep = attend(System.nanoTime() - since);
-        if (!placement.isEnforced()) {
-          claim().abandon();
+        long sleep = checkDeadlines(System.nanoTime() - since);
+        if (!plan.isEnforced()) {
+          acquisition().abandon();
           started = true;
-          return Trial.admit(execution, placement);
+          return DryRun.admit(execution, plan);
         }
-        LockSupport.parkNanos(this, woken ? 0 : Math.min(sleep, claim().untilDue()));
+        LockSupport.parkNanos(this, woken ? 0 : Math.min(sleep, acquisition().untilDue()));
       }
       checkNotAbandoned();
       started = true;
     } catch (Throwable e) {
-      claim().abandon();
+      acquisition().abandon();
       throw e;
     } finally {
       source.crowd.leave(this);
       ended();
-      source.engine.monitor().waited(placement.queue().name(), System.nanoTime() - began);
+      source.engine.monitor().waited(plan.queue().name(), System.nanoTime() - began);
       if (span != null) {
         span.finish(started);
       }
     }
-    if (claim().wasRescued()) {
+    if (acquisition().bypassedStall()) {
       deadlocks.passed();
     }
     return mine;
@@ -169,15 +169,15 @@ final class Wait implements Runnable {
     return poolTimeout == null ? 0 : poolTimeout.used();
   }
 
-  /** Asks for what the placement needs, of this JVM or of the cluster. */
-  private Claim open() throws SQLException {
-    Standing standing = deadlocks.standing();
+  /** Asks for what the plan needs, of this JVM or of the cluster. */
+  private Acquisition open() throws SQLException {
+    BypassPolicy bypass = deadlocks.bypass();
     scope = scope();
-    Claim opened =
+    Acquisition opened =
         scope == null
-            ? LocalClaim.of(scheduler, demand(), standing, this)
-            : new SharedClaim(execution, scope, demand(), standing, since);
-    claim = opened;
+            ? LocalAcquisition.of(scheduler, demand(), bypass, this)
+            : new ClusterAcquisition(execution, scope, demand(), bypass, since);
+    acquisition = opened;
     Limit room = opened.refusedBy();
     if (room != null) {
       throw refusal(Reason.FULL, "it is full", opened.refusedFor(), room);
@@ -185,21 +185,21 @@ final class Wait implements Runnable {
     return opened;
   }
 
-  private @Nullable Scope scope() {
-    return Scope.of(placement, source.database);
+  private @Nullable ClusterScope scope() {
+    return ClusterScope.of(plan, source.database);
   }
 
-  private Claim claim() {
-    return requireNonNull(claim);
+  private Acquisition acquisition() {
+    return requireNonNull(acquisition);
   }
 
   /** A quick statement above a pool, or any short one under autopilot, yields before it waits. */
-  private @Nullable Ticket stepAside() {
+  private @Nullable LocalPermit spinBeforeParking() {
     boolean quick =
-        placement.tariff().router().settings().autopilot()
-            ? placement.pace() == Pace.SHORT
+        plan.calculator().router().settings().autopilot()
+            ? plan.latencyClass() == LatencyClass.SHORT
             : source.poolLimit != null
-                && execution.sql.shape().history(execution.batch).isAlwaysInstant();
+                && execution.sql.stats().latencies(execution.batch).isAlwaysInstant();
     return quick && !deadlocks.mayBlock() && scope() == null
         ? yieldUntilAdmitted(scheduler, demand())
         : null;
@@ -211,9 +211,9 @@ final class Wait implements Runnable {
    * drain. Nobody who is in the line is passed.
    */
   @SuppressWarnings("ThreadPriorityCheck") // Nothing but speed depends on the yield.
-  static @Nullable Ticket yieldUntilAdmitted(Scheduler scheduler, Demand demand) {
+  static @Nullable LocalPermit yieldUntilAdmitted(Scheduler scheduler, Demand demand) {
     long start = System.nanoTime();
-    Ticket granted = null;
+    LocalPermit granted = null;
     for (int i = 0; granted == null && i < YIELDS && System.nanoTime() - start < YIELD_NANOS; i++) {
       Thread.yield();
       granted = scheduler.tryAdmit(demand);
@@ -247,43 +247,45 @@ final class Wait implements Runnable {
   }
 
   /** The limit that the statement waits for now, if any. */
-  @Nullable Limit lacking() {
-    Claim mine = claim;
-    return mine == null ? null : mine.lacking();
+  @Nullable Limit blockedOn() {
+    Acquisition mine = acquisition;
+    return mine == null ? null : mine.blockedOn();
   }
 
   /** Does what is due after this long a wait, and returns how long to sleep. */
-  long attend(long waited) throws SQLException {
+  long checkDeadlines(long waited) throws SQLException {
     checkNotAbandoned();
-    if (placement.isOutdated(execution)) {
+    if (plan.isOutdated(execution)) {
       reroute();
     } else if (asksForConnection != isDetached()) {
       amend(); // Another thread of the same connection has borrowed again.
     }
-    if (!placement.isEnforced()) {
+    if (!plan.isEnforced()) {
       return 0;
     }
     if (evicted != null) {
-      throw refusal(Reason.FULL, evicted, lacking(), null);
+      throw refusal(Reason.FULL, evicted, blockedOn(), null);
     }
-    long due = Math.min(attendPool(waited), attendAge(waited));
-    long queueTimeout = placement.queue().queueTimeout();
+    long due = Math.min(checkPoolTimeout(waited), checkAge(waited));
+    long queueTimeout = plan.queue().queueTimeout();
     long queryTimeLeft = queryTimeout() - lessTimeForPool(waited);
     if (queryTimeLeft <= 0) {
-      throw refusal(Reason.STATEMENT_TIMEOUT, "the query timeout ran out", lacking(), null);
+      throw refusal(Reason.STATEMENT_TIMEOUT, "the query timeout ran out", blockedOn(), null);
     }
     if (waited >= queueTimeout) {
-      throw refusal(Reason.QUEUE_TIMEOUT, "queue_timeout ran out", lacking(), null);
+      throw refusal(Reason.QUEUE_TIMEOUT, "queue_timeout ran out", blockedOn(), null);
     }
     if (waited >= nextShareCheck) {
-      claim().markOverdue();
+      acquisition().markOverdue();
       nextShareCheck = waited + queueTimeout / 16;
     }
     due = Math.min(due, Math.min(queueTimeout, nextShareCheck));
-    long deadlockTimeout = placement.tariff().router().settings().deadlockTimeout();
+    long deadlockTimeout = plan.calculator().router().settings().deadlockTimeout();
     due =
         Math.min(
-            due, deadlocks.attend(claim(), this::amend, waited, deadlockTimeout, queueTimeout));
+            due,
+            deadlocks.checkDeadlines(
+                acquisition(), this::amend, waited, deadlockTimeout, queueTimeout));
     return Math.min(due - waited, queryTimeLeft);
   }
 
@@ -298,18 +300,18 @@ final class Wait implements Runnable {
     } else {
       return;
     }
-    throw refusal(Reason.CANCELLED, why, lacking(), null);
+    throw refusal(Reason.CANCELLED, why, blockedOn(), null);
   }
 
   private void reroute() throws SQLException {
-    Placement moved = placement.renewed(execution);
+    AdmissionPlan moved = plan.renewed(execution);
     if (moved.queue().mode() == Mode.ENFORCE) {
-      Errors.throwIfAny(Placement.objection(moved.route()));
+      Errors.throwIfAny(AdmissionPlan.objection(moved.route()));
       Errors.throwIfAny(moved.overCost());
     }
-    boolean sameQueue = moved.queue().name().equals(placement.queue().name());
-    placement = moved;
-    execution.placement = moved;
+    boolean sameQueue = moved.queue().name().equals(plan.queue().name());
+    plan = moved;
+    execution.plan = moved;
     nextShareCheck = moved.queue().queueTimeout() / 2;
     if (!moved.isEnforced()) {
       return;
@@ -317,7 +319,7 @@ final class Wait implements Runnable {
     if (Objects.equals(scope, scope()) && (scope == null || sameQueue)) {
       amend();
     } else {
-      claim().abandon();
+      acquisition().abandon();
       open();
     }
   }
@@ -326,18 +328,19 @@ final class Wait implements Runnable {
    * Gives up once the statement has lacked only a connection for the pool's own timeout. Returns
    * when to look again.
    */
-  private long attendPool(long waited) throws SQLException {
+  private long checkPoolTimeout(long waited) throws SQLException {
     PoolTimeout timeout = poolTimeout;
     if (timeout == null) {
       return NEVER;
     }
-    timeout.check(waited, lacking() == source.poolLimit, claim(), placement.queue().name(), NEVER);
+    timeout.check(
+        waited, blockedOn() == source.poolLimit, acquisition(), plan.queue().name(), NEVER);
     return waited + Math.min(timeout.untilNextCheck(), PoolTimeout.interval(queryTimeout()));
   }
 
   /** Keeps the low priority of its kind from starving it. Returns when to look again. */
-  private long attendAge(long waited) {
-    if (aged || Router.agedPriority(placement.route()) == placement.route().priority()) {
+  private long checkAge(long waited) {
+    if (aged || Router.agedPriority(plan.route()) == plan.route().priority()) {
       return NEVER;
     } else if (waited < AGING_NANOS) {
       return AGING_NANOS;
@@ -349,22 +352,22 @@ final class Wait implements Runnable {
 
   private void amend() {
     asksForConnection = isDetached();
-    claim().amend(demand(), deadlocks.standing());
+    acquisition().amend(demand(), deadlocks.bypass());
   }
 
   private Demand demand() {
-    Demand demand = placement.demand();
-    demand = aged ? demand.withPriority(Router.agedPriority(placement.route())) : demand;
+    Demand demand = plan.demand();
+    demand = aged ? demand.withPriority(Router.agedPriority(plan.route())) : demand;
     return asksForConnection ? demand.plus(requireNonNull(source.poolLimit), 1) : demand;
   }
 
   private SQLException refusal(
-      Reason reason, @Nullable String why, @Nullable Limit lacking, @Nullable Limit room) {
+      Reason reason, @Nullable String why, @Nullable Limit blockedOn, @Nullable Limit room) {
     return Errors.leftQueue(
         reason,
-        placement.route().queue(),
+        plan.route().queue(),
         requireNonNull(why),
-        lacking,
+        blockedOn,
         room,
         System.nanoTime() - since);
   }

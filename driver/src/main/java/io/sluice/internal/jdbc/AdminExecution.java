@@ -1,16 +1,16 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.admin.AdminScript;
 import io.sluice.internal.admin.Answer;
 import io.sluice.internal.admin.Client;
-import io.sluice.internal.admin.Script;
 import io.sluice.internal.engine.Session;
-import io.sluice.internal.engine.Work;
+import io.sluice.internal.engine.StatementHandle;
 import io.sluice.internal.jdbc.QueuedStatement.Returns;
 import io.sluice.internal.jdbc.SluiceConnection.Preparer;
 import io.sluice.internal.jdbc.SluiceStatement.TextCall;
-import io.sluice.internal.routing.Profile;
 import io.sluice.internal.routing.Route;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.routing.ShapeStats;
+import io.sluice.internal.sql.ParsedSql;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -45,20 +45,20 @@ final class AdminExecution implements Client {
   AdminExecution(
       SluiceStatement owner,
       Returns returns,
-      PreparedStatement face,
+      PreparedStatement outerStatement,
       Preparer preparer,
       Map<Object, RecordedCall> parameters)
       throws SQLException {
     this.owner = owner;
     this.returns = returns;
-    this.results = owner.newAdminResults(face);
+    this.results = owner.newAdminResults(outerStatement);
     this.preparer = preparer;
     this.parameters = parameters;
     this.plainCall = null;
   }
 
   /** Returns what the application's execute method does. */
-  Object run(Script script) throws SQLException {
+  Object run(AdminScript script) throws SQLException {
     script.run(this);
     return result();
   }
@@ -122,9 +122,10 @@ final class AdminExecution implements Client {
   }
 
   @Override
-  public double estimate(Text text, Read<Profile> read, Route route) throws SQLException {
-    Work.Binder binder = plainCall == null ? explain -> bind(text, explain) : null;
-    return owner.session.estimate(read, route, owner, new Work.Part(text.sql(), binder, 1));
+  public double estimate(Text text, ParsedSql<ShapeStats> read, Route route) throws SQLException {
+    StatementHandle.Binder binder = plainCall == null ? explain -> bind(text, explain) : null;
+    return owner.session.estimate(
+        read, route, owner, new StatementHandle.Part(text.sql(), binder, 1));
   }
 
   private <T extends Statement> T withOptions(T statement) throws SQLException {

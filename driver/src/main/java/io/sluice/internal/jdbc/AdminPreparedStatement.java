@@ -1,8 +1,8 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.admin.AdminScript;
 import io.sluice.internal.admin.Client;
 import io.sluice.internal.admin.Failure;
-import io.sluice.internal.admin.Script;
 import io.sluice.internal.jdbc.QueuedStatement.Returns;
 import io.sluice.internal.jdbc.SluiceConnection.Preparer;
 import java.lang.reflect.InvocationHandler;
@@ -71,9 +71,9 @@ final class AdminPreparedStatement implements InvocationHandler {
   private Object run(PreparedStatement self, Returns returns) throws SQLException {
     Map<Object, RecordedCall> parameters = log.latest();
     AdminExecution execution = new AdminExecution(plain, returns, self, preparer, parameters);
-    Script script =
-        plain.answersOwn()
-            ? Script.parse(sql, plain.session, index -> valueOf(parameters.get(index)))
+    AdminScript script =
+        plain.answersAdminSql()
+            ? AdminScript.parse(sql, plain.session, index -> valueOf(parameters.get(index)))
             : null;
     if (script != null) {
       return execution.run(script);

@@ -33,7 +33,7 @@ final class AdminResults implements Results {
   private record Entry(Answer answer, @Nullable Sent sent) {}
 
   private final SluiceConnection connection;
-  private final Statement face;
+  private final Statement outerStatement;
   private final int maxRows;
   private final boolean closeOnCompletion;
   private final List<Sent> sent = new CopyOnWriteArrayList<>();
@@ -45,9 +45,12 @@ final class AdminResults implements Results {
   private volatile boolean closed;
 
   AdminResults(
-      SluiceConnection connection, Statement face, int maxRows, boolean closeOnCompletion) {
+      SluiceConnection connection,
+      Statement outerStatement,
+      int maxRows,
+      boolean closeOnCompletion) {
     this.connection = connection;
-    this.face = face;
+    this.outerStatement = outerStatement;
     this.maxRows = maxRows;
     this.closeOnCompletion = closeOnCompletion;
   }
@@ -134,7 +137,7 @@ final class AdminResults implements Results {
   private void take(Answer answer) {
     Table table = answer.rows();
     count = answer.count();
-    rows = table == null ? null : TableResultSet.of(table, maxRows, face, this);
+    rows = table == null ? null : TableResultSet.of(table, maxRows, outerStatement, this);
   }
 
   /** Returns false if the statement has no more results. */
@@ -152,7 +155,7 @@ final class AdminResults implements Results {
       result = hasRows ? statement.getResultSet() : statement.getUpdateCount();
     }
     if (result instanceof ResultSet databases) {
-      rows = SluiceResultSet.create(connection, face, databases);
+      rows = SluiceResultSet.create(connection, outerStatement, databases);
     } else if (result instanceof Number changed) {
       count = changed.longValue();
     }
@@ -177,8 +180,9 @@ final class AdminResults implements Results {
   @Override
   public ResultSet getGeneratedKeys() throws SQLException {
     return sent.isEmpty()
-        ? TableResultSet.of(new Table(List.of(), List.of()), 0, face, this)
-        : SluiceResultSet.create(connection, face, sent.get(0).statement.getGeneratedKeys());
+        ? TableResultSet.of(new Table(List.of(), List.of()), 0, outerStatement, this)
+        : SluiceResultSet.create(
+            connection, outerStatement, sent.get(0).statement.getGeneratedKeys());
   }
 
   @Override
@@ -203,7 +207,7 @@ final class AdminResults implements Results {
   /** Told when one of Sluice's own results is closed. */
   void completed(ResultSet result) throws SQLException {
     if (open.remove(result) && closeOnCompletion && open.isEmpty() && pending.isEmpty()) {
-      face.close();
+      outerStatement.close();
     }
   }
 

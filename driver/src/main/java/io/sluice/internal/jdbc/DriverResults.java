@@ -1,6 +1,6 @@
 package io.sluice.internal.jdbc;
 
-import io.sluice.internal.engine.Stream;
+import io.sluice.internal.engine.StreamingPermit;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -17,7 +17,7 @@ final class DriverResults implements Results {
   private boolean rowsUnclaimed;
 
   /** Holds the slot of the current result. Any thread may end it, by closing the statement. */
-  private volatile @Nullable Stream stream;
+  private volatile @Nullable StreamingPermit stream;
 
   private @Nullable Cursors cursors;
 
@@ -36,7 +36,7 @@ final class DriverResults implements Results {
   }
 
   /** {@code stream} is null unless the database is still producing the rows. */
-  void take(ResultSet produced, boolean unclaimed, @Nullable Stream stream) {
+  void take(ResultSet produced, boolean unclaimed, @Nullable StreamingPermit stream) {
     rows =
         stream == null
             ? SluiceResultSet.create(owner.connection, owner, produced)
@@ -76,14 +76,14 @@ final class DriverResults implements Results {
   }
 
   void discardStoppedStream() {
-    Stream open = stream;
+    StreamingPermit open = stream;
     if (open != null) {
       open.discardIfStopped();
     }
   }
 
   void endStream() {
-    Stream open = stream;
+    StreamingPermit open = stream;
     if (open != null) {
       stream = null;
       open.end();

@@ -5,8 +5,8 @@ import static io.sluice.internal.sql.Values.UNSET;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.engine.Database;
 import io.sluice.internal.engine.Errors;
-import io.sluice.internal.routing.Requester;
 import io.sluice.internal.routing.Router;
+import io.sluice.internal.routing.SessionSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Locale;
@@ -19,13 +19,13 @@ public record Options(ConfigSource source, @Nullable String queue, int priority)
   }
 
   /** What a new connection with these options says about its statements. */
-  Requester requester(Database database, Connection real) throws SQLException {
+  SessionSettings sessionSettings(Database database, Connection real) throws SQLException {
     Router router = database.engine().router();
     if (queue != null && router.queue(queue) == null) {
       throw Errors.badConfiguration("sluice.queue: " + router.noSuchQueue(queue));
     }
     String role = database.dialect().authenticatedUser(real).toLowerCase(Locale.ROOT);
-    return new Requester(role, application(real), queue, priority, UNSET, UNSET);
+    return new SessionSettings(role, application(real), queue, priority, UNSET, UNSET);
   }
 
   private static @Nullable String application(Connection real) {

@@ -1,10 +1,10 @@
 package io.sluice.internal.jdbc;
 
 import io.sluice.internal.admin.RoleWatch;
-import io.sluice.internal.engine.Work.Part;
-import io.sluice.internal.routing.Profile;
+import io.sluice.internal.engine.StatementHandle.Part;
+import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Hints;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
 import io.sluice.internal.sql.Trait;
@@ -19,13 +19,13 @@ final class PlainBatch {
   /** Null unless a cost may be asked: a batch can be large, and the driver has it already. */
   private final @Nullable List<String> texts;
 
-  private final List<String> withOwnWords = new ArrayList<>(0);
+  private final List<String> withAdminKeywords = new ArrayList<>(0);
   private final List<String> aboutRoles = new ArrayList<>(0);
 
   /** In order of last use, so that their script ends as the batch does. */
   private final Set<Shape> shapes = new LinkedHashSet<>();
 
-  private @Nullable Profile last;
+  private @Nullable ShapeStats last;
   private Hints hints = Hints.NONE;
 
   PlainBatch(boolean keepsTexts) {
@@ -33,18 +33,18 @@ final class PlainBatch {
   }
 
   @SuppressWarnings("ReferenceEquality") // NONE is a marker.
-  void add(String sql, SqlCache<Profile> cache) {
-    Read<Profile> entry = cache.plain(sql);
+  void add(String sql, SqlCache<ShapeStats> cache) {
+    ParsedSql<ShapeStats> entry = cache.plain(sql);
     hints = entry.hints() == Hints.NONE || hints.error() != null ? hints : entry.hints();
-    if (entry.shape() != last) {
-      last = entry.shape();
+    if (entry.stats() != last) {
+      last = entry.stats();
       shapes.remove(last.shape());
       shapes.add(last.shape());
     }
-    if (entry.shape().shape().has(Trait.MAY_BE_OWN)) {
-      withOwnWords.add(sql);
+    if (entry.stats().shape().has(Trait.MAY_BE_ADMIN)) {
+      withAdminKeywords.add(sql);
     }
-    if (RoleWatch.mayConcern(entry.shape().shape()) && RoleWatch.mayConcern(sql)) {
+    if (RoleWatch.mayConcern(entry.stats().shape()) && RoleWatch.mayConcern(sql)) {
       aboutRoles.add(sql);
     }
     if (texts != null) {
@@ -57,8 +57,8 @@ final class PlainBatch {
   }
 
   /** The entries that may be Sluice's own statements. */
-  List<String> withOwnWords() {
-    return withOwnWords;
+  List<String> withAdminKeywords() {
+    return withAdminKeywords;
   }
 
   /** The entries that may drop or rename a role. */
@@ -67,7 +67,7 @@ final class PlainBatch {
   }
 
   /** The batch as a script of its distinct shapes, with the hints of its last hinted entry. */
-  Read<Profile> read(SqlCache<Profile> cache) {
-    return new Read<>(last == null || shapes.size() > 1 ? cache.script(shapes) : last, hints);
+  ParsedSql<ShapeStats> read(SqlCache<ShapeStats> cache) {
+    return new ParsedSql<>(last == null || shapes.size() > 1 ? cache.script(shapes) : last, hints);
   }
 }

@@ -74,12 +74,12 @@ public final class PooledConnections {
     if (inner != null) {
       Connection real = inner.holder.connection();
       Database database = options == null ? inner.database() : database(options, real);
-      return PooledSource.of(database, pool, inner.requester(), PooledConnections::inner);
+      return PooledSource.of(database, pool, inner.sessionSettings(), PooledConnections::inner);
     }
     Options own = options == null ? Options.of(ConfigSource.find(null)) : options;
     Connection real = PoolAdapter.driversOwn(lent);
     Database database = database(own, real);
-    return PooledSource.of(database, pool, own.requester(database, real), null);
+    return PooledSource.of(database, pool, own.sessionSettings(database, real), null);
   }
 
   private static Database database(Options options, Connection real) throws SQLException {

@@ -6,10 +6,10 @@ import io.sluice.internal.admin.RoleWatch;
 import io.sluice.internal.engine.Execution;
 import io.sluice.internal.engine.Session;
 import io.sluice.internal.engine.SqlFunction;
-import io.sluice.internal.engine.Stream;
-import io.sluice.internal.engine.Work;
-import io.sluice.internal.routing.Profile;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.engine.StatementHandle;
+import io.sluice.internal.engine.StreamingPermit;
+import io.sluice.internal.routing.ShapeStats;
+import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
 import java.sql.Connection;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * {@link CallLog}, while there is a use for one. If the statement gives its connection back in
  * order to wait, it is made again from that log.
  */
-public abstract class QueuedStatement extends Delegating implements Statement, Work {
+public abstract class QueuedStatement extends Delegating implements Statement, StatementHandle {
   /** One of the driver's execute methods. */
   interface Call<T> {
     T run() throws SQLException;
@@ -195,14 +195,14 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     }
   }
 
-  final ResultSet query(Read<Profile> sql, Call<ResultSet> call) throws SQLException {
+  final ResultSet query(ParsedSql<ShapeStats> sql, Call<ResultSet> call) throws SQLException {
     ResultSet result = run(sql, Returns.ROWS, call);
     ResultSet wrapper = driverResults.rows();
     return wrapper == null ? result : wrapper;
   }
 
-  final <T> T run(Read<Profile> sql, Returns returns, Call<T> call) throws SQLException {
-    Shape shape = sql.shape().shape();
+  final <T> T run(ParsedSql<ShapeStats> sql, Returns returns, Call<T> call) throws SQLException {
+    Shape shape = sql.stats().shape();
     if (RoleWatch.mayConcern(shape) && connection.roleWatch == null) {
       boolean batch = returns == Returns.COUNTS;
       connection.roleWatch =
@@ -221,9 +221,10 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
   /** The texts of the execution, of which those that cannot concern a role may be left out. */
   abstract List<String> roleTexts(boolean batch);
 
-  private <T> T admitAndRun(Read<Profile> sql, Returns returns, Call<T> call) throws SQLException {
+  private <T> T admitAndRun(ParsedSql<ShapeStats> sql, Returns returns, Call<T> call)
+      throws SQLException {
     driverResults.reset();
-    executing = sql.shape().shape();
+    executing = sql.stats().shape();
     reachedDriver = false;
     pinning().used();
     reopen();
@@ -270,7 +271,8 @@ public abstract class QueuedStatement extends Delegating implements Statement, W
     return returns == Returns.WHETHER_ROWS && (Boolean) result ? delegate.getResultSet() : null;
   }
 
-  private void takeRows(@Nullable ResultSet produced, Returns returns, @Nullable Stream stream) {
+  private void takeRows(
+      @Nullable ResultSet produced, Returns returns, @Nullable StreamingPermit stream) {
     if (produced != null) {
       driverResults.take(produced, returns == Returns.WHETHER_ROWS, stream);
     }

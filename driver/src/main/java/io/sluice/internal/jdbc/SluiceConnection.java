@@ -278,7 +278,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   public void setClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
     forClientInfo().setClientInfo(name, value);
     if (APPLICATION_NAME.equals(name)) {
-      session.requester(session.requester().withApplication(value));
+      session.sessionSettings(session.sessionSettings().withApplication(value));
     }
   }
 
@@ -286,7 +286,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   public void setClientInfo(Properties properties) throws SQLClientInfoException {
     forClientInfo().setClientInfo(properties);
     String name = properties == null ? null : properties.getProperty(APPLICATION_NAME);
-    session.requester(session.requester().withApplication(name));
+    session.sessionSettings(session.sessionSettings().withApplication(name));
   }
 
   /** JDBC lets {@code setClientInfo} throw only this type. */
@@ -415,7 +415,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   private PreparedStatement prepare(String sql, Preparer preparer) throws SQLException {
     SluicePreparedStatement statement = SluicePreparedStatement.create(this, sql);
-    if (statement.claim(preparer)) {
+    if (statement.acquisition(preparer)) {
       return AdminPreparedStatement.create(this, sql, preparer);
     }
     statement.open(real -> preparer.prepare(real, sql));

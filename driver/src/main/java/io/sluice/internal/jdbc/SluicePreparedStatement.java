@@ -1,9 +1,9 @@
 package io.sluice.internal.jdbc;
 
-import io.sluice.internal.admin.Script;
-import io.sluice.internal.routing.Profile;
+import io.sluice.internal.admin.AdminScript;
+import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Lexicon;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.ParsedSql;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 /** A prepared statement. */
 public abstract class SluicePreparedStatement extends SluiceStatement implements PreparedStatement {
   private final String text;
-  private Read<Profile> sql;
+  private ParsedSql<ShapeStats> sql;
 
   // A field of each type spares every call a cast to an interface.
   @SuppressWarnings("NullAway.Init")
   private PreparedStatement delegate;
 
   /** Present for MySQL's {@code SHOW VARIABLES LIKE ?}, which is Sluice's for some values only. */
-  private SluiceConnection.@Nullable Preparer ownByValue;
+  private SluiceConnection.@Nullable Preparer adminByValue;
 
   /** The parameters of the batch's first entry, where some queue asks for costs. */
   private @Nullable List<RecordedCall> firstEntry;
@@ -54,26 +54,26 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
    * Whether the text is Sluice's, so that the driver must not prepare it. If that is up to the
    * parameters, and the database may have such a statement, they are watched from now on.
    */
-  final boolean claim(SluiceConnection.Preparer preparer) {
-    if (!mayBeOwn(sql)) {
+  final boolean acquisition(SluiceConnection.Preparer preparer) {
+    if (!mayBeAdmin(sql)) {
       return false;
     }
     Lexicon lexicon = session.dialect().lexicon();
-    if (!Script.canBeOwn(text, session)) {
+    if (!AdminScript.canBeAdmin(text, session)) {
       return false;
     } else if (lexicon == Lexicon.H2
         || lexicon == Lexicon.POSTGRESQL
-        || Script.isOwn(text, session)) {
+        || AdminScript.isAdmin(text, session)) {
       return true;
     }
-    ownByValue = preparer;
+    adminByValue = preparer;
     keepParameters();
     return false;
   }
 
   /** What the execute method returns, or null if this execution is the driver's. */
-  private @Nullable Object ownAnswer(Returns returns) throws SQLException {
-    if (ownByValue == null) {
+  private @Nullable Object adminAnswer(Returns returns) throws SQLException {
+    if (adminByValue == null) {
       return null;
     }
     Map<Object, RecordedCall> parameters = keepParameters().latest();
@@ -82,12 +82,12 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
             AdminPreparedStatement.valueOf(parameters.get(index)) instanceof String value
                 ? value
                 : "";
-    Script script = answersOwn() ? Script.parse(text, session, texts) : null;
+    AdminScript script = answersAdminSql() ? AdminScript.parse(text, session, texts) : null;
     if (script == null) {
       forgetAdminResults();
       return null;
     }
-    return new AdminExecution(this, returns, this, ownByValue, parameters).run(script);
+    return new AdminExecution(this, returns, this, adminByValue, parameters).run(script);
   }
 
   @Override
@@ -124,28 +124,28 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
 
   @Override
   public ResultSet executeQuery() throws SQLException {
-    return ownAnswer(Returns.ROWS) instanceof ResultSet own
+    return adminAnswer(Returns.ROWS) instanceof ResultSet own
         ? own
         : query(prepared(sql), () -> delegate.executeQuery());
   }
 
   @Override
   public boolean execute() throws SQLException {
-    return ownAnswer(Returns.WHETHER_ROWS) instanceof Boolean own
+    return adminAnswer(Returns.WHETHER_ROWS) instanceof Boolean own
         ? own
         : run(prepared(sql), Returns.WHETHER_ROWS, () -> delegate.execute());
   }
 
   @Override
   public int executeUpdate() throws SQLException {
-    return ownAnswer(Returns.COUNT) instanceof Number own
+    return adminAnswer(Returns.COUNT) instanceof Number own
         ? own.intValue()
         : run(prepared(sql), Returns.COUNT, () -> delegate.executeUpdate());
   }
 
   @Override
   public long executeLargeUpdate() throws SQLException {
-    return ownAnswer(Returns.COUNT) instanceof Number own
+    return adminAnswer(Returns.COUNT) instanceof Number own
         ? own.longValue()
         : run(prepared(sql), Returns.COUNT, () -> delegate.executeLargeUpdate());
   }
@@ -160,7 +160,7 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
   }
 
   @Override
-  final @Nullable Read<Profile> readBatch() {
+  final @Nullable ParsedSql<ShapeStats> readBatch() {
     return batchSize > 0 ? sql : super.readBatch();
   }
 

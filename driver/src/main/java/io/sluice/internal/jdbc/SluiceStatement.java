@@ -1,10 +1,10 @@
 package io.sluice.internal.jdbc;
 
-import io.sluice.internal.admin.Script;
-import io.sluice.internal.engine.Work.Part;
+import io.sluice.internal.admin.AdminScript;
+import io.sluice.internal.engine.StatementHandle.Part;
 import io.sluice.internal.jdbc.QueuedStatement.Returns;
-import io.sluice.internal.routing.Profile;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.routing.ShapeStats;
+import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Trait;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -195,22 +195,24 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
     return own;
   }
 
-  final boolean mayBeOwn(Read<Profile> sql) {
-    return sql.shape().shape().has(Trait.MAY_BE_OWN) && answersOwn();
+  final boolean mayBeAdmin(ParsedSql<ShapeStats> sql) {
+    return sql.stats().shape().has(Trait.MAY_BE_ADMIN) && answersAdminSql();
   }
 
-  final boolean answersOwn() {
+  final boolean answersAdminSql() {
     return session.engine().router().settings().adminSql() && !session.passesThrough();
   }
 
   /**
-   * Starts an execution of Sluice's own SQL, whose results name {@code face} as their statement.
+   * Starts an execution of Sluice's own SQL, whose results name {@code outerStatement} as their
+   * statement.
    */
-  final AdminResults newAdminResults(Statement face) throws SQLException {
+  final AdminResults newAdminResults(Statement outerStatement) throws SQLException {
     checkOpen();
     forgetAdminResults();
     driverResults.close();
-    AdminResults fresh = new AdminResults(connection, face, getMaxRows(), closesOnCompletion());
+    AdminResults fresh =
+        new AdminResults(connection, outerStatement, getMaxRows(), closesOnCompletion());
     adminResults = fresh;
     return fresh;
   }
@@ -234,7 +236,7 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
   }
 
   /** What the batch would run, or null if it is empty. */
-  @Nullable Read<Profile> readBatch() {
+  @Nullable ParsedSql<ShapeStats> readBatch() {
     return texts == null ? null : texts.read(session.shapes());
   }
 
@@ -250,7 +252,7 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
   }
 
   /** Notes that the execution is of the prepared text. */
-  final Read<Profile> prepared(Read<Profile> sql) {
+  final ParsedSql<ShapeStats> prepared(ParsedSql<ShapeStats> sql) {
     text = "";
     return sql;
   }
@@ -261,9 +263,9 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
 
   private Object send(String sql, Returns returns, TextCall call) throws SQLException {
     text = sql == null ? "" : sql;
-    Read<Profile> read = session.shapes().plain(text);
-    if (mayBeOwn(read) && type() == Statement.class) {
-      Script script = Script.parse(text, session, null);
+    ParsedSql<ShapeStats> read = session.shapes().plain(text);
+    if (mayBeAdmin(read) && type() == Statement.class) {
+      AdminScript script = AdminScript.parse(text, session, null);
       if (script != null) {
         return new AdminExecution(this, returns, call).run(script);
       }
@@ -274,9 +276,9 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
         : run(read, returns, () -> call.run(delegate(), sql));
   }
 
-  private void refuseOwn(PlainBatch batch) throws SQLException {
-    for (String sql : batch.withOwnWords()) {
-      if (Script.isOwn(sql, session)) {
+  private void refuseAdminSql(PlainBatch batch) throws SQLException {
+    for (String sql : batch.withAdminKeywords()) {
+      if (AdminScript.isAdmin(sql, session)) {
         delegate().clearBatch();
         throw AdminPreparedStatement.notInBatch();
       }
@@ -286,9 +288,9 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
   private <T> T batch(Call<T> call) throws SQLException {
     try {
       forgetAdminResults();
-      Read<Profile> sql = readBatch();
-      if (sql != null && texts != null && mayBeOwn(sql)) {
-        refuseOwn(texts);
+      ParsedSql<ShapeStats> sql = readBatch();
+      if (sql != null && texts != null && mayBeAdmin(sql)) {
+        refuseAdminSql(texts);
       }
       if (sql == null) {
         driverResults.forgetRows(); // Even an empty batch ends them.

@@ -1,22 +1,28 @@
 package io.sluice.internal.jdbc;
 
-import io.sluice.internal.engine.Stream;
+import io.sluice.internal.engine.StreamingPermit;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
 /** A result that the database is still producing, and that holds its statement's slot meanwhile. */
 public abstract class StreamingResultSet extends SluiceResultSet implements ResultSet {
-  private final Stream stream;
+  private final StreamingPermit stream;
 
   StreamingResultSet(
-      SluiceConnection connection, Statement statement, ResultSet delegate, Stream stream) {
+      SluiceConnection connection,
+      Statement statement,
+      ResultSet delegate,
+      StreamingPermit stream) {
     super(connection, statement, delegate);
     this.stream = stream;
   }
 
   static StreamingResultSet create(
-      SluiceConnection connection, Statement statement, ResultSet delegate, Stream stream) {
+      SluiceConnection connection,
+      Statement statement,
+      ResultSet delegate,
+      StreamingPermit stream) {
     return notGenerated();
   }
 

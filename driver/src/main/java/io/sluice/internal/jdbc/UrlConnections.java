@@ -36,7 +36,7 @@ public final class UrlConnections {
       Database database = Engines.database(options.source(), real, origin);
       Session session =
           UrlSource.of(database, family)
-              .open(real, options.requester(database, real), pooled ? null : connector);
+              .open(real, options.sessionSettings(database, real), pooled ? null : connector);
       SluiceConnection wrapper = SluiceConnection.create(session);
       session.ownedBy(wrapper);
       return wrapper;

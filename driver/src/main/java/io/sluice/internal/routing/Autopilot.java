@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A short statement takes an active worker, as it does without autopilot. Any other takes one of
  * the remaining workers and a part of the pool, so those that short ones need stay free. Medium and
- * long ones each take a slot of their own {@link Throttle} too. A statement that outlasts what was
- * expected is not stopped: it gives back what quicker ones need, and displaces a long one.
+ * long ones each take a slot of their own {@link AdaptiveConcurrencyLimit} too. A statement that
+ * outlasts what was expected is not stopped: it gives back what quicker ones need, and displaces a
+ * long one.
  */
 public final class Autopilot {
   /** How often the timer must call {@link #tick} and look at the running statements. */
@@ -32,14 +33,16 @@ public final class Autopilot {
   private final Scheduler scheduler;
   private final WorkerLimits workers;
 
-  /** Guards what follows, and every {@link Belief}. Taken before the scheduler's lock. */
+  /**
+   * Guards what follows, and every {@link LatencyClassifier}. Taken before the scheduler's lock.
+   */
   private final ReentrantLock lock = new ReentrantLock();
 
-  private final Throttle mediumThrottle = new Throttle();
-  private final Throttle longThrottle = new Throttle();
+  private final AdaptiveConcurrencyLimit mediumLimiter = new AdaptiveConcurrencyLimit();
+  private final AdaptiveConcurrencyLimit longLimiter = new AdaptiveConcurrencyLimit();
 
   /** By the limit of their pool. */
-  private final Map<Limit, PoolShare> shares = new WeakHashMap<>();
+  private final Map<Limit, PoolReserve> shares = new WeakHashMap<>();
 
   /** Null while autopilot is off. */
   private @Nullable Workers sizes;
@@ -59,7 +62,7 @@ public final class Autopilot {
     List<Limit> all = new ArrayList<>();
     lock.lock();
     try {
-      for (PoolShare share : shares.values()) {
+      for (PoolReserve share : shares.values()) {
         all.addAll(List.of(share.slow, share.longs));
       }
       return all;
@@ -68,10 +71,10 @@ public final class Autopilot {
     }
   }
 
-  PoolShare shareOf(Limit pool) {
+  PoolReserve shareOf(Limit pool) {
     lock.lock();
     try {
-      PoolShare share = shares.computeIfAbsent(pool, unused -> new PoolShare());
+      PoolReserve share = shares.computeIfAbsent(pool, unused -> new PoolReserve());
       resize();
       return share;
     } finally {
@@ -94,7 +97,7 @@ public final class Autopilot {
     lock.lock();
     try {
       lastTick = now;
-      for (PoolShare share : shares.values()) {
+      for (PoolReserve share : shares.values()) {
         share.tick(now);
       }
       resize();
@@ -109,16 +112,16 @@ public final class Autopilot {
     }
     int cpus = sizes.cpus();
     int spare = (int) Math.min(Integer.MAX_VALUE, sizes.all() - sizes.active());
-    mediumThrottle.bound(cpus, spare);
-    longThrottle.bound(cpus, Math.max(cpus, spare - cpus));
-    int forLong = longThrottle.limit();
+    mediumLimiter.bound(cpus, spare);
+    longLimiter.bound(cpus, Math.max(cpus, spare - cpus));
+    int forLong = longLimiter.limit();
     resize(slow, spare);
     resize(mixed, 2L * cpus);
-    resize(medium, mediumThrottle.limit());
+    resize(medium, mediumLimiter.limit());
     resize(longs, forLong - Math.min(overrunning.usedEverywhere(), forLong / 2));
-    for (Map.Entry<Limit, PoolShare> each : shares.entrySet()) {
-      long size = each.getKey().capacity();
-      PoolShare share = each.getValue();
+    for (Map.Entry<Limit, PoolReserve> each : shares.entrySet()) {
+      long size = each.getKey().configuredCapacity();
+      PoolReserve share = each.getValue();
       long forSlow = size - share.keptForShort(size);
       boolean known = size != Limit.NONE;
       resize(share.slow, known ? Math.max(1, forSlow) : size);
@@ -127,33 +130,38 @@ public final class Autopilot {
   }
 
   private void resize(Limit limit, long capacity) {
-    if (limit.capacity() != capacity) {
+    if (limit.configuredCapacity() != capacity) {
       scheduler.resize(limit, capacity);
     }
   }
 
   /** Adds what a statement that is not short takes in place of an active worker. */
-  Demand charge(Demand demand, Pace pace, @Nullable PoolShare share) {
+  Demand charge(Demand demand, LatencyClass latencyClass, @Nullable PoolReserve share) {
     Demand charged =
         demand
-            .plus(mixed, pace == Pace.MIXED ? 1 : 0)
-            .plus(medium, pace == Pace.MEDIUM ? 1 : 0)
-            .plus(longs, pace == Pace.LONG ? 1 : 0);
+            .plus(mixed, latencyClass == LatencyClass.MIXED ? 1 : 0)
+            .plus(medium, latencyClass == LatencyClass.MEDIUM ? 1 : 0)
+            .plus(longs, latencyClass == LatencyClass.LONG ? 1 : 0);
     if (share != null) {
-      charged = charged.plus(share.longs, pace.isAtLeast(Pace.LONG) ? 1 : 0).plus(share.slow, 1);
+      charged =
+          charged
+              .plus(share.longs, latencyClass.isAtLeast(LatencyClass.LONG) ? 1 : 0)
+              .plus(share.slow, 1);
     }
     return charged.plus(slow, 1);
   }
 
   /** What a small statement that holds these charges is to hold, now that it has run so long. */
-  Demand running(Belief belief, Demand held, @Nullable PoolShare share, long ran, long tick) {
-    long allowed = held.charge(medium) > 0 ? 2 * Belief.LONG_NANOS : History.SHORT_NANOS;
+  Demand running(
+      LatencyClassifier classifier, Demand held, @Nullable PoolReserve share, long ran, long tick) {
+    long allowed =
+        held.charge(medium) > 0 ? 2 * LatencyClassifier.LONG_NANOS : RecentLatencies.SHORT_NANOS;
     if (ran < allowed || held.charge(longs) > 0) {
       return held;
     }
     lock.lock();
     try {
-      belief.overran(ran, tick);
+      classifier.overran(ran, tick);
     } finally {
       lock.unlock();
     }
@@ -161,7 +169,8 @@ public final class Autopilot {
       return held;
     }
     Demand rest = held.only(limit -> limit != workers.active && limit != medium);
-    return (held.charge(slow) > 0 ? rest : charge(rest, Pace.UNSURE, share)).plus(overrunning, 1);
+    return (held.charge(slow) > 0 ? rest : charge(rest, LatencyClass.UNSURE, share))
+        .plus(overrunning, 1);
   }
 
   /** Whether a statement gives this limit up when it turns large, and so has one of its own. */
@@ -169,62 +178,67 @@ public final class Autopilot {
     return limit == mixed || limit == medium || limit == longs || limit == overrunning;
   }
 
-  /** Whether a medium or long statement that has just come is to {@linkplain Scouting scout}. */
-  boolean scouts(Belief belief, Pace pace) {
-    Limit limit = limitOf(pace);
+  /** Whether a medium or long statement that has just come is to {@linkplain ProbePolicy probe}. */
+  boolean probes(LatencyClassifier classifier, LatencyClass latencyClass) {
+    Limit limit = limitOf(latencyClass);
     lock.lock();
     try {
-      return limit.isWanted() && belief.scouting.arrives(lastTick);
+      return limit.hasWaiters() && classifier.probes.arrives(lastTick);
     } finally {
       lock.unlock();
     }
   }
 
   /** Lets a doubt lapse for a shape whose statements wait, and so cannot dispel it. */
-  void waits(Belief belief, long tick) {
+  void waits(LatencyClassifier classifier, long tick) {
     lock.lock();
     try {
-      belief.review(tick);
+      classifier.review(tick);
     } finally {
       lock.unlock();
     }
   }
 
-  /** Learns from a run that started at this pace, before it gives back its charges. */
-  void ran(Belief belief, Pace pace, long started, long took) {
+  /** Learns from a run that started at this latency class, before it gives back its charges. */
+  void ran(LatencyClassifier classifier, LatencyClass latencyClass, long started, long took) {
     lock.lock();
     try {
-      belief.ran(pace, started, took);
-      if (sizes != null && belief.pace() == pace && pace.isAtLeast(Pace.MEDIUM)) {
-        Limit limit = limitOf(pace);
+      classifier.ran(latencyClass, started, took);
+      if (sizes != null
+          && classifier.latencyClass() == latencyClass
+          && latencyClass.isAtLeast(LatencyClass.MEDIUM)) {
+        Limit limit = limitOf(latencyClass);
         long concurrent = limit.usedEverywhere();
-        Belief.Growth growth =
-            belief.compare(
+        LatencyClassifier.Growth growth =
+            classifier.compare(
                 took, Math.max(sizes.cpus(), slow.usedEverywhere()), concurrent <= sizes.cpus());
-        throttle(pace).ran(started, started + took, concurrent, limit.isWanted(), growth);
+        limiter(latencyClass).ran(started, started + took, concurrent, limit.hasWaiters(), growth);
       }
     } finally {
       lock.unlock();
     }
   }
 
-  String describe(Belief belief) {
+  String describe(LatencyClassifier classifier) {
     lock.lock();
     try {
-      Pace pace = belief.pace();
-      return pace.isAtLeast(Pace.MEDIUM)
-          ? belief.describe() + ", and such statements run " + throttle(pace).limit() + " at a time"
-          : belief.describe();
+      LatencyClass latencyClass = classifier.latencyClass();
+      return latencyClass.isAtLeast(LatencyClass.MEDIUM)
+          ? classifier.describe()
+              + ", and such statements run "
+              + limiter(latencyClass).limit()
+              + " at a time"
+          : classifier.describe();
     } finally {
       lock.unlock();
     }
   }
 
-  private Limit limitOf(Pace pace) {
-    return pace == Pace.LONG ? longs : medium;
+  private Limit limitOf(LatencyClass latencyClass) {
+    return latencyClass == LatencyClass.LONG ? longs : medium;
   }
 
-  private Throttle throttle(Pace pace) {
-    return pace == Pace.LONG ? longThrottle : mediumThrottle;
+  private AdaptiveConcurrencyLimit limiter(LatencyClass latencyClass) {
+    return latencyClass == LatencyClass.LONG ? longLimiter : mediumLimiter;
   }
 }

@@ -2,8 +2,8 @@ package io.sluice.internal.routing;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.internal.admission.Group;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.config.Band;
 import io.sluice.internal.config.BandLimits;
@@ -19,8 +19,8 @@ public final class QueueLimits {
 
   private static final double MOST_COST = 0x1p53;
 
-  public final Group group = new Group();
-  public final Group checkouts = Group.ofCheckouts();
+  public final QueueState group = new QueueState();
+  public final QueueState checkouts = QueueState.ofCheckouts();
   public final Limit statements = limit("active_statements");
   public final Limit memory = limit("memory_limit");
   public final Limit cost = limit("max_cost");
@@ -51,8 +51,8 @@ public final class QueueLimits {
   }
 
   void apply(QueueSettings settings, Scheduler scheduler) {
-    scheduler.configure(group, settings.share().weight(), settings.tenantActiveStatements());
-    scheduler.configure(checkouts, settings.share().weight(), Limit.NONE);
+    scheduler.configure(group, settings.weight().weight(), settings.tenantActiveStatements());
+    scheduler.configure(checkouts, settings.weight().weight(), Limit.NONE);
     scheduler.resize(statements, settings.activeStatements());
     scheduler.resize(memory, settings.memoryLimit());
     scheduler.resize(

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param badValue what is wrong with its hint, {@code SET} or workload
  */
 public record Route(
-    Destination queue,
+    ResourceQueue queue,
     String queueReason,
     int priority,
     String priorityReason,

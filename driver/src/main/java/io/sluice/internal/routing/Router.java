@@ -7,12 +7,12 @@ import io.sluice.api.Workload;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.QueueWeight;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Settings;
-import io.sluice.internal.config.Share;
 import io.sluice.internal.sql.Hints;
 import io.sluice.internal.sql.Lexicon;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
 import io.sluice.internal.sql.Values;
@@ -29,17 +29,17 @@ public final class Router {
   private static final int ETL_PRIORITY = 5;
   private static final int NORMAL_PRIORITY = 25;
   private static final String BY_KIND = "its kind";
-  private static final Clause[] NO_RULES = {};
+  private static final CompiledRule[] NO_RULES = {};
   private static final Shape NO_SQL = Shape.of("", Lexicon.GENERIC);
 
   private final Settings settings;
-  private final Map<String, Destination> queues = new LinkedHashMap<>();
+  private final Map<String, ResourceQueue> queues = new LinkedHashMap<>();
 
   /** Null if no rule has a condition on the SQL. */
   private final @Nullable Rules rules;
 
-  private final Destination fallback;
-  private final Clause[] checkoutRules;
+  private final ResourceQueue fallback;
+  private final CompiledRule[] checkoutRules;
   private final boolean asksCosts;
   private final boolean limitsStatements;
   private final boolean weighsQueues;
@@ -56,16 +56,17 @@ public final class Router {
       anyAsks |= queue.asksCost();
       if (queue.mode() == Mode.ENFORCE) {
         anyLimits |= sharedLimits || queue.hasLimit();
-        anyWeighs |= queue.share() != Share.MEDIUM;
+        anyWeighs |= queue.weight() != QueueWeight.MEDIUM;
       }
-      Destination before = previous == null ? null : previous.queue(queue.name());
+      ResourceQueue before = previous == null ? null : previous.queue(queue.name());
       QueueLimits limits = before == null ? new QueueLimits() : before.limits();
-      queues.put(queue.name(), new Destination(queues.size(), queue, limits));
+      queues.put(queue.name(), new ResourceQueue(queues.size(), queue, limits));
     }
-    List<Clause> clauses = new ArrayList<>();
-    List<Clause> beforeSql = new ArrayList<>();
+    List<CompiledRule> clauses = new ArrayList<>();
+    List<CompiledRule> beforeSql = new ArrayList<>();
     for (Rule rule : settings.rules()) {
-      Clause clause = new Clause(rule, rule.queue() == null ? null : queue(rule.queue()));
+      CompiledRule clause =
+          new CompiledRule(rule, rule.queue() == null ? null : queue(rule.queue()));
       clauses.add(clause);
       if (!rule.readsSql()) {
         beforeSql.add(clause);
@@ -81,7 +82,7 @@ public final class Router {
 
   /** Gives each queue's limits the capacities of this version. */
   public void apply(Scheduler scheduler) {
-    for (Destination queue : queues.values()) {
+    for (ResourceQueue queue : queues.values()) {
       queue.limits().apply(queue.settings(), scheduler);
     }
   }
@@ -106,11 +107,11 @@ public final class Router {
   }
 
   /** In name order. */
-  public Collection<Destination> queues() {
+  public Collection<ResourceQueue> queues() {
     return queues.values();
   }
 
-  public @Nullable Destination queue(String lowerCaseName) {
+  public @Nullable ResourceQueue queue(String lowerCaseName) {
     return queues.get(lowerCaseName);
   }
 
@@ -118,13 +119,13 @@ public final class Router {
     return "resource queue \"" + name + "\" does not exist; the queues are " + queues.keySet();
   }
 
-  public Route route(Read<Profile> sql, Requester who, Workload workload) {
-    Clause[] matching = rules == null ? checkoutRules : rules.matching(sql.shape());
-    return route(matching, sql.shape().shape(), sql.hints(), who, workload);
+  public Route route(ParsedSql<ShapeStats> sql, SessionSettings who, Workload workload) {
+    CompiledRule[] matching = rules == null ? checkoutRules : rules.matching(sql.stats());
+    return route(matching, sql.stats().shape(), sql.hints(), who, workload);
   }
 
   /** The queue and the priority that follow from all that is known before any SQL. */
-  public Route routeCheckout(Requester who, Workload workload) {
+  public Route routeCheckout(SessionSettings who, Workload workload) {
     return route(checkoutRules, NO_SQL, Hints.NONE, who, workload);
   }
 
@@ -137,12 +138,12 @@ public final class Router {
 
   /** {@code matching} has the rules whose conditions on the SQL hold. */
   private Route route(
-      Clause[] matching, Shape shape, Hints hints, Requester who, Workload workload) {
-    Clause queueRule = null;
-    Clause userRule = null;
-    Clause priorityRule = null;
+      CompiledRule[] matching, Shape shape, Hints hints, SessionSettings who, Workload workload) {
+    CompiledRule queueRule = null;
+    CompiledRule userRule = null;
+    CompiledRule priorityRule = null;
     Rule rejectedBy = null;
-    for (Clause clause : matching) {
+    for (CompiledRule clause : matching) {
       if (!clause.fits(who, workload)) {
         continue;
       }
@@ -157,7 +158,7 @@ public final class Router {
 
     String roleQueue = settings.roles().isEmpty() ? null : settings.roles().get(who.role());
     String named = null;
-    Clause chosen = null;
+    CompiledRule chosen = null;
     String queueReason = "default_queue";
     if (workload.queue() != null) {
       named = workload.queue();
@@ -173,7 +174,7 @@ public final class Router {
     } else {
       chosen = queueRule;
     }
-    Destination queue = chosen != null ? chosen.destination : named != null ? queue(named) : null;
+    ResourceQueue queue = chosen != null ? chosen.destination : named != null ? queue(named) : null;
     queueReason = chosen != null ? chosen.label : queueReason;
     String badValue = queue == null && named != null ? noSuchQueue(named) : hints.error();
     queue = queue == null ? fallback : queue;

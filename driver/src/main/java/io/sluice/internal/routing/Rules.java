@@ -19,7 +19,7 @@ import java.util.Set;
  * One version's rules, and which of them a shape's SQL satisfies. Safe for many threads.
  *
  * <p>Shapes that satisfy the same rules share one {@link Matches}, which a cache of bounded weight
- * owns. A {@link Profile} refers to it weakly, so a shape weighs the same under any number of
+ * owns. A {@link ShapeStats} refers to it weakly, so a shape weighs the same under any number of
  * rules, and does not keep an old version alive.
  */
 final class Rules {
@@ -27,24 +27,24 @@ final class Rules {
 
   /** The rules whose conditions on the SQL hold, in the order in which they apply. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Matches(Rules among, Clause[] found) {}
+  record Matches(Rules among, CompiledRule[] found) {}
 
-  private final List<Clause> clauses;
+  private final List<CompiledRule> clauses;
   private final LikeSet patterns;
   private final Set<String> tables = new HashSet<>();
   private final boolean anyRejects;
 
-  private final Cache<List<Clause>, Matches> shared =
+  private final Cache<List<CompiledRule>, Matches> shared =
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumWeight(CACHE_BYTES)
-          .weigher((List<Clause> found, Matches matches) -> 160 + 4 * found.size())
+          .weigher((List<CompiledRule> found, Matches matches) -> 160 + 4 * found.size())
           .build();
 
-  Rules(List<Clause> clauses) {
+  Rules(List<CompiledRule> clauses) {
     this.clauses = clauses;
     List<LikePattern> likes = new ArrayList<>();
-    for (Clause clause : clauses) {
+    for (CompiledRule clause : clauses) {
       if (clause.rule.sqlLike() != null) {
         likes.add(LikePattern.of(clause.rule.sqlLike()));
       }
@@ -53,32 +53,32 @@ final class Rules {
       }
     }
     patterns = new LikeSet(likes);
-    anyRejects = clauses.stream().anyMatch(Clause::rejects);
+    anyRejects = clauses.stream().anyMatch(CompiledRule::rejects);
   }
 
   @SuppressWarnings("ReferenceEquality") // A reload makes new rules.
-  Clause[] matching(Profile profile) {
-    Matches known = profile.matches();
+  CompiledRule[] matching(ShapeStats stats) {
+    Matches known = stats.matches();
     if (known == null || known.among != this) {
       // A rule holds if it does in either reading of the quotes. The usual one's come first.
-      Set<Clause> inOrder = new LinkedHashSet<>(match(profile, profile.shape()));
-      Shape other = profile.shape().otherReading();
+      Set<CompiledRule> inOrder = new LinkedHashSet<>(match(stats, stats.shape()));
+      Shape other = stats.shape().otherReading();
       if (other != null) {
-        inOrder.addAll(match(profile, other));
+        inOrder.addAll(match(stats, other));
       }
-      Clause[] found = inOrder.toArray(new Clause[0]);
+      CompiledRule[] found = inOrder.toArray(new CompiledRule[0]);
       known = shared.get(Arrays.asList(found), key -> new Matches(this, found));
-      profile.matches(known);
+      stats.matches(known);
     }
     return known.found;
   }
 
-  private List<Clause> match(Profile profile, Shape shape) {
+  private List<CompiledRule> match(ShapeStats stats, Shape shape) {
     BitSet holds = new BitSet();
     mark(shape, false, holds);
     if (anyRejects && shape.has(Trait.MULTI)) {
       // A rejected statement stays rejected beside a heavier one.
-      profile.statementsOf(shape).forEach(statement -> mark(statement, true, holds));
+      stats.statementsOf(shape).forEach(statement -> mark(statement, true, holds));
     }
     return holds.stream().mapToObj(clauses::get).toList();
   }

@@ -83,7 +83,7 @@ public final class WorkerLimits {
 
   private void resizeLarge() {
     // Looks again after the change, since another thread may have made the opposite one.
-    for (long due = largeCapacity(); large.capacity() != due; due = largeCapacity()) {
+    for (long due = largeCapacity(); large.configuredCapacity() != due; due = largeCapacity()) {
       scheduler.resize(large, due);
     }
   }

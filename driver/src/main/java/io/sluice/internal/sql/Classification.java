@@ -32,7 +32,7 @@ record Classification(Kind kind, Set<Trait> traits) {
     }
     // Taking a text apart at a semicolon that may stand in a literal could change what it does.
     if (statements.sawOwnWords() && !(unsure && all.traits.contains(Trait.MULTI))) {
-      all.traits.add(Trait.MAY_BE_OWN);
+      all.traits.add(Trait.MAY_BE_ADMIN);
     }
     return all;
   }

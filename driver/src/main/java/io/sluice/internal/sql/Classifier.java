@@ -153,20 +153,20 @@ final class Classifier {
 
   /** For a command that does no work itself, such as the SET of {@code SET @n = (SELECT …)}. */
   private void queueIfQueries() {
-    if (Clauses.read(in, traits).hasSubquery()) {
+    if (StatementBodyScanner.read(in, traits).hasSubquery()) {
       add(MANAGED, SELECT_FAMILY);
     }
   }
 
   private void unknown() {
     add(MANAGED);
-    Clauses clauses = Clauses.read(in, traits);
+    StatementBodyScanner clauses = StatementBodyScanner.read(in, traits);
     addIf(clauses.modifies(), WRITES);
     addIf(clauses.hasSubquery(), clauses.modifies() ? ETL : SELECT_FAMILY);
   }
 
   private void query() {
-    Clauses clauses = Clauses.read(in, traits);
+    StatementBodyScanner clauses = StatementBodyScanner.read(in, traits);
     kind = clauses.kind();
     add(EXPLAINABLE);
     if (clauses.onlyConstants()) {
@@ -183,7 +183,7 @@ final class Classifier {
 
   private void opaqueCode() {
     add(MANAGED, WRITES);
-    Clauses.read(in, traits);
+    StatementBodyScanner.read(in, traits);
   }
 
   private void copy() {
@@ -191,7 +191,7 @@ final class Classifier {
     boolean ofQuery = in.next().equals("(");
     addIf(
         ofQuery
-            ? Clauses.read(in, traits).modifies()
+            ? StatementBodyScanner.read(in, traits).modifies()
             : skipTo(Set.of("FROM", "TO")) && in.term().equals("FROM"),
         WRITES);
   }
@@ -202,7 +202,7 @@ final class Classifier {
     } else if (skipTo(Set.of("CURSOR")) && skipTo(Set.of("FOR"))) {
       kind = Kind.SELECT;
       add(MANAGED, SELECT_FAMILY, EXPLAINABLE);
-      Clauses.read(in, traits);
+      StatementBodyScanner.read(in, traits);
     } else {
       add(MANAGED, WRITES);
     }
@@ -214,7 +214,7 @@ final class Classifier {
     if (skipToObject()) {
       boolean table = in.term().equals("TABLE") || in.term().equals("MATERIALIZED");
       in.next();
-      Clauses clauses = Clauses.read(in, traits);
+      StatementBodyScanner clauses = StatementBodyScanner.read(in, traits);
       if (table && clauses.hasQuery()) {
         add(MANAGED, SELECT_FAMILY, ETL, EXPLAINABLE, TUNABLE);
       } else if (clauses.hasSubquery()) {

@@ -121,17 +121,17 @@ public final class Lexer {
   /**
    * Reads the token at a place where an operand is expected.
    *
-   * @return its end, or {@link Ends#NONE} unless it is a literal beyond doubt
+   * @return its end, or {@link TokenEnds#NONE} unless it is a literal beyond doubt
    */
   static int endOfLiteral(String sql, Lexicon lexicon, int start) {
-    int end = Ends.ofPlainLiteral(sql, start);
-    if (end != Ends.NONE) {
+    int end = TokenEnds.ofPlainLiteral(sql, start);
+    if (end != TokenEnds.NONE) {
       return end; // The commonest need no lexer to be allocated.
     }
     Lexer lexer = new Lexer(sql, lexicon);
     lexer.start = start;
     Token token = lexer.token(sql.charAt(start), true);
-    return token == Token.LITERAL && !lexer.sawDoubt() ? lexer.end : Ends.NONE;
+    return token == Token.LITERAL && !lexer.sawDoubt() ? lexer.end : TokenEnds.NONE;
   }
 
   /** Whether some server may take the text after the token for part of a name or a comment. */
@@ -239,7 +239,7 @@ public final class Lexer {
   private Token wordOrPrefixedString(char first) {
     end = skipWord(sql, start + 1);
     if (at(end) == '\'' && lexicon.has(DELIMITED_STRINGS) && (spells("q") || spells("nq"))) {
-      close(Ends.ofDelimited(sql, end));
+      close(TokenEnds.ofDelimited(sql, end));
       return Token.LITERAL;
     }
     if (end == start + 1 && at(end) == '\'') {
@@ -257,7 +257,7 @@ public final class Lexer {
 
   private Token number(int from) {
     int digits = skipDigits(sql, from);
-    end = Ends.ofNumber(sql, from);
+    end = TokenEnds.ofNumber(sql, from);
     if (lexicon.has(DIGITS_START_NAMES) && digits > from && isWordPart(at(digits))) {
       if (end == digits || at(digits) == '_') {
         end = skipWord(sql, digits);
@@ -296,7 +296,7 @@ public final class Lexer {
         return;
       }
     }
-    close(Ends.NONE);
+    close(TokenEnds.NONE);
   }
 
   private boolean followsOddBackslashes(int position) {
@@ -308,11 +308,11 @@ public final class Lexer {
   }
 
   private boolean dollarQuoted() {
-    int body = Ends.ofDollarTag(sql, start, lexicon.has(DOLLAR_TAGS));
-    if (body == Ends.NONE || !lexicon.has(DOLLAR_QUOTES)) {
+    int body = TokenEnds.ofDollarTag(sql, start, lexicon.has(DOLLAR_TAGS));
+    if (body == TokenEnds.NONE || !lexicon.has(DOLLAR_QUOTES)) {
       return false;
     }
-    close(Ends.after(sql, sql.substring(start, body), body));
+    close(TokenEnds.after(sql, sql.substring(start, body), body));
     return true;
   }
 
@@ -322,7 +322,7 @@ public final class Lexer {
     boolean hash = lexicon.has(HASH_COMMENTS);
     if (c == '/' && second == '*') {
       if (!lexicon.has(EXECUTABLE_COMMENTS) || !opensExecutableComment()) {
-        close(Ends.ofBlockComment(sql, start, lexicon.has(NESTED_COMMENTS)));
+        close(TokenEnds.ofBlockComment(sql, start, lexicon.has(NESTED_COMMENTS)));
       }
     } else if (c == '*' && second == '/' && inExecutableComment) {
       inExecutableComment = false;
@@ -330,7 +330,7 @@ public final class Lexer {
     } else if ((c == '-' && second == '-' && (!hash || isSpace(at(start + 2))))
         || (c == '#' && hash)
         || (c == '/' && second == '/' && lexicon.has(SLASH_COMMENTS))) {
-      end = Ends.ofLineComment(sql, start, !hash);
+      end = TokenEnds.ofLineComment(sql, start, !hash);
     } else {
       return false;
     }
@@ -365,8 +365,8 @@ public final class Lexer {
   }
 
   private void close(int found) {
-    unclosed |= found == Ends.NONE;
-    end = found == Ends.NONE ? sql.length() : found;
+    unclosed |= found == TokenEnds.NONE;
+    end = found == TokenEnds.NONE ? sql.length() : found;
   }
 
   private char at(int i) {

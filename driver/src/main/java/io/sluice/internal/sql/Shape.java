@@ -45,7 +45,7 @@ public final class Shape {
       bits |= bit(trait);
     }
     if (unusual) {
-      bits &= ~bit(Trait.MAY_BE_OWN); // Sluice's own SQL has only the usual reading.
+      bits &= ~bit(Trait.MAY_BE_ADMIN); // Sluice's own SQL has only the usual reading.
     }
     if (otherReading != null) {
       bits |= otherReading.traits & (bit(Trait.MANAGED) | bit(Trait.SELECT_FAMILY));

@@ -3,7 +3,7 @@ package io.sluice.internal.sql;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
-import io.sluice.internal.sql.Known.Entry;
+import io.sluice.internal.sql.CachedText.Entry;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class SqlCache<T> {
 
   private final Lexicon lexicon;
   private final Function<Shape, T> perShape;
-  private final Templates<Known<T>> templates;
+  private final Templates<CachedText<T>> templates;
 
   private final Cache<Scan.Key, Entry<T>> shapes =
       Caffeine.newBuilder()
@@ -43,12 +43,12 @@ public final class SqlCache<T> {
           .removalListener(SqlCache::lapse)
           .build();
 
-  private final Texts<T> texts =
-      new Texts<>(
+  private final TextCache<T> texts =
+      new TextCache<>(
           Caffeine.newBuilder()
               .executor(Runnable::run)
               .maximumWeight(BYTES_PER_CACHE)
-              .weigher((String sql, Known<T> known) -> weigh(known.entry().key, sql.length()))
+              .weigher((String sql, CachedText<T> known) -> weigh(known.entry().key, sql.length()))
               .build());
 
   /**
@@ -63,11 +63,11 @@ public final class SqlCache<T> {
   }
 
   /** Reads a prepared statement's text, which is likely to come again unchanged. */
-  public Read<T> prepared(String sql) {
-    if (sql.length() > Texts.MAX_LENGTH) {
+  public ParsedSql<T> prepared(String sql) {
+    if (sql.length() > TextCache.MAX_LENGTH) {
       return plain(sql);
     }
-    Known<T> known = texts.recent(sql);
+    CachedText<T> known = texts.recent(sql);
     if (known != null && !known.entry().evicted && !timeToRenew()) {
       return known.read();
     }
@@ -76,8 +76,8 @@ public final class SqlCache<T> {
   }
 
   /** Reads a plain statement's text, which is likely to come again with other literals. */
-  public Read<T> plain(String sql) {
-    Known<T> known = templates.get(sql);
+  public ParsedSql<T> plain(String sql) {
+    CachedText<T> known = templates.get(sql);
     if (known != null && (timeToRenew() ? renew(known.entry()) : !known.entry().evicted)) {
       return known.read();
     }
@@ -98,10 +98,10 @@ public final class SqlCache<T> {
     }
     String sql = text.toString();
     if (!inDoubt) {
-      return plain(sql).shape();
+      return plain(sql).stats();
     }
     Scan.Doubt doubt = new Scan.Doubt(shown.toString(), false, other.toString());
-    return entry(sql, new Scan.Key(sql, lexicon, true, true, doubt)).unhinted.shape();
+    return entry(sql, new Scan.Key(sql, lexicon, true, true, doubt)).unhinted.stats();
   }
 
   /** Forgets every shape. */
@@ -115,13 +115,13 @@ public final class SqlCache<T> {
   public Collection<T> values() {
     List<T> values = new ArrayList<>();
     for (Entry<T> entry : shapes.asMap().values()) {
-      values.add(entry.unhinted.shape());
+      values.add(entry.unhinted.stats());
     }
     return values;
   }
 
-  private Read<T> lookUpText(String sql) {
-    Known<T> known = texts.renew(sql);
+  private ParsedSql<T> lookUpText(String sql) {
+    CachedText<T> known = texts.renew(sql);
     if (known == null || !renew(known.entry())) {
       known = know(sql, Scan.of(sql, lexicon));
       texts.put(known);
@@ -129,9 +129,9 @@ public final class SqlCache<T> {
     return known.read();
   }
 
-  private Read<T> scanPlain(String sql) {
+  private ParsedSql<T> scanPlain(String sql) {
     Scan scan = Scan.of(sql, lexicon);
-    Known<T> known = know(sql, scan);
+    CachedText<T> known = know(sql, scan);
     templates.put(sql, scan.replaceableLiterals(), known);
     return known.read();
   }
@@ -147,11 +147,11 @@ public final class SqlCache<T> {
     return entry;
   }
 
-  private Known<T> know(String sql, Scan scan) {
+  private CachedText<T> know(String sql, Scan scan) {
     Entry<T> entry = entry(scan.outline, scan.key);
-    Read<T> read = entry.unhinted;
-    return new Known<>(
-        sql, entry, scan.hints.isEmpty() ? read : new Read<>(read.shape(), scan.hints));
+    ParsedSql<T> read = entry.unhinted;
+    return new CachedText<>(
+        sql, entry, scan.hints.isEmpty() ? read : new ParsedSql<>(read.stats(), scan.hints));
   }
 
   /** Tells the owner that the entry is in use, and says whether it may still be. */

@@ -105,7 +105,7 @@ final class Statements {
   String next() {
     if (!term.equals(END)) {
       read();
-      sawOwnWords = sawOwnWords || OwnWords.include(first, previous, term);
+      sawOwnWords = sawOwnWords || AdminKeywords.include(first, previous, term);
     }
     return term;
   }

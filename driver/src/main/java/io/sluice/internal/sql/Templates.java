@@ -126,7 +126,7 @@ final class Templates<V> {
         }
         inSample = literals[i + 1];
         inSql = Lexer.endOfLiteral(sql, lexicon, start);
-        if (inSql == Ends.NONE) {
+        if (inSql == TokenEnds.NONE) {
           return false;
         }
       }

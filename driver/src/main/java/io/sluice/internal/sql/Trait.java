@@ -41,5 +41,5 @@ public enum Trait {
   /** It puts the connection's settings back as they were at the start. */
   RESETS,
   /** It has words of Sluice's own SQL. Only a parser can say whether it is that. */
-  MAY_BE_OWN
+  MAY_BE_ADMIN
 }

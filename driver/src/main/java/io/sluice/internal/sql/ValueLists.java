@@ -64,8 +64,8 @@ final class ValueLists {
         depth++;
         i++;
       } else if (c < 'A') {
-        i = c == '?' ? i + 1 : Ends.ofPlainLiteral(text, i);
-        if (i == Ends.NONE) {
+        i = c == '?' ? i + 1 : TokenEnds.ofPlainLiteral(text, i);
+        if (i == TokenEnds.NONE) {
           break;
         }
         out[length++] = '?';

@@ -212,11 +212,11 @@ class ChangeTest {
       console.fails("SET ADB_CONFIG XIHE_ENV_QUERY_LOW = 5", "42704", "unrecognized");
 
       var shapes = console.connection.unwrap(SluiceConnection.class).session().shapes();
-      Object before = shapes.plain("select * from t").shape();
+      Object before = shapes.plain("select * from t").stats();
       console.does(
           "ALTER SYSTEM FLUSH PLAN CACHE sql_id='$sql_id' databases='zengquan_zheng'"
               + " tenant='mysql_ob' GLOBAL;");
-      assertThat(shapes.plain("select * from t").shape()).isNotSameAs(before);
+      assertThat(shapes.plain("select * from t").stats()).isNotSameAs(before);
     }
   }
 

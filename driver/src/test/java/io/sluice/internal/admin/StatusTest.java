@@ -8,7 +8,7 @@ import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
 import io.sluice.internal.admin.Console.Setup;
 import io.sluice.internal.config.Settings;
-import io.sluice.internal.routing.Requester;
+import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
@@ -185,7 +185,7 @@ class StatusTest {
                 "role.ann.queue", "q",
                 "rule.no.table", "audit",
                 "rule.no.reject", "Ask first"));
-    Requester ann = new Requester("ann", null, null, UNSET, UNSET, UNSET);
+    SessionSettings ann = new SessionSettings("ann", null, null, UNSET, UNSET, UNSET);
     String sql = "insert /*+ SET_VAR(parallel_pipeline_task_num=4) */ into t select * from audit";
 
     assertThat(
@@ -203,7 +203,7 @@ class StatusTest {
   @Test
   void aParallelHintIsExplainedByWhatItIsCharged() {
     Settings settings = Settings.of(Map.of("parallel_servers_target", "6"));
-    Requester ann = new Requester("ann", null, null, UNSET, UNSET, UNSET);
+    SessionSettings ann = new SessionSettings("ann", null, null, UNSET, UNSET, UNSET);
     String sql = "select /*+ PARALLEL(t 8) */ * from t";
 
     assertThat(Admin.explain(settings, Lexicon.H2, sql, ann, Workload.current()).asMaps().get(0))

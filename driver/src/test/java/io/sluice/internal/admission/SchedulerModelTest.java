@@ -20,7 +20,7 @@ import net.jqwik.api.constraints.Size;
 /**
  * Runs the scheduler beside a model that keeps plain lists and recounts everything at each step.
  * The model checks each grant as it happens, and leaves open only which queue goes next, which
- * {@link SharesTest} covers.
+ * {@link QueueWeightTest} covers.
  */
 class SchedulerModelTest {
   @Property(seed = "20270102", tries = 1500)
@@ -34,7 +34,7 @@ class SchedulerModelTest {
   }
 
   private static final class Queue {
-    final Group group = new Group();
+    final QueueState group = new QueueState();
     final Limit band = new Limit("band", Reach.QUEUE, 1);
     final Limit slots = new Limit("slots", Reach.QUEUE, 3);
     final Limit memory = new Limit("memory", Reach.QUEUE, 10);
@@ -50,14 +50,14 @@ class SchedulerModelTest {
     String tenant;
     int priority;
     long arrival;
-    Standing standing;
-    Ticket ticket;
+    BypassPolicy bypass;
+    LocalPermit permit;
     boolean inRoom;
     boolean countedAsTenant;
 
     boolean needs(Limit limit) {
       return charges.containsKey(limit)
-          && (limit.reach() == Reach.PHYSICAL || !standing.passes().test(limit));
+          && (limit.reach() == Reach.PHYSICAL || !bypass.passes().test(limit));
     }
 
     Demand demand() {
@@ -71,7 +71,7 @@ class SchedulerModelTest {
 
   private static final class World {
     private static final Comparator<Job> ORDER =
-        Comparator.<Job, Boolean>comparing(job -> !job.standing.ahead())
+        Comparator.<Job, Boolean>comparing(job -> !job.bypass.ahead())
             .thenComparing(job -> -job.priority)
             .thenComparing(
                 job -> Math.max(job.arrival, job.queue.lastTurn.getOrDefault(job.tenant, 0L)))
@@ -110,11 +110,11 @@ class SchedulerModelTest {
         // A cancel and a timeout are the same to the scheduler.
         Job job = pick(waiting, random);
         waiting.remove(job);
-        assertThat(scheduler.withdraw(job.ticket)).isTrue();
+        assertThat(scheduler.withdraw(job.permit)).isTrue();
       } else if (choice == 17 && !waiting.isEmpty()) {
         Job job = pick(waiting, random);
         job.priority = random.nextInt(3);
-        scheduler.amend(job.ticket, job.demand(), job.standing);
+        scheduler.amend(job.permit, job.demand(), job.bypass);
       } else if (choice == 18) {
         queue.perTenant = random.nextBoolean() ? Limit.NONE : 1 + random.nextInt(2);
         scheduler.configure(queue.group, 1 + random.nextInt(90), queue.perTenant);
@@ -130,12 +130,12 @@ class SchedulerModelTest {
       job.tenant = random.nextBoolean() ? null : "t" + random.nextInt(3);
       job.priority = random.nextInt(3);
       job.arrival = ++counter;
-      job.standing =
+      job.bypass =
           switch (random.nextInt(12)) {
-            case 0 -> Standing.PASSING;
-            case 1 -> new Standing(limit -> limit == queue.slots, false, false);
-            case 2 -> new Standing(limit -> false, true, false);
-            default -> Standing.ORDINARY;
+            case 0 -> BypassPolicy.PASSING;
+            case 1 -> new BypassPolicy(limit -> limit == queue.slots, false, false);
+            case 2 -> new BypassPolicy(limit -> false, true, false);
+            default -> BypassPolicy.ORDINARY;
           };
       for (Limit limit :
           List.of(queue.band, queue.slots, queue.memory, queue.cost, workers, parallel, pool)) {
@@ -145,8 +145,8 @@ class SchedulerModelTest {
         }
       }
       if (job.tenant == null || queue.perTenant == Limit.NONE) {
-        job.ticket = scheduler.tryAdmit(job.demand());
-        if (job.ticket != null) {
+        job.permit = scheduler.tryAdmit(job.demand());
+        if (job.permit != null) {
           assertThat(job.charges.keySet())
               .allMatch(limit -> fits(job, limit) && !reserved.contains(limit));
           running.add(job);
@@ -155,12 +155,12 @@ class SchedulerModelTest {
         }
       }
       waiting.add(job);
-      job.ticket = scheduler.admit(job.demand(), job.standing, () -> granted(job));
+      job.permit = scheduler.admit(job.demand(), job.bypass, () -> granted(job));
       if (waiting.contains(job)) {
         boolean full = waiting.stream().filter(w -> w.inRoom && w.queue == queue).count() >= 8;
-        assertThat(job.ticket.refusedBy() != null).isEqualTo(full && !job.standing.ahead());
+        assertThat(job.permit.refusedBy() != null).isEqualTo(full && !job.bypass.ahead());
         job.inRoom = true;
-        if (job.ticket.refusedBy() != null) {
+        if (job.permit.refusedBy() != null) {
           assertThat(mustRun(job)).as("refused though it could run").isFalse();
           waiting.remove(job);
         }
@@ -183,7 +183,7 @@ class SchedulerModelTest {
     private void finish(Job job) {
       running.remove(job);
       decided = job.charges.keySet().stream().anyMatch(reserved::contains);
-      scheduler.release(job.ticket);
+      scheduler.release(job.permit);
       reserved =
           decided
               ? reserved
@@ -209,7 +209,7 @@ class SchedulerModelTest {
               .anyMatch(
                   limit ->
                       used(limit) + keeper.charges.get(limit) + job.charges.get(limit)
-                          > limit.capacity());
+                          > limit.configuredCapacity());
     }
 
     private Predicate<Job> mayPrecede(Job job) {
@@ -249,11 +249,11 @@ class SchedulerModelTest {
     }
 
     private boolean fits(Job job, Limit limit) {
-      return used(limit) == 0 || used(limit) + job.charges.get(limit) <= limit.capacity();
+      return used(limit) == 0 || used(limit) + job.charges.get(limit) <= limit.configuredCapacity();
     }
 
     private static boolean passesTenant(Job job) {
-      return job.standing.equals(Standing.PASSING);
+      return job.bypass.equals(BypassPolicy.PASSING);
     }
 
     private boolean tenantHasRoom(Job job) {
@@ -288,7 +288,7 @@ class SchedulerModelTest {
         check();
       }
       assertThat(waiting).isEmpty();
-      assertThat(limits).noneMatch(limit -> limit.wanted);
+      assertThat(limits).noneMatch(limit -> limit.hasWaiters);
       assertThat(queues).allMatch(queue -> queue.room.used() == 0 && queue.group.tenants.isEmpty());
     }
 

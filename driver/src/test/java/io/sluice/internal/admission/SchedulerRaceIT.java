@@ -17,17 +17,19 @@ class SchedulerRaceIT {
     final Scheduler scheduler = new Scheduler(() -> 0);
     final Limit slots = new Limit("slots", Reach.QUEUE, 1);
     final Limit workers = new Limit("workers", Reach.SHARED, 1);
-    final Group group = new Group();
+    final QueueState group = new QueueState();
     final Demand demand = Demand.of(group, 25).plus(slots, 1).plus(workers, 1);
-    final Ticket holder = scheduler.tryAdmit(demand);
+    final LocalPermit holder = scheduler.tryAdmit(demand);
     final AtomicInteger grants = new AtomicInteger();
-    Ticket first;
-    Ticket second;
+    LocalPermit first;
+    LocalPermit second;
     boolean withdrawn;
 
-    Ticket arrive(Demand wanted) {
-      Ticket quick = scheduler.tryAdmit(wanted);
-      return quick != null ? quick : scheduler.admit(wanted, Standing.ORDINARY, new Count(grants));
+    LocalPermit arrive(Demand hasWaiters) {
+      LocalPermit quick = scheduler.tryAdmit(hasWaiters);
+      return quick != null
+          ? quick
+          : scheduler.admit(hasWaiters, BypassPolicy.ORDINARY, new Count(grants));
     }
 
     void expectInUse(long count) {

@@ -12,12 +12,12 @@ import org.junit.jupiter.api.Test;
 
 class SchedulerTest {
   private static final long SECOND = 1_000_000_000;
-  private static final Standing IN_TRANSACTION = new Standing(limit -> false, false, true);
-  private static final Standing LOCK_HOLDER = new Standing(limit -> false, true, true);
+  private static final BypassPolicy IN_TRANSACTION = new BypassPolicy(limit -> false, false, true);
+  private static final BypassPolicy LOCK_HOLDER = new BypassPolicy(limit -> false, true, true);
 
   private long now = -7 * SECOND;
   private final Scheduler scheduler = new Scheduler(() -> now);
-  private final Group group = new Group();
+  private final QueueState group = new QueueState();
   private final Limit slots = new Limit("slots", Reach.QUEUE, 1);
   private final Limit memory = new Limit("memory", Reach.QUEUE, 100);
   private final Limit pool = new Limit("pool", Reach.PHYSICAL, 1);
@@ -31,23 +31,23 @@ class SchedulerTest {
     return Demand.of(group, 25).plus(memory, amount);
   }
 
-  private Ticket arrive(String name, Demand demand) {
-    return arrive(name, demand, Standing.ORDINARY);
+  private LocalPermit arrive(String name, Demand demand) {
+    return arrive(name, demand, BypassPolicy.ORDINARY);
   }
 
-  private Ticket arrive(String name, Demand demand, Standing standing) {
-    Ticket quick = scheduler.tryAdmit(demand);
+  private LocalPermit arrive(String name, Demand demand, BypassPolicy bypass) {
+    LocalPermit quick = scheduler.tryAdmit(demand);
     if (quick != null) {
       started.add(name);
       return quick;
     }
-    return scheduler.admit(demand, standing, () -> started.add(name));
+    return scheduler.admit(demand, bypass, () -> started.add(name));
   }
 
   /** Ends whichever of these runs, until none does. */
-  private void drain(List<Ticket> tickets) {
-    while (tickets.stream().anyMatch(ticket -> ticket.held() != null)) {
-      tickets.forEach(scheduler::release);
+  private void drain(List<LocalPermit> permits) {
+    while (permits.stream().anyMatch(permit -> permit.held() != null)) {
+      permits.forEach(scheduler::release);
     }
   }
 
@@ -77,9 +77,9 @@ class SchedulerTest {
     Limit workers = new Limit("workers", Reach.SHARED, 1);
     scheduler.resize(slots, 6);
     scheduler.divide(slots, 3);
-    arrive("worker", Demand.of(new Group(), 25).plus(workers, 1));
+    arrive("worker", Demand.of(new QueueState(), 25).plus(workers, 1));
     arrive("first", slot(25));
-    Ticket second = arrive("second", slot(25));
+    LocalPermit second = arrive("second", slot(25));
     arrive("needs both", slot(25).plus(workers, 1));
     scheduler.release(second);
     arrive("later", slot(25));
@@ -95,7 +95,7 @@ class SchedulerTest {
           int places = 0;
           for (int round = 0; round < 2000; round++) {
             together.await();
-            Ticket place = scheduler.enterRooms(demand, Standing.ORDINARY);
+            LocalPermit place = scheduler.enterRooms(demand, BypassPolicy.ORDINARY);
             together.await();
             places += place.refusedBy() == null ? 1 : 0;
             scheduler.release(place);
@@ -108,8 +108,8 @@ class SchedulerTest {
 
   @Test
   void aHeavyWaiterIsNotStarvedByLightOnes() {
-    Ticket light = arrive("light", bytes(10));
-    Ticket heavy = arrive("heavy", bytes(95));
+    LocalPermit light = arrive("light", bytes(10));
+    LocalPermit heavy = arrive("heavy", bytes(95));
     arrive("later", bytes(10));
     assertThat(started).containsExactly("light");
     scheduler.release(light);
@@ -121,7 +121,7 @@ class SchedulerTest {
   @Test
   void aReservationYieldsToAHigherPriorityAndEndsWithItsWaiter() {
     arrive("light", bytes(10));
-    Ticket heavy = arrive("heavy", bytes(95));
+    LocalPermit heavy = arrive("heavy", bytes(95));
     arrive("later", bytes(10));
     arrive("urgent", Demand.of(group, 30).plus(memory, 10));
     assertThat(scheduler.withdraw(heavy)).isTrue();
@@ -132,9 +132,9 @@ class SchedulerTest {
   void aWaiterThatNeedsTwoBusyLimitsDoesNotMissEachInTurn() {
     Limit workers = new Limit("large workers", Reach.SHARED, 1);
     scheduler.resize(slots, 2);
-    Ticket elsewhere = arrive("other queue", Demand.of(new Group(), 25).plus(workers, 1));
-    Ticket a = arrive("a", slot(25));
-    Ticket b = arrive("b", slot(25));
+    LocalPermit elsewhere = arrive("other queue", Demand.of(new QueueState(), 25).plus(workers, 1));
+    LocalPermit a = arrive("a", slot(25));
+    LocalPermit b = arrive("b", slot(25));
     arrive("heavy", slot(25).plus(workers, 1));
     arrive("c", slot(25));
     arrive("d", slot(25));
@@ -147,7 +147,7 @@ class SchedulerTest {
 
   @Test
   void anOversizedChargeRunsAlone() {
-    Ticket light = arrive("light", bytes(1));
+    LocalPermit light = arrive("light", bytes(1));
     arrive("oversized", bytes(500));
     scheduler.release(light);
     arrive("later", bytes(1));
@@ -158,7 +158,7 @@ class SchedulerTest {
   void aFullRoomRefusesAllButLockHolders() {
     Limit room = new Limit("room", Reach.QUEUE, 0);
     arrive("slot holder", slot(25));
-    Ticket refused = arrive("refused", slot(25).waitingIn(room));
+    LocalPermit refused = arrive("refused", slot(25).waitingIn(room));
     assertThat(refused.refusedBy()).isSameAs(room);
     assertThat(refused.refusedFor()).isSameAs(slots);
     assertThat(arrive("writer", slot(25).waitingIn(room), LOCK_HOLDER).refusedBy()).isNull();
@@ -168,12 +168,12 @@ class SchedulerTest {
   @Test
   void checkoutsLeaveOneConnectionToAbsentHoldersAndGoAfterThem() {
     scheduler.resize(pool, 2);
-    Demand checkout = Demand.of(Group.ofCheckouts(), 39).plus(pool, 1);
+    Demand checkout = Demand.of(QueueState.ofCheckouts(), 39).plus(pool, 1);
     Demand returning = Demand.of(group, 0).plus(pool, 1);
     scheduler.countDetached(pool, 2);
-    Ticket first = arrive("first", checkout);
+    LocalPermit first = arrive("first", checkout);
     arrive("second", checkout);
-    Ticket early = arrive("early return", returning);
+    LocalPermit early = arrive("early return", returning);
     scheduler.countDetached(pool, -1);
     arrive("late return", returning);
     assertThat(started).containsExactly("first", "early return");
@@ -187,8 +187,8 @@ class SchedulerTest {
 
   @Test
   void raisingALimitStartsWaitersAndLoweringOneInterruptsNothing() {
-    Ticket a = arrive("a", slot(25));
-    Ticket b = arrive("b", slot(25));
+    LocalPermit a = arrive("a", slot(25));
+    LocalPermit b = arrive("b", slot(25));
     arrive("c", slot(25));
     scheduler.resize(slots, 2);
     scheduler.resize(slots, 1);
@@ -200,8 +200,8 @@ class SchedulerTest {
 
   @Test
   void aGrantWinsOverALateWithdrawalAndReleasingTwiceFreesOneSlot() {
-    Ticket a = arrive("a", slot(25));
-    Ticket b = arrive("b", slot(25));
+    LocalPermit a = arrive("a", slot(25));
+    LocalPermit b = arrive("b", slot(25));
     scheduler.release(a);
     scheduler.release(a);
     assertThat(scheduler.withdraw(b)).isFalse();
@@ -210,19 +210,19 @@ class SchedulerTest {
 
   @Test
   void anAmendedWaiterKeepsItsAge() {
-    Ticket a = arrive("a", slot(25));
-    Ticket old = arrive("old", slot(5));
-    Ticket recent = arrive("recent", slot(25));
-    scheduler.amend(old, slot(25), Standing.ORDINARY);
+    LocalPermit a = arrive("a", slot(25));
+    LocalPermit old = arrive("old", slot(5));
+    LocalPermit recent = arrive("recent", slot(25));
+    scheduler.amend(old, slot(25), BypassPolicy.ORDINARY);
     drain(List.of(a, old, recent));
     assertThat(started).containsExactly("a", "old", "recent");
   }
 
   @Test
   void aNestedStatementPassesAndIsCountedButNeverPassesThePool() {
-    Ticket outer = arrive("outer", slot(25).plus(pool, 1));
-    arrive("same connection", slot(25), Standing.PASSING);
-    arrive("other connection", slot(25).plus(pool, 1), Standing.PASSING);
+    LocalPermit outer = arrive("outer", slot(25).plus(pool, 1));
+    arrive("same connection", slot(25), BypassPolicy.PASSING);
+    arrive("other connection", slot(25).plus(pool, 1), BypassPolicy.PASSING);
     assertThat(started).containsExactly("outer", "same connection");
     assertThat(slots.used()).isEqualTo(2);
     scheduler.release(outer);
@@ -231,8 +231,8 @@ class SchedulerTest {
 
   @Test
   void aConnectionOutlivesItsStatement() {
-    Ticket statement = arrive("a", slot(25).plus(pool, 1));
-    Ticket connection = scheduler.splitPhysical(statement);
+    LocalPermit statement = arrive("a", slot(25).plus(pool, 1));
+    LocalPermit connection = scheduler.splitPhysical(statement);
     arrive("b", slot(25).plus(pool, 1));
     scheduler.release(statement);
     assertThat(started).containsExactly("a");
@@ -250,7 +250,7 @@ class SchedulerTest {
     List<Integer> passedAt = new ArrayList<>();
     for (int second = 0; second < 20; second++, now += SECOND) {
       int before = started.size();
-      scheduler.rescue(null, SECOND);
+      scheduler.bypassStalled(null, SECOND);
       if (started.size() > before) {
         passedAt.add(second);
       }
@@ -261,12 +261,12 @@ class SchedulerTest {
 
   @Test
   void aLimitThatMovesRescuesNobody() {
-    Ticket running = arrive("running", slot(39));
+    LocalPermit running = arrive("running", slot(39));
     arrive("reader", slot(0), IN_TRANSACTION);
     for (int i = 0; i < 10; i++) {
-      Ticket next = arrive("next", slot(39));
+      LocalPermit next = arrive("next", slot(39));
       now += SECOND * 9 / 10;
-      scheduler.rescue(null, SECOND);
+      scheduler.bypassStalled(null, SECOND);
       scheduler.release(running);
       running = next;
     }
@@ -279,17 +279,17 @@ class SchedulerTest {
     arrive("writer", slot(25), LOCK_HOLDER);
     for (int i = 0; i < 2; i++) {
       now += SECOND / 2;
-      scheduler.release(arrive("short", slot(25), Standing.PASSING));
+      scheduler.release(arrive("short", slot(25), BypassPolicy.PASSING));
     }
-    scheduler.rescue(null, SECOND);
+    scheduler.bypassStalled(null, SECOND);
     assertThat(started).endsWith("writer");
   }
 
   @Test
   void anOverdueWaiterGoesFirstOnlyForALimitThatQueuesShare() {
-    Ticket a = arrive("a", Demand.of(group, 25).plus(pool, 1));
-    Ticket low = arrive("low", Demand.of(group, 0).plus(pool, 1));
-    Ticket high = arrive("high", Demand.of(group, 39).plus(pool, 1));
+    LocalPermit a = arrive("a", Demand.of(group, 25).plus(pool, 1));
+    LocalPermit low = arrive("low", Demand.of(group, 0).plus(pool, 1));
+    LocalPermit high = arrive("high", Demand.of(group, 39).plus(pool, 1));
     scheduler.markOverdue(low);
     drain(List.of(a, low, high));
     a = arrive("a", slot(25));
@@ -302,13 +302,13 @@ class SchedulerTest {
 
   @Test
   void aTenantWithAThousandWaitersDelaysAnotherByOneTurn() {
-    List<Ticket> tickets = new ArrayList<>();
+    List<LocalPermit> permits = new ArrayList<>();
     for (int i = 0; i <= 1000; i++) {
-      tickets.add(arrive("big", slot(25).forTenant("big")));
+      permits.add(arrive("big", slot(25).forTenant("big")));
     }
-    tickets.add(arrive("small", slot(25).forTenant("small")));
-    tickets.add(arrive("small", slot(25).forTenant("small")));
-    drain(tickets);
+    permits.add(arrive("small", slot(25).forTenant("small")));
+    permits.add(arrive("small", slot(25).forTenant("small")));
+    drain(permits);
     assertThat(started).startsWith("big", "big", "small", "big", "small", "big", "big");
     assertThat(group.tenants).isEmpty();
   }
@@ -317,12 +317,12 @@ class SchedulerTest {
   void aTenantAtItsLimitHoldsUpNoOther() {
     scheduler.resize(slots, 10);
     scheduler.configure(group, 1, 1);
-    Ticket first = arrive("a1", slot(39).forTenant("a"));
-    Ticket second = arrive("a2", slot(39).forTenant("a"));
+    LocalPermit first = arrive("a1", slot(39).forTenant("a"));
+    LocalPermit second = arrive("a2", slot(39).forTenant("a"));
     arrive("b", slot(0).forTenant("b"));
     arrive("none", slot(0));
     arrive("none", slot(0));
-    assertThat(scheduler.lacking(second).name()).isEqualTo("tenant_active_statements");
+    assertThat(scheduler.blockedOn(second).name()).isEqualTo("tenant_active_statements");
     scheduler.release(first);
     assertThat(started).containsExactly("a1", "b", "none", "none", "a2");
   }
@@ -333,7 +333,7 @@ class SchedulerTest {
     Demand demand = slot(25);
     for (int i = 0; i < 10_000_000; i++) {
       scheduler.release(
-          scheduler.admit(demand.forTenant(Integer.toString(i)), Standing.ORDINARY, () -> {}));
+          scheduler.admit(demand.forTenant(Integer.toString(i)), BypassPolicy.ORDINARY, () -> {}));
     }
     assertThat(group.tenants).isEmpty();
   }

@@ -112,7 +112,8 @@ class ConfigSourceTest {
     try (URLClassLoader loader = useClassPath(jar)) {
       assertThat(loader.getResource("sluice.properties"))
           .hasToString(ConfigSource.find(null).toString());
-      Saved saved = new SettingsStore(ConfigSource.find(null)).change(Map.of("pool_size", "3"));
+      ChangeResult saved =
+          new SettingsStore(ConfigSource.find(null)).change(Map.of("pool_size", "3"));
 
       assertThat(saved.warning()).contains("app.jar");
       assertThat(saved.settings().mode()).isEqualTo(Mode.OBSERVE);

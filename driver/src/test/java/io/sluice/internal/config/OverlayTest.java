@@ -38,7 +38,7 @@ class OverlayTest {
 
   @Test
   void aChangeSurvivesARestartAndLeavesTheUsersFileAlone() throws Exception {
-    Saved saved = store.change(Map.of("QUEUE.Etl.active_statements", "5"));
+    ChangeResult saved = store.change(Map.of("QUEUE.Etl.active_statements", "5"));
     store.change(singletonMap("queue.etl.priority", null));
 
     assertThat(saved.warning()).isNull();
@@ -63,7 +63,8 @@ class OverlayTest {
     assertThatThrownBy(
             () ->
                 store.change(
-                    Map.of("rule.r.tag", "t", "rule.r.reject", "x".repeat(Content.MOST_BYTES))))
+                    Map.of(
+                        "rule.r.tag", "t", "rule.r.reject", "x".repeat(FileSnapshot.MOST_BYTES))))
         .hasMessageContaining("4 MB");
     assertThat(store.current()).isSameAs(before);
     assertThat(overlay).doesNotExist();

@@ -137,8 +137,9 @@ class SettingsFileTest {
 
   @Test
   void aFileIsReadUpToItsSizeLimit() throws Exception {
-    assertThat(read("#".repeat(Content.MOST_BYTES))).isEqualTo(Settings.DEFAULTS);
-    assertThatThrownBy(() -> read("#".repeat(Content.MOST_BYTES + 1))).hasMessageContaining("4 MB");
+    assertThat(read("#".repeat(FileSnapshot.MOST_BYTES))).isEqualTo(Settings.DEFAULTS);
+    assertThatThrownBy(() -> read("#".repeat(FileSnapshot.MOST_BYTES + 1)))
+        .hasMessageContaining("4 MB");
   }
 
   @Test

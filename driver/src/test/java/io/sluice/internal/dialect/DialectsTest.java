@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.internal.config.DialectName;
-import io.sluice.internal.dialect.Session.Asked;
+import io.sluice.internal.dialect.DialectSession.Asked;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import java.net.URL;
@@ -42,7 +42,7 @@ class DialectsTest {
   @Test
   void aDriverInAnotherClassLoaderIsUnderstood() throws Exception {
     URL jar = org.postgresql.Driver.class.getProtectionDomain().getCodeSource().getLocation();
-    try (Session s = new Session(POSTGRESQL);
+    try (DialectSession s = new DialectSession(POSTGRESQL);
         URLClassLoader loader =
             new URLClassLoader(new URL[] {jar}, ClassLoader.getPlatformClassLoader())) {
       Class<?> type = loader.loadClass("org.postgresql.Driver");

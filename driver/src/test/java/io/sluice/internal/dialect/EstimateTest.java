@@ -6,7 +6,7 @@ import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.sluice.internal.dialect.Session.Asked;
+import io.sluice.internal.dialect.DialectSession.Asked;
 import io.sluice.servers.Server;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,7 +24,7 @@ class EstimateTest {
   @ParameterizedTest
   @EnumSource
   void aLookupCostsFarLessThanAScanAndAJoinMore(Server server) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       s.execute("create view totals as select n, count(*) c from item group by n");
       double lookup = s.cost("select * from item where id = ?", 5);
       double scan = s.cost("select * from item");
@@ -56,7 +56,7 @@ class EstimateTest {
     "MYSQL,&useServerPrepStmts=true"
   })
   void cheapValuesNeverVouchForAnExpensiveOne(Server server, String options) throws SQLException {
-    try (Session s = new Session(server, options)) {
+    try (DialectSession s = new DialectSession(server, options)) {
       String sql = "select * from item where kind = ?";
       double rare = 0;
       for (int run = 0; run < 12; run++) {
@@ -69,7 +69,7 @@ class EstimateTest {
   @ParameterizedTest
   @EnumSource
   void commentsSemicolonsAndEscapesDoNotChangeTheCost(Server server) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       double plain = s.cost("select abs(n) from item where n > 1");
       for (String sql :
           List.of(
@@ -88,7 +88,7 @@ class EstimateTest {
   @ParameterizedTest
   @EnumSource
   void aWriteIsNotRunAndUsesNoKey(Server server) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       String key = server == POSTGRESQL ? "serial" : "int auto_increment";
       s.execute("create table copied (id " + key + " primary key, n int)");
 
@@ -117,7 +117,7 @@ class EstimateTest {
   })
   void aBadStatementHasNoEstimateAndLeavesTheTransactionAlone(Server server, String options)
       throws SQLException {
-    try (Session s = new Session(server, options)) {
+    try (DialectSession s = new DialectSession(server, options)) {
       askBadAndGood(s);
       s.own.setAutoCommit(false);
       askBadAndGood(s);
@@ -133,7 +133,7 @@ class EstimateTest {
     }
   }
 
-  private static void askBadAndGood(Session s) throws SQLException {
+  private static void askBadAndGood(DialectSession s) throws SQLException {
     for (String bad :
         List.of(
             "select * from nowhere where n = %s",
@@ -150,7 +150,7 @@ class EstimateTest {
   @ParameterizedTest
   @EnumSource
   void askingFixesNoSnapshot(Server server) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       s.own.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
       s.own.setAutoCommit(false);
 
@@ -166,7 +166,7 @@ class EstimateTest {
   @EnumSource
   void aCallerWhoseSnapshotIsNotYetFixedIsAnsweredOnTheSideOrNotAtAll(Server server)
       throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       String sql = "select * from item";
       double cost = s.cost(sql);
       for (Connection each : List.of(s.own, s.side)) {
@@ -180,7 +180,7 @@ class EstimateTest {
           .hasValue(cost);
 
       s.database.execute("delete from item where id = 1");
-      assertThat(Session.value(s.side, "select count(*) from item")).isEqualTo("1999");
+      assertThat(DialectSession.value(s.side, "select count(*) from item")).isEqualTo("1999");
       s.side.close();
       assertThat(s.dialect.estimate(new Asked(sql, new Object[0], false, s.own, s.side))).isEmpty();
     }
@@ -189,7 +189,7 @@ class EstimateTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
   void aLockedTableHasNoEstimateAndCostsThePoolNoConnection(Server server) throws Exception {
-    try (Session s = new Session(server);
+    try (DialectSession s = new DialectSession(server);
         HikariDataSource pool = new HikariDataSource()) {
       pool.setJdbcUrl(s.database.url());
       pool.setMaximumPoolSize(2);
@@ -198,7 +198,7 @@ class EstimateTest {
         // PostgreSQL refuses this with 0A000, on which HikariCP evicts a connection.
         String unsupported = "select count(*) from item for update";
         s.dialect.estimate(new Asked(unsupported, new Object[0], false, own, side));
-        Question scan = new Asked("select * from item", new Object[0], false, own, side);
+        ExplainRequest scan = new Asked("select * from item", new Object[0], false, own, side);
         s.beginAndWrite();
         FutureTask<Void> migration = s.startBlocked("alter table item add extra int");
 
@@ -214,7 +214,7 @@ class EstimateTest {
 
   @Test
   void h2CountsRowsThroughQuotedNamesRangesAndDerivedTables() throws SQLException {
-    try (Session s = new Session(H2)) {
+    try (DialectSession s = new DialectSession(H2)) {
       s.execute(
           "create table \"it's (odd\" (a int, b int, primary key (a, b))",
           "insert into \"it's (odd\" select x / 10, x from system_range(1, 500)");
@@ -234,7 +234,7 @@ class EstimateTest {
 
   @Test
   void h2RunsNoFunctionOfTheApplication() throws SQLException {
-    try (Session s = new Session(H2)) {
+    try (DialectSession s = new DialectSession(H2)) {
       s.execute(
           "create alias note deterministic for 'java.lang.System.setProperty'",
           "create alias absolute for 'java.lang.Math.abs(int)'");
@@ -248,7 +248,7 @@ class EstimateTest {
 
   @Test
   void h2AsksInTheCallersSchemaAndRestoresTheSide() throws SQLException {
-    try (Session s = new Session(H2)) {
+    try (DialectSession s = new DialectSession(H2)) {
       s.execute(
           "create schema other",
           "set schema other",

@@ -3,7 +3,7 @@ package io.sluice.internal.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.internal.dialect.Session.Asked;
+import io.sluice.internal.dialect.DialectSession.Asked;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import java.sql.Connection;
@@ -21,7 +21,7 @@ class MySqlFamilyTest {
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
   void theCallersSessionIsUntouched(Server server) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       s.execute("create table note (id int auto_increment primary key, n tinyint)");
       s.execute("insert ignore into note (n) values (1), (1000)");
       askEverything(s);
@@ -34,16 +34,16 @@ class MySqlFamilyTest {
     }
   }
 
-  private static void askEverything(Session s) throws SQLException {
+  private static void askEverything(DialectSession s) throws SQLException {
     s.cost("select * from item");
     assertThat(s.dialect.blocksAnyone(s.own, false)).isEqualTo(Blocking.UNKNOWN);
-    s.dialect.handOver(s.own, 1 << 20, 2).finish(true);
+    s.dialect.applyOverrides(s.own, 1 << 20, 2).finish(true);
   }
 
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
   void restoringASettingWouldOverwriteTheRowCount(Server server) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       s.execute("delete from item where id <= 3", "set session sort_buffer_size = default");
 
       assertThat(s.value("select row_count()")).isEqualTo("0");
@@ -57,7 +57,7 @@ class MySqlFamilyTest {
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
   void aSmallSortBufferFailsAQueryInsteadOfSpilling(Server server) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       String sort = "select id from wide order by a, b, c, d";
       s.execute(
           "create table wide (id int, a text, b text, c text, d text)",
@@ -73,7 +73,7 @@ class MySqlFamilyTest {
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
   void noStoredFunctionIsRunAndBuiltInOnesKeepTheirEstimate(Server server) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       s.execute(
           "create table calls (n int) engine = myisam",
           "create function note() returns int deterministic reads sql data"
@@ -112,7 +112,7 @@ class MySqlFamilyTest {
   @ParameterizedTest
   @EnumSource(names = {"MARIADB", "MYSQL"})
   void whatDependsOnTheSessionHasNoEstimate(Server server) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       s.execute("create temporary table mine (n int)");
 
       assertThat(s.estimate("select * from mine")).isEmpty();
@@ -120,7 +120,8 @@ class MySqlFamilyTest {
       assertThat(s.estimate("select * from item, (select GET_LOCK('a', 0)) v")).isEmpty();
       assertThat(s.estimate("select 'ann@example.org' from item")).isPresent();
 
-      assertThat(Session.value(s.side, "select coalesce(@seen, is_used_lock('a'))")).isNull();
+      assertThat(DialectSession.value(s.side, "select coalesce(@seen, is_used_lock('a'))"))
+          .isNull();
     }
   }
 
@@ -133,7 +134,7 @@ class MySqlFamilyTest {
   })
   void theSideFollowsTheCallersDatabaseAndComesBack(Server server, String options)
       throws SQLException {
-    try (Session s = new Session(server, options);
+    try (DialectSession s = new DialectSession(server, options);
         TestDatabase other = server.newDatabase();
         Connection there = other.connect()) {
       other.execute("create table only_here (n int)");
@@ -143,14 +144,14 @@ class MySqlFamilyTest {
       assertThat(s.estimate("select * from only_here")).isPresent();
       assertThat(s.estimate("select * from item")).isEmpty();
 
-      assertThat(Session.value(s.side, "select database()")).isEqualTo(home);
+      assertThat(DialectSession.value(s.side, "select database()")).isEqualTo(home);
     }
   }
 
   @ParameterizedTest
   @CsvSource({"MARIADB,jdbc:mysql", "MYSQL,jdbc:mariadb"})
   void theOtherProductsDriverGivesTheSameAnswers(Server server, String scheme) throws SQLException {
-    try (Session s = new Session(server)) {
+    try (DialectSession s = new DialectSession(server)) {
       String url = s.database.url().replaceFirst("jdbc:\\w+", scheme);
       try (Connection own = DriverManager.getConnection(url);
           Connection side = DriverManager.getConnection(url);

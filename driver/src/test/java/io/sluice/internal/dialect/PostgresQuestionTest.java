@@ -4,7 +4,7 @@ import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.internal.dialect.Session.Asked;
+import io.sluice.internal.dialect.DialectSession.Asked;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,14 +23,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PostgresQuestionTest {
   @Test
   void aCostTakesOneRoundTripOnEveryRun() throws Exception {
-    try (Session s = new Session(POSTGRESQL);
+    try (DialectSession s = new DialectSession(POSTGRESQL);
         Relay relay = new Relay(s.database, false)) {
       for (boolean inTransaction : new boolean[] {false, true}) {
         relay.connection.setAutoCommit(!inTransaction);
-        Session.value(relay.connection, "select 1");
+        DialectSession.value(relay.connection, "select 1");
         relay.roundTrips.set(0);
         for (int run = 0; run < 10; run++) {
-          Question question =
+          ExplainRequest question =
               new Asked(
                   "select * from item where id = ?",
                   new Object[] {run},
@@ -46,13 +46,13 @@ class PostgresQuestionTest {
 
   @Test
   void anAbortedTransactionStaysAborted() throws SQLException {
-    try (Session s = new Session(POSTGRESQL)) {
+    try (DialectSession s = new DialectSession(POSTGRESQL)) {
       s.beginAndWrite();
       assertThatThrownBy(() -> s.execute("select 1 / 0")).hasMessageContaining("division by zero");
 
       assertThat(s.estimate("select * from item")).isEmpty();
       assertThat(s.dialect.blocksAnyone(s.own, true)).isEqualTo(Blocking.UNKNOWN);
-      assertThat(s.dialect.handOver(s.own, 1 << 20, 2)).isSameAs(Handover.NONE);
+      assertThat(s.dialect.applyOverrides(s.own, 1 << 20, 2)).isSameAs(SessionOverrides.NONE);
 
       assertThatThrownBy(() -> s.execute("select 1"))
           .hasMessageContaining("transaction is aborted")
@@ -63,7 +63,7 @@ class PostgresQuestionTest {
 
   @Test
   void aTransactionOpenedBySqlSurvivesWithItsSettingsAndTemporaryTables() throws SQLException {
-    try (Session s = new Session(POSTGRESQL)) {
+    try (DialectSession s = new DialectSession(POSTGRESQL)) {
       s.execute(
           "begin", "set local statement_timeout = '77s'", "create temp table mine as select 1 n");
       s.inTransaction = true;
@@ -81,7 +81,7 @@ class PostgresQuestionTest {
 
   @Test
   void aSerializableTransactionThatHasNotReadYetGetsNoSnapshot() throws SQLException {
-    try (Session s = new Session(POSTGRESQL)) {
+    try (DialectSession s = new DialectSession(POSTGRESQL)) {
       s.execute("create schema \"it's?\"", "create table \"it's?\".only_here (n int)");
       s.execute("begin isolation level serializable", "set local search_path = \"it's?\"");
 
@@ -89,13 +89,13 @@ class PostgresQuestionTest {
       assertThat(s.dialect.blocksAnyone(s.own, false)).isEqualTo(Blocking.UNKNOWN);
 
       s.execute("set transaction isolation level repeatable read");
-      assertThat(Session.value(s.side, "show search_path")).doesNotContain("it's");
+      assertThat(DialectSession.value(s.side, "show search_path")).doesNotContain("it's");
     }
   }
 
   @Test
   void aReadOnlyTransactionStaysReadOnly() throws SQLException {
-    try (Session s = new Session(POSTGRESQL)) {
+    try (DialectSession s = new DialectSession(POSTGRESQL)) {
       s.own.setReadOnly(true);
       s.own.setAutoCommit(false);
 
@@ -107,7 +107,7 @@ class PostgresQuestionTest {
 
   @Test
   void aFunctionThatThePlannerCallsCannotAdvanceASequence() throws SQLException {
-    try (Session s = new Session(POSTGRESQL)) {
+    try (DialectSession s = new DialectSession(POSTGRESQL)) {
       s.execute(
           "create sequence ticket",
           "create function take() returns bigint immutable language plpgsql as $$ begin return nextval('ticket'); end $$");
@@ -120,7 +120,7 @@ class PostgresQuestionTest {
 
   @Test
   void anOpenCursorReadsOn() throws SQLException {
-    try (Session s = new Session(POSTGRESQL, "&defaultRowFetchSize=1");
+    try (DialectSession s = new DialectSession(POSTGRESQL, "&defaultRowFetchSize=1");
         Statement statement = s.own.createStatement()) {
       s.beginAndWrite();
       ResultSet rows = statement.executeQuery("select id from item where id <= 3 order by id");
@@ -135,7 +135,7 @@ class PostgresQuestionTest {
 
   @Test
   void theDriversOwnSavepointsStillWorkAfterwards() throws SQLException {
-    try (Session s = new Session(POSTGRESQL, "&autosave=always")) {
+    try (DialectSession s = new DialectSession(POSTGRESQL, "&autosave=always")) {
       s.beginAndWrite();
       s.cost("select * from item");
 
@@ -146,7 +146,7 @@ class PostgresQuestionTest {
 
   @Test
   void aLostConnectionIsReportedWithTheDatabasesOwnError() throws SQLException {
-    try (Session s = new Session(POSTGRESQL)) {
+    try (DialectSession s = new DialectSession(POSTGRESQL)) {
       s.database.execute(
           "select pg_terminate_backend(" + s.value("select pg_backend_pid()") + ", 60000)");
 
@@ -159,7 +159,7 @@ class PostgresQuestionTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "&preferQueryMode=simple", "&prepareThreshold=-1"})
   void aPlanMayBeLargerThanTheResultBufferAndAResultMayNot(String options) throws SQLException {
-    try (Session s = new Session(POSTGRESQL, "&maxResultBuffer=300" + options)) {
+    try (DialectSession s = new DialectSession(POSTGRESQL, "&maxResultBuffer=300" + options)) {
       assertThat(s.estimate("select * from item a join item b using (n)")).isPresent();
 
       assertThat(s.value("select count(*) from item")).isEqualTo("2000");
@@ -175,7 +175,7 @@ class PostgresQuestionTest {
   })
   void anUnprivilegedHolderLearnsThatItBlocksSomeone(
       boolean inTransaction, String hold, String want) throws Exception {
-    try (Session s = new Session(POSTGRESQL)) {
+    try (DialectSession s = new DialectSession(POSTGRESQL)) {
       FutureTask<Void> victim;
       try (Connection holder = s.database.asNewUser("holder").connect();
           Statement statement = holder.createStatement()) {

@@ -2,8 +2,8 @@ package io.sluice.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.internal.admission.BypassPolicy;
 import io.sluice.internal.admission.Demand;
-import io.sluice.internal.admission.Standing;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.routing.QueueLimits;
 import java.nio.file.Files;
@@ -25,11 +25,11 @@ class NewQueueTest {
     // Queues are sized in name order, so this waiter is granted while z still has no bound.
     List<Boolean> reachable = new ArrayList<>();
     engine.scheduler.admit(
-        slot, Standing.ORDINARY, () -> reachable.add(engine.router().queue("z") != null));
+        slot, BypassPolicy.ORDINARY, () -> reachable.add(engine.router().queue("z") != null));
 
     var change = Map.of("queue.a.active_statements", "2", "queue.z.active_statements", "3");
     engine.change(store -> store.change(change));
     assertThat(reachable).containsExactly(false);
-    assertThat(engine.router().queue("z").limits().statements.capacity()).isEqualTo(3);
+    assertThat(engine.router().queue("z").limits().statements.configuredCapacity()).isEqualTo(3);
   }
 }

@@ -16,10 +16,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RouterTest {
   private static final String QUERY = "select a from orders group by a";
 
-  private final SqlCache<Profile> shapes =
-      new SqlCache<>(Lexicon.POSTGRESQL, shape -> new Profile(shape, Lexicon.POSTGRESQL));
+  private final SqlCache<ShapeStats> shapes =
+      new SqlCache<>(Lexicon.POSTGRESQL, shape -> new ShapeStats(shape, Lexicon.POSTGRESQL));
   private final Map<String, String> settings = new HashMap<>();
-  private Requester who = new Requester("ann", "billing", null, UNSET, UNSET, UNSET);
+  private SessionSettings who = new SessionSettings("ann", "billing", null, UNSET, UNSET, UNSET);
   private Workload workload = Workload.current();
 
   RouterTest() {
@@ -50,7 +50,7 @@ class RouterTest {
     assertThat(queue(QUERY)).isEqualTo("a");
     set("rule.any.sql_like=%GROUP BY%", "rule.any.queue=b");
     assertThat(queue(QUERY)).isEqualTo("b");
-    who = new Requester("ann", null, "c", UNSET, UNSET, UNSET);
+    who = new SessionSettings("ann", null, "c", UNSET, UNSET, UNSET);
     assertThat(queue(QUERY)).isEqualTo("c");
     set("role.ANN.queue=d");
     assertThat(queue(QUERY)).isEqualTo("d");

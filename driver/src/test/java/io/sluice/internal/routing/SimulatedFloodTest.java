@@ -39,9 +39,9 @@ class SimulatedFloodTest {
     database = withLookups(cpus);
     database.flood(24, this::reportOfEitherSize);
     database.run(cpus == 1 ? 20 : 10);
-    assertThat(database.pace("lookup")).isEqualTo(Pace.SHORT);
-    assertThat(database.pace("medium")).isEqualTo(Pace.MEDIUM);
-    assertThat(database.pace("report")).isEqualTo(Pace.LONG);
+    assertThat(database.latencyClass("lookup")).isEqualTo(LatencyClass.SHORT);
+    assertThat(database.latencyClass("medium")).isEqualTo(LatencyClass.MEDIUM);
+    assertThat(database.latencyClass("report")).isEqualTo(LatencyClass.LONG);
 
     database.run(60);
     assertThat(database.queued("lookup", 100)).isZero();
@@ -114,7 +114,7 @@ class SimulatedFloodTest {
     // The line of 22 long ones takes 3 s. Only the few that show the change wait in it.
     assertThat(database.queued("report", 92)).isZero();
     database.run(10);
-    assertThat(database.pace("lookup")).isEqualTo(Pace.LONG);
+    assertThat(database.latencyClass("lookup")).isEqualTo(LatencyClass.LONG);
     assertThat(database.queued("report", 100)).isZero();
   }
 
@@ -171,16 +171,18 @@ class SimulatedFloodTest {
     database.run(10);
     database.lookups(() -> new Query("lookup", 20, 0));
     database.run(0.7);
-    assertThat(database.pace("lookup")).isEqualTo(Pace.SHORT);
+    assertThat(database.latencyClass("lookup")).isEqualTo(LatencyClass.SHORT);
     database.lookups(() -> LOOKUP);
     database.run(2);
     assertThat(database.queued("lookup", 100)).isZero();
 
     database.lookups(() -> new Query("lookup", 20, 0));
     database.run(0.7);
-    assertThat(database.pace("lookup")).as("the first burst is forgotten").isEqualTo(Pace.SHORT);
+    assertThat(database.latencyClass("lookup"))
+        .as("the first burst is forgotten")
+        .isEqualTo(LatencyClass.SHORT);
     database.run(1);
-    assertThat(database.pace("lookup")).isEqualTo(Pace.MEDIUM);
+    assertThat(database.latencyClass("lookup")).isEqualTo(LatencyClass.MEDIUM);
   }
 
   @Test

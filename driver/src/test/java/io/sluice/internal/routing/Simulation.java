@@ -3,14 +3,14 @@ package io.sluice.internal.routing;
 import static io.sluice.internal.sql.Values.UNSET;
 
 import io.sluice.api.Workload;
+import io.sluice.internal.admission.BypassPolicy;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.LocalPermit;
 import io.sluice.internal.admission.Scheduler;
-import io.sluice.internal.admission.Standing;
-import io.sluice.internal.admission.Ticket;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.sql.Lexicon;
-import io.sluice.internal.sql.Read;
+import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.SqlCache;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,8 @@ import java.util.stream.Stream;
  */
 final class Simulation {
   private static final long MILLISECOND = 1_000_000;
-  private static final Requester WHO = new Requester("app", null, null, UNSET, UNSET, UNSET);
+  private static final SessionSettings WHO =
+      new SessionSettings("app", null, null, UNSET, UNSET, UNSET);
 
   /** A statement on a table of this name, which first waits and then computes. */
   record Query(String table, double waitMillis, double cpuMillis) {}
@@ -39,10 +40,10 @@ final class Simulation {
   private final int cpus;
   private final Scheduler scheduler = new Scheduler(() -> this.now);
   private final WorkerLimits workers = new WorkerLimits(scheduler);
-  private final Tariff tariff;
+  private final DemandCalculator calculator;
   private final Limit pool = new Limit("pool", Limit.Reach.PHYSICAL, 10);
-  private final SqlCache<Profile> shapes =
-      new SqlCache<>(Lexicon.POSTGRESQL, shape -> new Profile(shape, Lexicon.POSTGRESQL));
+  private final SqlCache<ShapeStats> shapes =
+      new SqlCache<>(Lexicon.POSTGRESQL, shape -> new ShapeStats(shape, Lexicon.POSTGRESQL));
   private final List<Job> jobs = new ArrayList<>();
   private final List<Job> ended = new ArrayList<>();
   private final List<Integer> computing = new ArrayList<>();
@@ -57,7 +58,7 @@ final class Simulation {
     Router router = new Router(settings, null);
     router.apply(scheduler);
     workers.apply(settings);
-    tariff = new Tariff(router, workers, pool);
+    calculator = new DemandCalculator(router, workers, pool);
   }
 
   /** Starts clients that ask again as soon as they have an answer. */
@@ -120,8 +121,8 @@ final class Simulation {
     return percentile(computing.stream().mapToDouble(each -> each), percent);
   }
 
-  Pace pace(String table) {
-    return tariff.pace(read(table).shape(), false, false);
+  LatencyClass latencyClass(String table) {
+    return calculator.latencyClass(read(table).stats(), false, false);
   }
 
   private Stream<Job> ended(String table) {
@@ -133,18 +134,18 @@ final class Simulation {
     return sorted[(sorted.length * percent + 99) / 100 - 1];
   }
 
-  private Read<Profile> read(String table) {
+  private ParsedSql<ShapeStats> read(String table) {
     return shapes.plain("select a from " + table);
   }
 
   /** Makes the calls that the engine makes for a statement. */
   private final class Job {
     final String table;
-    final Read<Profile> sql;
+    final ParsedSql<ShapeStats> sql;
     final boolean repeats;
     final long came = now;
-    final Ticket ticket;
-    Pace pace;
+    final LocalPermit permit;
+    LatencyClass latencyClass;
     boolean running;
     long started;
     double waitLeft;
@@ -156,16 +157,18 @@ final class Simulation {
       this.repeats = repeats;
       waitLeft = query.waitMillis;
       cpuLeft = query.cpuMillis;
-      pace = tariff.arriving(sql.shape(), false, false);
+      latencyClass = calculator.arriving(sql.stats(), false, false);
       Demand demand = place();
-      tariff.arrived(pace);
+      calculator.arrived(latencyClass);
       jobs.add(this);
-      ticket = scheduler.admit(demand, Standing.ORDINARY, this::start);
+      permit = scheduler.admit(demand, BypassPolicy.ORDINARY, this::start);
     }
 
     private Demand place() {
-      Route route = tariff.router().route(sql, WHO, Workload.current());
-      return tariff.demand(sql.shape(), route, Needs.PLAIN, pace).plus(pool, 1);
+      Route route = calculator.router().route(sql, WHO, Workload.current());
+      return calculator
+          .demand(sql.stats(), route, ResourceEstimate.PLAIN, latencyClass)
+          .plus(pool, 1);
     }
 
     private void start() {
@@ -175,24 +178,24 @@ final class Simulation {
 
     void tick() {
       if (running) {
-        Demand held = ticket.held();
-        Demand due = tariff.running(sql.shape(), false, held, now - started, now);
-        scheduler.recharge(ticket, held, due);
+        Demand held = permit.held();
+        Demand due = calculator.running(sql.stats(), false, held, now - started, now);
+        scheduler.recharge(permit, held, due);
       } else {
-        tariff.waits(sql.shape(), false, now);
-        Pace due = tariff.waiting(sql.shape(), false, false, pace);
-        if (due != pace) {
-          pace = due;
-          scheduler.amend(ticket, place(), Standing.ORDINARY);
+        calculator.waits(sql.stats(), false, now);
+        LatencyClass due = calculator.waiting(sql.stats(), false, false, latencyClass);
+        if (due != latencyClass) {
+          latencyClass = due;
+          scheduler.amend(permit, place(), BypassPolicy.ORDINARY);
         }
       }
     }
 
     void end() {
-      tariff.ran(sql.shape(), false, pace, started, now - started);
+      calculator.ran(sql.stats(), false, latencyClass, started, now - started);
       jobs.remove(this);
       ended.add(this);
-      scheduler.release(ticket);
+      scheduler.release(permit);
       if (repeats) {
         new Job(reports.get(), true);
       }

@@ -16,7 +16,7 @@ class HugeSqlTest {
   @Test
   void readsAHundredMegabytes() {
     String row = ",(1, '" + "x".repeat(92) + "')";
-    Shape shape = cache.plain("insert into t values (1)" + row.repeat(1_000_000)).shape();
+    Shape shape = cache.plain("insert into t values (1)" + row.repeat(1_000_000)).stats();
     assertThat(shape.has(Trait.INSERT_VALUES)).isTrue();
     assertThat(shape.text().length()).isEqualTo(24 + ",(?, ?)".length() * 1_000_000);
   }
@@ -24,7 +24,7 @@ class HugeSqlTest {
   @Test
   void readsDeeplyNestedBracketsAndComments() {
     String brackets = "(".repeat(100_000) + "select a from t" + ")".repeat(100_000);
-    Shape shape = cache.plain("/*".repeat(100_000) + " */".repeat(100_000) + brackets).shape();
+    Shape shape = cache.plain("/*".repeat(100_000) + " */".repeat(100_000) + brackets).stats();
     assertThat(shape.text().equals(brackets)).isTrue();
     assertThat(shape.kind()).isEqualTo(Kind.SELECT);
     assertThat(ShapeTest.names(shape, "t")).isTrue();

@@ -20,39 +20,39 @@ class SqlCacheTest {
 
   @Test
   void bothPathsShareOneReadPerShape() {
-    Read<Shape> read = cache.prepared("select a from t where id = ?");
+    ParsedSql<Shape> read = cache.prepared("select a from t where id = ?");
     assertThat(cache.prepared("select a from t where id = ?")).isSameAs(read);
     assertThat(cache.plain("select a from t where id = 1")).isSameAs(read);
     assertThat(cache.plain("select a from t where id = -20")).isSameAs(read);
     assertThat(cache.plain("select /*+ SeqScan(t) */ a\nfrom t where id = 'x'")).isSameAs(read);
-    assertThat(cache.values()).containsExactly(read.shape());
+    assertThat(cache.values()).containsExactly(read.stats());
   }
 
   @Test
   void hintsBelongToTheTextAndNotTheShape() {
-    Read<Shape> low = cache.plain("/*+ query_priority=1 */ select a from t");
-    Read<Shape> high = cache.plain("/*+ query_priority=2 */ select a from t");
-    assertThat(high.shape()).isSameAs(low.shape());
+    ParsedSql<Shape> low = cache.plain("/*+ query_priority=1 */ select a from t");
+    ParsedSql<Shape> high = cache.plain("/*+ query_priority=2 */ select a from t");
+    assertThat(high.stats()).isSameAs(low.stats());
     assertThat(List.of(low.hints().priority(), high.hints().priority())).containsExactly(1, 2);
   }
 
   @Test
   void aSafeTextNeverVouchesForOneThatMayHideAStatement() {
-    assertThat(cache.plain("select 'a', 'b'").shape().has(Trait.EXPLAINABLE)).isTrue();
-    assertThat(cache.plain("select 'a\\', '; drop table t --'").shape().has(Trait.EXPLAINABLE))
+    assertThat(cache.plain("select 'a', 'b'").stats().has(Trait.EXPLAINABLE)).isTrue();
+    assertThat(cache.plain("select 'a\\', '; drop table t --'").stats().has(Trait.EXPLAINABLE))
         .isFalse();
-    assertThat(cache.plain("select 'a', 'b'").shape().has(Trait.EXPLAINABLE)).isTrue();
+    assertThat(cache.plain("select 'a', 'b'").stats().has(Trait.EXPLAINABLE)).isTrue();
   }
 
   @Test
   void clearForgetsEveryShape() {
-    Shape before = cache.prepared("select 1").shape();
+    Shape before = cache.prepared("select 1").stats();
     cache.plain("select 1");
     cache.clear();
     assertThat(cache.values()).isEmpty();
-    assertThat(cache.prepared("select 1").shape())
+    assertThat(cache.prepared("select 1").stats())
         .isNotSameAs(before)
-        .isSameAs(cache.plain("select 1").shape());
+        .isSameAs(cache.plain("select 1").stats());
   }
 
   @Test
@@ -62,7 +62,7 @@ class SqlCacheTest {
       cache.prepared("select a from busy");
     }
     assertThat(cache.values()).hasSizeLessThan(20_000);
-    assertThat(cache.values()).contains(cache.prepared("select a from busy").shape());
+    assertThat(cache.values()).contains(cache.prepared("select a from busy").stats());
     for (int i = 0; i < 60_000; i += 50) {
       String sql = "select a from t" + i;
       assertThat(cache.prepared(sql)).isSameAs(cache.plain(sql));
@@ -72,7 +72,7 @@ class SqlCacheTest {
   @Test
   void aHugeShapeIsNotKept() {
     String sql = "insert into t values (1)" + ",(1)".repeat(SqlCache.MAX_LENGTH);
-    assertThat(cache.prepared(sql).shape().has(Trait.INSERT_VALUES)).isTrue();
+    assertThat(cache.prepared(sql).stats().has(Trait.INSERT_VALUES)).isTrue();
     assertThat(cache.values()).isEmpty();
   }
 
@@ -82,22 +82,22 @@ class SqlCacheTest {
     SqlCache<Integer> counting = new SqlCache<>(Lexicon.H2, shape -> reads.incrementAndGet());
     String rows = ", (?, ?, ?)".repeat(100_000);
     for (int i = 0; i < 300; i++) {
-      assertThat(counting.prepared("insert into t values (?, ?, ?)" + rows).shape()).isEqualTo(1);
+      assertThat(counting.prepared("insert into t values (?, ?, ?)" + rows).stats()).isEqualTo(1);
     }
     counting.clear();
-    assertThat(counting.prepared("insert into t values (?, ?, ?)" + rows).shape()).isEqualTo(2);
+    assertThat(counting.prepared("insert into t values (?, ?, ?)" + rows).stats()).isEqualTo(2);
   }
 
   @Test
   void longTextsThatDifferInOneCharacterAreNeverConfused() {
     String columns = "a".repeat(300);
-    List<Read<Shape>> first = new ArrayList<>();
+    List<ParsedSql<Shape>> first = new ArrayList<>();
     for (int round = 0; round < 5; round++) {
       for (int i = 0; i < columns.length(); i++) {
         String sql = "select " + columns.substring(0, i) + "b" + columns.substring(i + 1);
-        Read<Shape> read = cache.prepared(sql);
+        ParsedSql<Shape> read = cache.prepared(sql);
         first.add(read);
-        assertThat(read.shape().text()).isEqualTo(sql);
+        assertThat(read.stats().text()).isEqualTo(sql);
         assertThat(read).isSameAs(first.get(i));
       }
     }
@@ -135,11 +135,11 @@ class SqlCacheTest {
     String sql = "/*+ query_priority=3 */ update t set a = '%s' where b = %d";
     String escaped =
         lexicon.has(Syntax.BACKSLASH_ESCAPES) ? content.replace("\\", "\\\\") : content;
-    Read<Shape> expected = shapes.plain(sql.formatted("", 0));
-    Read<Shape> read = shapes.plain(sql.formatted(escaped.replace("'", "''"), number));
-    assertThat(read.shape().text()).isEqualTo("update t set a = ? where b = ?");
-    assertThat(read.shape().kind()).isEqualTo(Kind.UPDATE);
-    assertThat(read.shape().has(Trait.MULTI)).isFalse();
+    ParsedSql<Shape> expected = shapes.plain(sql.formatted("", 0));
+    ParsedSql<Shape> read = shapes.plain(sql.formatted(escaped.replace("'", "''"), number));
+    assertThat(read.stats().text()).isEqualTo("update t set a = ? where b = ?");
+    assertThat(read.stats().kind()).isEqualTo(Kind.UPDATE);
+    assertThat(read.stats().has(Trait.MULTI)).isFalse();
     assertThat(read.hints()).isEqualTo(expected.hints());
   }
 

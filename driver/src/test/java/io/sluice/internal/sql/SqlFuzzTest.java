@@ -46,11 +46,11 @@ public class SqlFuzzTest {
       for (String text :
           List.of(sql, sql.replace("1", ""), sql.replace("'x", "'\\"), sql.replace("''", "7"))) {
         Shape fresh = Shape.of(text, lexicon);
-        Read<Shape> read = cache.plain(text);
-        assertThat(read.shape().text()).isEqualTo(fresh.text());
+        ParsedSql<Shape> read = cache.plain(text);
+        assertThat(read.stats().text()).isEqualTo(fresh.text());
         assertThat(read.hints()).isEqualTo(Scan.of(text, lexicon).hints);
-        assertThat(read.shape().kind()).isEqualTo(fresh.kind());
-        assertThat(ShapeTest.traitsOf(read.shape())).isEqualTo(ShapeTest.traitsOf(fresh));
+        assertThat(read.stats().kind()).isEqualTo(fresh.kind());
+        assertThat(ShapeTest.traitsOf(read.stats())).isEqualTo(ShapeTest.traitsOf(fresh));
         if (!fresh.isInDoubt()) {
           assertThat(fresh.has(Trait.MULTI))
               .isEqualTo(Scripts.statements(text, lexicon).size() > 1);
@@ -59,7 +59,7 @@ public class SqlFuzzTest {
       if (sql.indexOf(',') != sql.lastIndexOf(',')) { // It is slow, and only lists differ.
         ValueListsTest.assertReadAlikeWhenLong(sql, lexicon);
       }
-      Shape shape = cache.prepared(sql).shape();
+      Shape shape = cache.prepared(sql).stats();
       assertThat(shape.shown().length()).isLessThan(sql.length() + 7);
       assertThat(shape.form()).isNotNull();
       assertThat(ShapeTest.names(shape, "t") && !shape.text().matches("(?is).*t.*")).isFalse();

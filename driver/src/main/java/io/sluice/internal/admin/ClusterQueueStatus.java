@@ -1,0 +1,49 @@
+package io.sluice.internal.admin;
+
+import io.sluice.internal.engine.ClusterCoordinator;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.routing.QueueLimits;
+import io.sluice.internal.routing.ResourceQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue as the cluster sees it.
+ *
+ * @param scope local, cluster, or degraded if its statements need a Redis that is not there
+ * @param jvms null outside a cluster
+ * @param counts null unless the queue's own limits are shared now
+ */
+record ClusterQueueStatus(String scope, @Nullable Long jvms, @Nullable Counts counts) {
+  record Counts(long running, long waiting, double cost, long memory) {}
+
+  /** Call once before reading the queues. */
+  static void refresh(Engine engine) {
+    ClusterCoordinator cluster = engine.cluster();
+    if (cluster != null) {
+      cluster.refresh();
+    }
+  }
+
+  static ClusterQueueStatus of(Engine engine, ResourceQueue queue) {
+    ClusterCoordinator cluster = engine.cluster();
+    if (cluster == null) {
+      return new ClusterQueueStatus("local", null, null);
+    }
+    long jvms = cluster.jvms();
+    boolean shared = cluster.current().queues().contains(queue.name());
+    if (cluster.isDegraded() && (shared || cluster.current().database())) {
+      return new ClusterQueueStatus("degraded", jvms, null);
+    } else if (!shared) {
+      return new ClusterQueueStatus("local", jvms, null);
+    }
+    QueueLimits limits = queue.limits();
+    return new ClusterQueueStatus(
+        "cluster",
+        jvms,
+        new Counts(
+            cluster.used(queue, limits.statements),
+            cluster.waiting(queue),
+            cluster.used(queue, limits.cost) / QueueLimits.COST_SCALE,
+            cluster.used(queue, limits.memory)));
+  }
+}

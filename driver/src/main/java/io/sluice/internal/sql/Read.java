@@ -1,4 +1,0 @@
-package io.sluice.internal.sql;
-
-/** What reading one text gave: the value kept for its shape, and its own hints. */
-public record Read<T>(T shape, Hints hints) {}
