@@ -4,11 +4,10 @@ import io.sluice.api.Statistics;
 import io.sluice.internal.admin.Admin;
 import io.sluice.internal.admin.Answer;
 import io.sluice.internal.admin.Table;
-import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.engine.Errors;
-import io.sluice.internal.engine.Log;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.runtime.Log;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
@@ -25,7 +24,7 @@ public final class Sluice {
    */
   public static List<Statistics> statistics() {
     return Engines.all().stream()
-        .map(engine -> engine.monitor().statistics())
+        .map(engine -> engine.statistics())
         .sorted(Comparator.comparing(Statistics::name))
         .toList();
   }
@@ -39,7 +38,7 @@ public final class Sluice {
    */
   public static List<Map<String, @Nullable Object>> execute(String sql) throws SQLException {
     if (Engines.all().isEmpty()) {
-      Engines.check(ConfigSource.find(null));
+      Engines.check(Engines.findSettings(null));
     }
     return execute(only(Engines.all(), "Name one with Sluice.execute(name, sql)"), sql);
   }

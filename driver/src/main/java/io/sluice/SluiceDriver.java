@@ -1,7 +1,7 @@
 package io.sluice;
 
 import io.sluice.internal.admin.Jmx;
-import io.sluice.internal.engine.Errors;
+import io.sluice.internal.errors.Errors;
 import io.sluice.internal.jdbc.ConnectionRequest;
 import io.sluice.internal.jdbc.Options;
 import io.sluice.internal.jdbc.UrlConnections;

@@ -8,11 +8,18 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
 import java.lang.module.ModuleFinder;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -25,13 +32,21 @@ class ArchitectureTest {
           List.of("io.sluice.internal.jdbc"),
           List.of("io.sluice.internal.admin"),
           List.of("io.sluice.internal.engine"),
-          List.of("io.sluice.internal.cluster", "io.sluice.internal.pool"),
-          List.of("io.sluice.internal.routing"),
-          List.of("io.sluice.internal.dialect"),
-          List.of("io.sluice.internal.admission"),
+          List.of("io.sluice.internal.execution"),
+          List.of("io.sluice.internal.cluster", "io.sluice.internal.connection"),
+          List.of("io.sluice.internal.queueing"),
+          List.of("io.sluice.internal.monitor"),
+          List.of("io.sluice.internal.errors", "io.sluice.internal.policy"),
+          List.of("io.sluice.internal.routing", "io.sluice.internal.pool"),
+          List.of("io.sluice.internal.autopilot"),
+          List.of(
+              "io.sluice.internal.dialect",
+              "io.sluice.internal.admission",
+              "io.sluice.internal.latency"),
           List.of("io.sluice.internal.config"),
           List.of("io.sluice.internal.sql"),
-          List.of("io.sluice.api"));
+          List.of("io.sluice.api"),
+          List.of("io.sluice.internal.runtime"));
 
   private static final String NEEDS_NO_MODULE =
       "(io.sluice|net.sf.jsqlparser|com.github.benmanes|picocli|net.bytebuddy|org.jspecify|com.google.errorprone).*";
@@ -73,7 +88,7 @@ class ArchitectureTest {
   void admissionAndRoutingHaveNoJdbcThreadsClocksOrInputAndOutput() {
     noClasses()
         .that()
-        .resideInAnyPackage("io.sluice.internal.admission", "io.sluice.internal.routing")
+        .resideInAnyPackage("..admission", "..routing", "..policy", "..autopilot", "..latency")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql..", "java.io..", "java.nio..", "java.net..", "org.slf4j..")
@@ -86,12 +101,77 @@ class ArchitectureTest {
   }
 
   @Test
-  void noMethodOnAStatementsWayIsSynchronizedSinceThatWouldPinAVirtualThread() {
+  void theEngineReadsTimeOnlyFromItsClock() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..engine", "..execution", "..connection", "..queueing", "..monitor")
+        .should()
+        .callMethod(System.class, "nanoTime")
+        .check(CLASSES);
+  }
+
+  @Test
+  void noCycleOutsideTheJdbcWrappersHasMoreThanThreeClasses() {
+    Map<String, Set<String>> uses = new HashMap<>();
+    for (JavaClass type : CLASSES) {
+      if (!type.getPackageName().endsWith(".jdbc")) {
+        type.getDirectDependenciesFromSelf()
+            .forEach(
+                use ->
+                    uses.computeIfAbsent(file(type), same -> new HashSet<>())
+                        .add(file(use.getTargetClass())));
+      }
+    }
+    Map<String, Set<String>> reached = new HashMap<>();
+    uses.keySet()
+        .forEach(
+            start -> reach(start, uses, reached.computeIfAbsent(start, same -> new TreeSet<>())));
+    assertThat(
+            reached.keySet().stream()
+                .map(
+                    start ->
+                        reached.get(start).stream()
+                            .filter(other -> reached.getOrDefault(other, Set.of()).contains(start))
+                            .toList())
+                .distinct())
+        .allSatisfy(cycle -> assertThat(cycle).hasSizeLessThanOrEqualTo(3));
+  }
+
+  private static String file(JavaClass type) {
+    return type.getBaseComponentType().getName().replaceFirst("\\$.*", "");
+  }
+
+  private static void reach(String from, Map<String, Set<String>> uses, Set<String> reached) {
+    for (String next : uses.getOrDefault(from, Set.of())) {
+      if (reached.add(next)) {
+        reach(next, uses, reached);
+      }
+    }
+  }
+
+  @Test
+  void everyStaticFieldIsFinal() {
     assertThat(
             CLASSES.stream()
-                .filter(type -> !type.getPackageName().endsWith(".config"))
-                .flatMap(type -> type.getMethods().stream()))
-        .noneMatch(method -> method.getModifiers().contains(JavaModifier.SYNCHRONIZED));
+                .flatMap(type -> type.getFields().stream())
+                .filter(field -> field.getModifiers().contains(JavaModifier.STATIC)))
+        .allMatch(field -> field.getModifiers().contains(JavaModifier.FINAL));
+  }
+
+  /** ArchUnit sees the modifier, but not a block. */
+  @Test
+  void nothingOnAStatementsWayIsSynchronizedSinceThatWouldPinAVirtualThread() throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+      for (Path file :
+          files
+              .filter(Files::isRegularFile)
+              .filter(each -> !each.getParent().endsWith("config"))
+              .toList()) {
+        assertThat(Files.readAllLines(file))
+            .as("%s", file)
+            .noneMatch(line -> line.matches("[^/*]*\\bsynchronized\\b.*"));
+      }
+    }
   }
 
   /** The descriptor is added to the finished jar, so the compiler never checks it. */

@@ -2,6 +2,8 @@ package io.sluice.api;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.internal.runtime.ThreadContext;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -109,18 +111,26 @@ public final class Workload {
 
   /** Returns a task that runs in this workload on whichever thread it is given to. */
   public Runnable wrap(Runnable task) {
+    List<ThreadContext> submitters = ThreadContext.forTask();
     return () -> {
+      List<ThreadContext> before = ThreadContext.swapSubmitters(submitters);
       try (Scope ignored = open()) {
         task.run();
+      } finally {
+        ThreadContext.swapSubmitters(before);
       }
     };
   }
 
   /** Returns a task that runs in this workload on whichever thread it is given to. */
   public <T> Callable<T> wrap(Callable<T> task) {
+    List<ThreadContext> submitters = ThreadContext.forTask();
     return () -> {
+      List<ThreadContext> before = ThreadContext.swapSubmitters(submitters);
       try (Scope ignored = open()) {
         return task.call();
+      } finally {
+        ThreadContext.swapSubmitters(before);
       }
     };
   }

@@ -7,6 +7,7 @@ import io.sluice.internal.admin.Admin;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.DialectName;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.Type;
 import io.sluice.internal.dialect.Dialects;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Lexicon;
@@ -70,7 +71,7 @@ final class Explain implements Callable<Integer> {
   private Lexicon lexicon(Settings settings) {
     DialectName ofFile = Objects.requireNonNullElse(settings.dialect(), DialectName.GENERIC);
     try {
-      return Dialects.named(dialect == null ? ofFile : DialectName.of(dialect)).lexicon();
+      return Dialects.named(dialect == null ? ofFile : Type.DIALECT.parse(dialect)).lexicon();
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), "--dialect: " + e.getMessage());
     }

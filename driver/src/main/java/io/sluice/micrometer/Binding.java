@@ -1,13 +1,13 @@
 package io.sluice.micrometer;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.sluice.internal.engine.Cause;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.engine.Listener;
-import io.sluice.internal.engine.Monitor;
+import io.sluice.internal.errors.Cause;
+import io.sluice.internal.monitor.Listener;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +24,8 @@ final class Binding implements Listener {
   private final Gauge pending;
   private final Map<String, QueueMeters> queues = new ConcurrentHashMap<>();
   private final ReentrantLock lock = new ReentrantLock();
+
+  @GuardedBy("lock")
   private boolean closed;
 
   private Binding(MeterRegistry registry) {
@@ -54,14 +56,14 @@ final class Binding implements Listener {
 
   static Binding open(MeterRegistry registry) {
     Binding binding = new Binding(registry);
-    Monitor.add(binding);
-    Monitor.reportRuns();
+    Engines.listeners().add(binding);
+
     binding.queuesChanged();
     return binding;
   }
 
   void close() {
-    Monitor.remove(this);
+    Engines.listeners().remove(this);
     lock.lock();
     try {
       closed = true;
@@ -110,6 +112,11 @@ final class Binding implements Listener {
   }
 
   @Override
+  public boolean wantsRuns() {
+    return true;
+  }
+
+  @Override
   public void ran(String queue, long nanos) {
     in(queue, meters -> meters.runs.record(nanos, TimeUnit.NANOSECONDS));
   }
@@ -129,7 +136,7 @@ final class Binding implements Listener {
     in(queue, meters -> meters.wouldRefuse(cause).increment());
   }
 
-  /** A statement can come before the news of its queue, and can outlive the queue. */
+  /** A statement can come before this has heard of its queue, and can outlive the queue. */
   private void in(String queue, Consumer<QueueMeters> measure) {
     QueueMeters meters = queues.get(queue);
     if (meters == null) {

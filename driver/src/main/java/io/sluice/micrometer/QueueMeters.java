@@ -8,10 +8,10 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
-import io.sluice.internal.engine.Cause;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.engine.Load;
+import io.sluice.internal.errors.Cause;
+import io.sluice.internal.monitor.Load;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -76,7 +76,7 @@ final class QueueMeters {
     long sum = 0;
     for (Engine engine : Engines.all()) {
       if (engine.router().queue(queue) != null) {
-        sum += count.applyAsLong(Load.byQueue(engine).getOrDefault(queue, Load.NONE));
+        sum += count.applyAsLong(Load.byQueue(engine.activity()).getOrDefault(queue, Load.NONE));
       }
     }
     return sum;

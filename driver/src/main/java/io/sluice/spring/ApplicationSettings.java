@@ -7,7 +7,7 @@ import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.Key;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Type;
-import io.sluice.internal.engine.Log;
+import io.sluice.internal.runtime.Log;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -48,7 +48,7 @@ final class ApplicationSettings {
 
   /** Longest first: a variable spells {@code max_query_priority} with dots, like a name's. */
   private static final List<Form> FORMS =
-      Stream.of(Setting.values())
+      Setting.all().stream()
           .flatMap(setting -> Stream.of(Band.values()).map(band -> setting.key("*", band)))
           .distinct()
           .sorted(Comparator.comparing(String::length).reversed())

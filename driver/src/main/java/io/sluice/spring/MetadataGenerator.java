@@ -54,7 +54,7 @@ public final class MetadataGenerator {
         "Whether Sluice goes above every pool bean or none; unset, each pool's URL decides",
         null);
     Map<String, List<String>> groups = new TreeMap<>();
-    for (Setting setting : Setting.values()) {
+    for (Setting<?> setting : Setting.all()) {
       if (setting.key("a").equals(setting.key("b"))) {
         Stream.of(Band.values())
             .map(band -> setting.key("", band))
@@ -87,8 +87,8 @@ public final class MetadataGenerator {
             .formatted(String.join(",\n", properties), String.join(",\n", hints)));
   }
 
-  private void describe(String key, Setting setting) {
-    Type type = setting.type();
+  private void describe(String key, Setting<?> setting) {
+    Type<?> type = setting.type();
     property(key, STRING, setting.meaning() + ". Takes " + type.expected(), setting.defaultText());
     if (CHOICES.matcher(type.expected()).matches()) {
       String values =

@@ -78,7 +78,7 @@ final class PoolBeanProxy implements MethodInterceptor {
       own = SluiceConnection.inside(given);
     }
     // One that is found inside the pool's own connection came by the pool's URL.
-    if (own == null || !own.session().isPooled()) {
+    if (own == null || !own.session().holder().isPooled()) {
       return call.proceed();
     }
     call.getArguments()[0] = own.pooled();

@@ -3,11 +3,11 @@ package io.sluice.spring;
 import io.sluice.SluiceDataSource;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.engine.Log;
 import io.sluice.internal.jdbc.ConnectionRequest;
 import io.sluice.internal.jdbc.Options;
 import io.sluice.internal.jdbc.PoolProxy;
 import io.sluice.internal.pool.PoolBrand;
+import io.sluice.internal.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -79,7 +79,7 @@ final class Pools
     this.wrapsNone = Boolean.FALSE.equals(enabled);
     this.settings = wrapsNone ? ConfigSource.NONE : ApplicationSettings.read(environment);
     Engines.check(settings);
-    this.uninstall = settings.install();
+    this.uninstall = Engines.install(settings);
   }
 
   /** First, to be next to the pool: tracing and Boot's own lazy proxy then go above Sluice. */

@@ -2,7 +2,7 @@ package io.sluice.spring;
 
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.sluice.SluiceDataSource;
-import io.sluice.internal.engine.Log;
+import io.sluice.internal.runtime.Log;
 import io.sluice.micrometer.SluiceMetrics;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;

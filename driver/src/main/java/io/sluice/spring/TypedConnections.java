@@ -53,7 +53,7 @@ final class TypedConnections {
     Object target = connection;
     if (standard.isEmpty()) {
       SluiceConnection sluice = connection.unwrap(SluiceConnection.class);
-      sluice.session().questions.unwrapped();
+      sluice.session().unwrapped();
       target = sluice.pooled();
     }
     return AopUtils.invokeJoinpointUsingReflection(target, standard.orElse(method), arguments);

@@ -1,8 +1,8 @@
 package io.sluice.spring;
 
 import io.sluice.SluiceDriver;
-import io.sluice.internal.engine.Log;
 import io.sluice.internal.jdbc.ConnectionRequest;
+import io.sluice.internal.runtime.Log;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.List;

@@ -5,8 +5,8 @@ import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.SluiceDataSource;
-import io.sluice.internal.engine.Listener;
-import io.sluice.internal.engine.Monitor;
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.monitor.Listener;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
@@ -76,12 +76,12 @@ class StalledHousekeepingTest {
             stall();
           }
         };
-    Monitor.add(registry);
+    Engines.listeners().add(registry);
     try (Rig rig = Faults.rig(POSTGRESQL, Way.URL, TIMEOUT);
         Connection first = rig.connect()) {
       assertWorksWhileStalled(rig);
     } finally {
-      Monitor.remove(registry);
+      Engines.listeners().remove(registry);
     }
   }
 

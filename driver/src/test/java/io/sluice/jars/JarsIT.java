@@ -67,7 +67,7 @@ class JarsIT {
         java("-Xlog:class+load:file=" + loaded, "-cp", classPath(ALL), APPLICATION, "plain");
     assertThat(run).isEqualTo(new Outcome(0, "7" + System.lineSeparator(), ""));
     assertThat(Files.readAllLines(loaded))
-        .anyMatch(line -> line.contains("io.sluice.internal.engine.Monitor"))
+        .anyMatch(line -> line.contains("io.sluice.internal.monitor.Monitor"))
         .noneMatch(line -> line.contains("jdk.jfr.") || line.contains("shaded.jsqlparser"));
   }
 
@@ -82,7 +82,7 @@ class JarsIT {
         APPLICATION,
         "queued");
     assertThat(Files.readAllLines(loaded))
-        .anyMatch(line -> line.contains("io.sluice.internal.engine.JfrEvents "))
+        .anyMatch(line -> line.contains("io.sluice.internal.monitor.JfrEvents "))
         .noneMatch(
             line -> line.contains("jdk.jfr.Event ") || line.contains("jdk.jfr.internal.JVM"));
   }

@@ -104,7 +104,7 @@ final class Items {
   /** The names of the limits that statements wait for, one for each. */
   static Stream<String> blockedOn(Rig rig) {
     return rig.engine().executions().stream()
-        .flatMap(each -> Stream.ofNullable(each.waitingFor()))
+        .flatMap(each -> Stream.ofNullable(each.blockedOn()))
         .map(Object::toString);
   }
 

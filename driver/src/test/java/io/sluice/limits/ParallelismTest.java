@@ -9,9 +9,9 @@ import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.internal.engine.Session;
+import io.sluice.internal.execution.Session;
 import io.sluice.internal.jdbc.SluiceConnection;
-import io.sluice.internal.routing.RecentLatencies;
+import io.sluice.internal.latency.RecentLatencies;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
@@ -115,12 +115,12 @@ class ParallelismTest {
     try (Rig rig = rig(POSTGRESQL, way, "database.cpus = 8", "parallel_pipeline_task_num = auto");
         Connection connection = rig.connect()) {
       Session session = connection.unwrap(SluiceConnection.class).session();
-      RecentLatencies latencies = session.shapes().plain(point).stats().latencies(false);
-      while (!latencies.isAlwaysInstant()) {
+      RecentLatencies latencies = session.shapes().plain(point).stats().runs(false).latencies();
+      while (!latencies.isAlwaysUnderAMillisecond()) {
         latencies.record(1);
       }
       assertThat(Rig.query(connection, point)).as("the server's own").isEqualTo("3");
-      latencies.record(RecentLatencies.SHORT_NANOS);
+      latencies.record(RecentLatencies.BRIEF_NANOS);
       assertThat(Rig.query(connection, point)).isEqualTo("1");
     }
   }

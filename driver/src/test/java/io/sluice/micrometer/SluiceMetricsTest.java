@@ -118,7 +118,7 @@ class SluiceMetricsTest {
       Task.until(
           "the edit was counted",
           () ->
-              rig.engine().monitor().statistics().failedReloads() == 1
+              rig.engine().statistics().failedReloads() == 1
                   && registry.get("sluice.reload.failed").counter().count() > before);
     }
   }

@@ -19,15 +19,12 @@ import io.sluice.servers.TestDatabase;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
-import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
-import javax.sql.DataSource;
 import org.h2.jdbcx.JdbcConnectionPool;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,33 +142,6 @@ class PoolLineTest {
       Task.until("it waited", () -> pooled.rig.engine().pendingCheckouts() == 1);
       ((AutoCloseable) pooled.pool).close();
       assertThat(waiter.failure()).hasMessage("Data source is closed");
-    }
-  }
-
-  @Test
-  void aWaiterSleepsAboveAPoolThatNeverLetsABorrowerWait() throws Exception {
-    Pooled.Maker impatient =
-        url -> {
-          DataSource pool = Brand.DBCP.create(url, 3);
-          Brand.timeOutAfter(pool, 0);
-          return pool;
-        };
-    try (Reports reports = new Reports(H2, impatient)) {
-      AtomicLong thread = new AtomicLong();
-      Task<String> waiter =
-          reports.startWaiting(
-              connection -> {
-                thread.set(Thread.currentThread().getId());
-                return report(connection, Reports.LOOKUP);
-              });
-      Task.until(
-          "it slept five times",
-          () ->
-              ManagementFactory.getThreadMXBean().getThreadInfo(thread.get()).getWaitedCount() > 5);
-      assertThat(ManagementFactory.getThreadMXBean().getThreadInfo(thread.get()).getWaitedCount())
-          .isLessThan(1000);
-      reports.freeQueue();
-      assertThat(waiter.result()).isEqualTo("1");
     }
   }
 

@@ -28,7 +28,7 @@ class IdleDatabasesTest {
   private static WeakReference<Database> useOnce(String url, String sql) throws SQLException {
     try (Connection connection = DriverManager.getConnection(url)) {
       Rig.query(connection, sql);
-      return new WeakReference<>(connection.unwrap(SluiceConnection.class).session().database());
+      return new WeakReference<>(connection.unwrap(SluiceConnection.class).database());
     }
   }
 
@@ -73,15 +73,13 @@ class IdleDatabasesTest {
     try (Connection connection = DriverManager.getConnection(url)) {
       connection
           .unwrap(SluiceConnection.class)
-          .session()
           .engine()
           .change(store -> store.change(Map.of("queue.kept.active_statements", "1")));
     }
     useManyAndAwaitTheirEnd("");
     useManyAndAwaitTheirEnd("");
     try (Connection connection = DriverManager.getConnection(url)) {
-      assertThat(
-              connection.unwrap(SluiceConnection.class).session().engine().router().queue("kept"))
+      assertThat(connection.unwrap(SluiceConnection.class).engine().router().queue("kept"))
           .isNotNull();
     }
   }

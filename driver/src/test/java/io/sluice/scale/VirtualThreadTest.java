@@ -71,7 +71,7 @@ class VirtualThreadTest {
     }
     Task.until(
         "all waited",
-        () -> rig.engine().router().queue("pg_default").limits().group.waiting() == count);
+        () -> rig.engine().router().queue("pg_default").limits().state.waiting() == count);
     Task.until(
         "all gave their connections back",
         () -> rig.pool.getHikariPoolMXBean().getActiveConnections() == 1);

@@ -39,7 +39,7 @@ class ApplicationSettingsTest {
 
   @Test
   void everyKeyIsReadInEachOfSpringsSpellings() {
-    for (Setting setting : Setting.values()) {
+    for (Setting<?> setting : Setting.all()) {
       String key = setting.key("name", Band.LOW);
       ConfigSource expected = values(key, "v");
       for (String separator : List.of("_", "-", "")) {

@@ -33,7 +33,7 @@ class MetadataTest {
 
   @Test
   void everyKeyIsDescribedOrIsAPropertyOfItsMapsClass() throws Exception {
-    for (Setting setting : Setting.values()) {
+    for (Setting<?> setting : Setting.all()) {
       String key = "sluice." + setting.key("my", Band.HIGH).replace('_', '-');
       if (key.contains(".my.")) {
         String map = key.substring(0, key.indexOf(".my."));

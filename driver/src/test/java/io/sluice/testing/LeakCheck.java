@@ -42,7 +42,7 @@ public final class LeakCheck implements AfterEachCallback {
 
   private static List<String> leaks(Engine engine) {
     List<String> leaks = new ArrayList<>();
-    engine.executions().forEach(each -> leaks.add("a statement that is " + each.phase()));
+    engine.executions().forEach(each -> leaks.add("a statement that is " + each.state()));
     for (Limit limit : engine.limits()) {
       if (limit.used() != 0) {
         leaks.add(limit.used() + " of " + limit.name());

@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.SluiceDataSource;
-import io.sluice.api.Workload;
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.engine.Execution;
+import io.sluice.internal.execution.Execution;
 import io.sluice.internal.jdbc.SluiceConnection;
 import io.sluice.internal.routing.Router;
 import io.sluice.servers.Product;
@@ -75,7 +74,7 @@ public final class Rig implements AutoCloseable {
         dataSource == null
             ? DriverManager.getConnection(database.sluiceUrl(settings))
             : dataSource.getConnection();
-    engine = connection.unwrap(SluiceConnection.class).session().engine();
+    engine = connection.unwrap(SluiceConnection.class).engine();
     return connection;
   }
 
@@ -103,10 +102,10 @@ public final class Rig implements AutoCloseable {
    * connection, runs or has ended.
    */
   public Task<String> submit(String sql) {
-    Workload workload = Workload.current();
+
     List<Execution> before = engine().executions();
     int pending = engine().pendingCheckouts();
-    Task<String> task = Task.start(workload.wrap(() -> query(sql)));
+    Task<String> task = Task.startInWorkload(() -> query(sql));
     tasks.add(task);
     Task.until(
         "the statement arrived",
@@ -119,7 +118,7 @@ public final class Rig implements AutoCloseable {
   }
 
   private static boolean hasArrived(Execution execution) {
-    return execution.phase() != Execution.Phase.ADMITTING || execution.waitingFor() != null;
+    return execution.state().compareTo(Execution.State.QUEUED) > 0 || execution.blockedOn() != null;
   }
 
   /** HikariCP learns of an abort only as it takes the connection back, and then throws. */
@@ -148,13 +147,13 @@ public final class Rig implements AutoCloseable {
   }
 
   public long waiting() {
-    return engine().executions().stream().filter(each -> each.waitingFor() != null).count();
+    return engine().executions().stream().filter(each -> each.blockedOn() != null).count();
   }
 
   /** Whether just this many statements are inside the driver. */
   public boolean isRunning(int count) {
     return engine().executions().stream()
-            .filter(each -> each.phase() == Execution.Phase.RUNNING)
+            .filter(each -> each.state() == Execution.State.RUNNING)
             .count()
         == count;
   }

@@ -1,5 +1,6 @@
 package io.sluice.testing;
 
+import io.sluice.api.Workload;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -24,6 +25,17 @@ public final class Task<T> {
     Task<T> task = new Task<>(work);
     task.thread.start();
     return task;
+  }
+
+  /** Unlike with {@code Workload.wrap}, Sluice does not learn which thread the work came from. */
+  public static <T> Task<T> startInWorkload(Callable<T> work) {
+    Workload workload = Workload.current();
+    return start(
+        () -> {
+          try (var scope = workload.open()) {
+            return work.call();
+          }
+        });
   }
 
   /** Returns as soon as the condition holds, and fails if it never does. */

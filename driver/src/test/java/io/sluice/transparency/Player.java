@@ -238,11 +238,7 @@ final class Player {
       }
       case 6 -> statement.setFetchSize(Integer.MIN_VALUE);
       case 7 -> statement.clearWarnings();
-      case 8 -> {
-        if (!shop.isEmbedded()) { // There Sluice itself ends the open rows that a cancel is for.
-          statement.cancel();
-        }
-      }
+      case 8 -> statement.cancel();
       default -> statement.setFetchSize(value);
     }
     return DONE;

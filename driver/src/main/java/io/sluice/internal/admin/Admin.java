@@ -46,7 +46,7 @@ public final class Admin {
     return answers;
   }
 
-  /** The row of {@code EXPLAIN QUEUE} with no database, and so with no cost and no history. */
+  /** The row of {@code EXPLAIN QUEUE} with no database, and so with no cost and no run times. */
   public static Table explain(
       Settings settings, Lexicon lexicon, String sql, SessionSettings who, Workload workload) {
     return Explanation.offline(settings, lexicon, sql, who, workload);

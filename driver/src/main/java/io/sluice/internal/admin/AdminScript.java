@@ -2,7 +2,7 @@ package io.sluice.internal.admin;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.internal.engine.Session;
+import io.sluice.internal.execution.Session;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.Scripts;
@@ -152,7 +152,7 @@ public final class AdminScript {
 
   /** Runs the statements in order, and delivers an answer for each. */
   public void run(Client client) throws SQLException {
-    run(new Caller(client.session().engine(), client), client::deliver);
+    run(new Caller(client.engine(), client), client::deliver);
   }
 
   void run(Caller caller, Consumer<Answer> answers) throws SQLException {
@@ -176,7 +176,7 @@ public final class AdminScript {
               + " with the database's; send this one by itself");
     }
     Session session = caller.session();
-    SessionSettings outcome = session.sessionSettings();
+    SessionSettings outcome = session.settings();
     try {
       List<Answer> answers = new ArrayList<>();
       StringJoiner sql = new StringJoiner("\n; "); // A statement may end in a line comment.
@@ -187,20 +187,19 @@ public final class AdminScript {
         if (step.command == null) {
           sql.add(step.sql);
           parameters.addAll(step.parameters);
-          during = step.managed ? session.sessionSettings() : during;
+          during = step.managed ? session.settings() : during;
           if (step.resets) {
-            session.resetSessionSettings();
+            session.resetSettings();
           }
         }
       }
-      SessionSettings after = session.sessionSettings();
-      session.sessionSettings(during);
+      SessionSettings after = session.settings();
+      session.settings(during);
       caller.connection().send(new Client.Text(sql.toString(), List.of(), parameters));
       outcome = after;
       return answers;
     } finally {
-      session.sessionSettings(
-          outcome); // After a failure, no SET outlives the RESET that never ran.
+      session.settings(outcome); // After a failure, no SET outlives the RESET that never ran.
     }
   }
 }

@@ -2,9 +2,9 @@ package io.sluice.internal.admin;
 
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.SettingsChange;
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.engine.Session;
-import io.sluice.internal.engine.SettingsReloader;
+import io.sluice.internal.execution.Session;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,7 @@ record Caller(Engine engine, @Nullable Client client) {
     requireSuperuser(statement.startsWith("SET") ? "change settings" : "alter resource queues");
   }
 
-  Answer change(String statement, SettingsReloader.Change change) throws SQLException {
+  Answer change(String statement, SettingsChange change) throws SQLException {
     requireRightToChange(statement);
     try {
       return Answer.done(engine.change(change).warning());

@@ -1,25 +1,13 @@
 package io.sluice.internal.admin;
 
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.engine.Execution;
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.execution.Execution;
 import java.sql.SQLException;
-import java.util.Collections;
-import java.util.Map;
-import java.util.WeakHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** CANCEL STATEMENT, and the ids that it takes. */
 final class Cancellation {
-  /** A statement gets its id when it is first shown, so that the rest pay nothing for one. */
-  private static final Map<Execution, Long> IDS = Collections.synchronizedMap(new WeakHashMap<>());
-
-  private static final AtomicLong LAST_ID = new AtomicLong();
-
   private Cancellation() {}
-
-  static long idOf(Execution execution) {
-    return IDS.computeIfAbsent(execution, e -> LAST_ID.incrementAndGet());
-  }
 
   /** Reads what follows CANCEL STATEMENT. */
   static Command parse(Words in) throws SQLException {
@@ -38,7 +26,7 @@ final class Cancellation {
 
   static boolean cancel(Engine engine, long id) throws SQLException {
     for (Execution execution : engine.executions()) {
-      if (Long.valueOf(id).equals(IDS.get(execution))) {
+      if (Engines.idOf(execution) == id) {
         execution.cancel();
         return true;
       }

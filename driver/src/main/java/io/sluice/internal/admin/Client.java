@@ -1,9 +1,9 @@
 package io.sluice.internal.admin;
 
-import io.sluice.internal.engine.Session;
-import io.sluice.internal.routing.Route;
-import io.sluice.internal.routing.ShapeStats;
-import io.sluice.internal.sql.ParsedSql;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.execution.Session;
+import io.sluice.internal.sql.Shape;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -22,6 +22,8 @@ public interface Client {
     }
   }
 
+  Engine engine();
+
   Session session();
 
   boolean autoCommit() throws SQLException;
@@ -30,7 +32,7 @@ public interface Client {
   void send(Text text) throws SQLException;
 
   /** As {@link Session#estimate}. */
-  double estimate(Text text, ParsedSql<ShapeStats> read, Route route) throws SQLException;
+  double estimate(Text text, Shape shape, QueueSettings queue) throws SQLException;
 
   /** Takes the next result. */
   void deliver(Answer answer);

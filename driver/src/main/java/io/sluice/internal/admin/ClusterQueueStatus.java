@@ -1,6 +1,9 @@
 package io.sluice.internal.admin;
 
-import io.sluice.internal.engine.ClusterCoordinator;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.internal.cluster.ClusterCoordinator;
+import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.routing.ResourceQueue;
@@ -30,8 +33,9 @@ record ClusterQueueStatus(String scope, @Nullable Long jvms, @Nullable Counts co
       return new ClusterQueueStatus("local", null, null);
     }
     long jvms = cluster.jvms();
-    boolean shared = cluster.current().queues().contains(queue.name());
-    if (cluster.isDegraded() && (shared || cluster.current().database())) {
+    ClusterSettings scopes = requireNonNull(engine.router().settings().cluster());
+    boolean shared = scopes.queues().contains(queue.name());
+    if (cluster.isDegraded() && (shared || scopes.database())) {
       return new ClusterQueueStatus("degraded", jvms, null);
     } else if (!shared) {
       return new ClusterQueueStatus("local", jvms, null);

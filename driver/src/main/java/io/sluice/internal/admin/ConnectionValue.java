@@ -3,7 +3,7 @@ package io.sluice.internal.admin;
 import static io.sluice.internal.sql.Values.UNSET;
 
 import io.sluice.internal.config.Settings;
-import io.sluice.internal.engine.Session;
+import io.sluice.internal.execution.Session;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Values;
 import java.sql.SQLException;
@@ -30,14 +30,14 @@ enum ConnectionValue {
 
   /** With null, the value goes back to the one that the connection began with. */
   void set(Session session, @Nullable String text) throws SQLException {
-    SessionSettings who = session.sessionSettings();
+    SessionSettings who = session.settings();
     if (text == null) {
-      session.resetSessionSettings();
-      session.sessionSettings(with(who, in(session.sessionSettings())));
+      session.resetSettings();
+      session.settings(with(who, in(session.settings())));
       return;
     }
     try {
-      session.set(key(), with(who, parse(text, session.engine().router().settings())));
+      session.set(key(), with(who, parse(text, session.router().settings())));
     } catch (IllegalArgumentException e) {
       throw Failure.BAD_VALUE.because("Bad value for " + key() + ": " + e.getMessage());
     }

@@ -15,14 +15,14 @@ import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Settings;
-import io.sluice.internal.engine.Session;
-import io.sluice.internal.routing.DemandCalculator;
-import io.sluice.internal.routing.ResourceEstimate;
+import io.sluice.internal.execution.Session;
+import io.sluice.internal.policy.DemandCalculator;
+import io.sluice.internal.policy.ResourceEstimate;
+import io.sluice.internal.policy.WorkerLimits;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.routing.ShapeStats;
-import io.sluice.internal.routing.WorkerLimits;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
@@ -94,18 +94,17 @@ final class Explanation {
     Session session = client.session();
     Explanation it =
         new Explanation(
-            session.calculator(),
+            session.context().planner().calculator(),
             session.shapes().plain(text.sql()),
-            session.sessionSettings(),
+            session.settings(),
             Workload.current());
     boolean asks = it.whyNotQueued() == null && it.queue().asksCost();
-    return it.table(asks ? client.estimate(text, it.sql, it.route) : Double.NaN);
+    return it.table(asks ? client.estimate(text, it.shape(), it.queue()) : Double.NaN);
   }
 
   static Table offline(
       Settings settings, Lexicon lexicon, String sql, SessionSettings who, Workload workload) {
-    WorkerLimits workers = new WorkerLimits(new Scheduler(System::nanoTime));
-    workers.apply(settings);
+    WorkerLimits workers = new WorkerLimits(new Scheduler(() -> 0), "", settings, 0);
     return new Explanation(
             new DemandCalculator(new Router(settings, null), workers, null),
             new SqlCache<ShapeStats>(lexicon, shape -> new ShapeStats(shape, lexicon)).plain(sql),
@@ -120,18 +119,19 @@ final class Explanation {
     if (bypass != null) {
       return tableOf(row(null, null, null, null, null, null, withObjection(bypass)));
     }
-    ResourceEstimate needs = calculator.needs(sql, who, route, false, cost);
+    ResourceEstimate estimate = calculator.estimate(sql, who, route, false, cost);
     boolean hasMemory = route.memory() != UNSET || queue().memoryLimit() != Settings.NONE;
-    long parallelism = needs.parallelServers() > 0 ? needs.parallelServers() : needs.parallelism();
+    long parallelism =
+        estimate.parallelServers() > 0 ? estimate.parallelServers() : estimate.parallelism();
     return tableOf(
         row(
             queue().name(),
             (long) route.priority(),
             band(),
             Double.isNaN(cost) ? null : cost,
-            hasMemory ? Values.memoryText(calculator.memory(route, needs)) : null,
+            hasMemory ? Values.memoryText(calculator.memory(route, estimate)) : null,
             parallelism == UNSET ? null : Long.valueOf(parallelism),
-            withObjection(reasons(needs))));
+            withObjection(reasons(estimate))));
   }
 
   /** Null unless the statement counts against a limit of its band. */
@@ -158,28 +158,25 @@ final class Explanation {
     return route.queued() ? null : "not queued: resource_select_only is on";
   }
 
-  private String reasons(ResourceEstimate needs) {
+  private String reasons(ResourceEstimate estimate) {
     StringJoiner reasons = new StringJoiner("; ");
     reasons.add("queue from " + route.queueReason()).add("priority from " + route.priorityReason());
-    if (needs.isOverCost(queue())) {
+    if (estimate.isOverCost(queue())) {
       reasons.add("over max_cost, so it is rejected");
-    } else if (needs.cost() > queue().maxCost()) {
+    } else if (estimate.cost() > queue().maxCost()) {
       reasons.add("over max_cost, so it runs when the queue is idle");
-    } else if (needs.isUnderCost(queue())) {
+    } else if (estimate.isUnderCost(queue())) {
       reasons.add("under min_cost, so it skips the queue's limits");
-    } else if (queue().asksCost() && Double.isNaN(needs.cost())) {
+    } else if (queue().asksCost() && Double.isNaN(estimate.cost())) {
       reasons.add("no estimate of its cost");
     }
     int degree = sql.hints().parallelism() != UNSET ? sql.hints().parallelism() : who.parallelism();
     if (Settings.needsCpus(degree) && calculator.router().settings().workers() == null) {
       reasons.add("no degree, since 0 and auto need database.cpus");
     }
-    if (calculator.isLarge(sql.stats(), false)) {
-      reasons.add("large, by its recent runs");
-    }
-    String classifier = calculator.classifier(sql.stats());
-    if (classifier != null) {
-      reasons.add("autopilot: " + classifier);
+    String latency = calculator.policy().describe(sql.stats().runs(false));
+    if (latency != null) {
+      reasons.add(latency);
     }
     if (queue().mode() == Mode.OBSERVE) {
       reasons.add("only observed, so nothing waits or fails");

@@ -1,9 +1,10 @@
 package io.sluice.internal.admin;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.engine.Listener;
-import io.sluice.internal.engine.Log;
-import io.sluice.internal.engine.Monitor;
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.monitor.Listener;
+import io.sluice.internal.runtime.Log;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
@@ -17,30 +18,31 @@ public final class Jmx implements Listener {
   private static final Jmx INSTANCE = new Jmx();
 
   private final ReentrantLock lock = new ReentrantLock();
+
+  @GuardedBy("lock")
   private final Map<Engine, AutoCloseable> registered = new HashMap<>();
 
   private Jmx() {}
 
   /** Loads no class of JMX, and may be called again. */
   public static void install() {
-    Monitor.add(INSTANCE);
+    Engines.listeners().add(INSTANCE);
   }
 
   /** Calls can overtake each other, so each looks at how things stand now. */
   @Override
-  public void settledChanged(Engine engine) {
+  public void settledChanged() {
     if (ModuleLayer.boot().findModule("java.management").isEmpty()) {
       return;
     }
     lock.lock();
     try {
-      if (!engine.monitor().isSettled()) {
-        AutoCloseable bean = registered.remove(engine);
-        if (bean != null) {
-          bean.close();
+      for (Engine engine : Engines.all()) {
+        if (engine.monitor().isSettled() && !registered.containsKey(engine)) {
+          registered.put(engine, Queues.register(engine));
+        } else if (!engine.monitor().isSettled() && registered.containsKey(engine)) {
+          registered.remove(engine).close();
         }
-      } else if (!registered.containsKey(engine)) {
-        registered.put(engine, Queues.register(engine));
       }
     } catch (Exception e) {
       Log.get().debug("Could not update Sluice's MBean", e);

@@ -5,7 +5,7 @@ import io.sluice.internal.config.Key;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Settings;
-import io.sluice.internal.engine.Load;
+import io.sluice.internal.monitor.Load;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashMap;
@@ -154,7 +154,7 @@ final class QueueDdl {
         return "it is used by rule \"" + rule.name() + "\"";
       }
     }
-    Load load = Load.byQueue(caller.engine()).get(name);
+    Load load = Load.byQueue(caller.engine().activity()).get(name);
     return load == null
         ? null
         : "it has %d running and %d waiting statements".formatted(load.running(), load.waiting());

@@ -55,7 +55,7 @@ final class Queues implements QueuesMBean {
 
   @Override
   public long getFailedReloads() {
-    return engine.monitor().statistics().failedReloads();
+    return engine.statistics().failedReloads();
   }
 
   @Override

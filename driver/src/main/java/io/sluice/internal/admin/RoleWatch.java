@@ -7,8 +7,9 @@ import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsStore;
-import io.sluice.internal.engine.Log;
-import io.sluice.internal.engine.Session;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.execution.Session;
+import io.sluice.internal.runtime.Log;
 import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
@@ -34,13 +35,16 @@ public final class RoleWatch {
   private static final Pattern ROLE_WORD = Pattern.compile("(?i)\\b(role|user|group|login)\\b");
   private static final String ALREADY_ABORTED = "25P02";
 
+  private final Engine engine;
   private final Session session;
   private final RoleStatements statements;
   private final boolean alone;
   private final @Nullable RoleCatalog catalog;
   private final @Nullable Map<String, Set<String>> before;
 
-  private RoleWatch(Session session, RoleStatements statements, boolean alone) throws SQLException {
+  private RoleWatch(Engine engine, Session session, RoleStatements statements, boolean alone)
+      throws SQLException {
+    this.engine = engine;
     this.session = session;
     this.statements = statements;
     this.alone = alone;
@@ -63,9 +67,9 @@ public final class RoleWatch {
    *
    * @param alone whether the execution is of one statement
    */
-  public static @Nullable RoleWatch begin(Session session, List<String> texts, boolean alone)
-      throws SQLException {
-    Settings settings = session.engine().router().settings();
+  public static @Nullable RoleWatch begin(
+      Engine engine, Session session, List<String> texts, boolean alone) throws SQLException {
+    Settings settings = session.router().settings();
     if ((settings.roles().isEmpty() && settings.superusers().isEmpty())
         || session.isClosed()
         || session.passesThrough()
@@ -73,10 +77,10 @@ public final class RoleWatch {
       return null;
     }
     RoleStatements statements =
-        new RoleStatements(texts, session.dialect().lexicon(), session.sessionSettings().role());
+        new RoleStatements(texts, session.dialect().lexicon(), session.settings().role());
     return statements.incomplete
             || !Collections.disjoint(namesIn(settings), statements.successors.keySet())
-        ? new RoleWatch(session, statements, alone)
+        ? new RoleWatch(engine, session, statements, alone)
         : null;
   }
 
@@ -99,7 +103,7 @@ public final class RoleWatch {
       // Elsewhere a statement about roles commits, but one after it may begin a new transaction.
       boolean idle = transactional || (succeeded && alone);
       Map<String, Set<String>> after = before == null ? null : accounts(idle);
-      Settings settings = session.engine().router().settings();
+      Settings settings = session.router().settings();
       Map<String, @Nullable String> moves = new HashMap<>();
       for (String name : namesIn(settings)) {
         if (transactional && after != null) {
@@ -112,7 +116,7 @@ public final class RoleWatch {
         }
       }
       if (!moves.isEmpty()) {
-        ChangeResult saved = session.engine().change(store -> apply(moves, settings, store));
+        ChangeResult saved = engine.change(store -> apply(moves, settings, store));
         if (saved.warning() != null) {
           Log.get().warn("A role was dropped or renamed. {}", saved.warning());
         }
@@ -129,13 +133,12 @@ public final class RoleWatch {
   }
 
   private boolean isIdle() throws SQLException {
-    return !session.inTransaction()
-        && !session.dialect().reportsTransaction(session.holder.connection());
+    return !session.inTransaction() && !session.dialect().reportsTransaction(session.connection());
   }
 
   /** Null if the database does not tell. */
   private @Nullable Map<String, Set<String>> accounts(boolean idle) throws SQLException {
-    Connection real = session.holder.connection();
+    Connection real = session.connection();
     try {
       return catalog == null ? null : catalog.read(real, idle);
     } catch (SQLException e) {

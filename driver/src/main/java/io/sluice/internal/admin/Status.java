@@ -10,10 +10,11 @@ import io.sluice.api.Statistics;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
-import io.sluice.internal.engine.Activity;
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.engine.Execution;
-import io.sluice.internal.engine.Load;
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.execution.Execution;
+import io.sluice.internal.monitor.Activity;
+import io.sluice.internal.monitor.Load;
 import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
@@ -76,7 +77,7 @@ final class Status {
   private Status() {}
 
   static Table queues(Engine engine) {
-    Map<String, Load> loads = Load.byQueue(engine);
+    Map<String, Load> loads = Load.byQueue(engine.activity());
     List<List<@Nullable Object>> rows = new ArrayList<>();
     ClusterQueueStatus.refresh(engine);
     for (ResourceQueue queue : engine.router().queues()) {
@@ -142,9 +143,9 @@ final class Status {
   static Table activity(Engine engine) {
     List<Seen> all = new ArrayList<>();
     for (Execution execution : engine.executions()) {
-      Activity activity = Activity.of(execution);
-      if (activity.phase() != Execution.Phase.ENDED) {
-        all.add(new Seen(Cancellation.idOf(execution), activity));
+      Activity activity = execution.activity();
+      if (activity != null) {
+        all.add(new Seen(Engines.idOf(execution), activity));
       }
     }
     all.sort(Comparator.comparingLong(seen -> -seen.activity.age()));
@@ -154,12 +155,12 @@ final class Status {
   private static List<@Nullable Object> rowOf(Seen seen) {
     Activity activity = seen.activity;
     Route route = activity.route();
-    Limit blockedOn = activity.waitingFor();
-    boolean started = activity.phase() != Execution.Phase.ADMITTING;
+    Limit blockedOn = activity.blockedOn();
+
     return row(
         seen.id,
         route == null ? null : route.queue().name(),
-        started ? word(activity.phase()) : blockedOn == null ? "starting" : "waiting",
+        word(activity.status()),
         route == null ? null : Long.valueOf(route.priority()),
         blockedOn == null ? null : blockedOn.name(),
         activity.age() < 0 ? null : millis(activity.age()),

@@ -1,6 +1,6 @@
 package io.sluice.internal.admin;
 
-import io.sluice.internal.engine.Log;
+import io.sluice.internal.runtime.Log;
 import java.sql.JDBCType;
 import java.util.ArrayList;
 import java.util.Arrays;

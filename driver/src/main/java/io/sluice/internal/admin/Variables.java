@@ -79,7 +79,7 @@ final class Variables {
     }
     return caller -> {
       value.set(caller.session(), text);
-      return Answer.done(value.warning(caller.session().sessionSettings(), caller.settings()));
+      return Answer.done(value.warning(caller.session().settings(), caller.settings()));
     };
   }
 
@@ -88,7 +88,7 @@ final class Variables {
     if (value != null) {
       return global || caller.client() == null
           ? caller.settings().show(key).orElse("")
-          : value.show(caller.session().sessionSettings(), caller.settings());
+          : value.show(caller.session().settings(), caller.settings());
     }
     return caller
         .settings()

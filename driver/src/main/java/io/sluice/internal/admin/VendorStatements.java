@@ -1,7 +1,7 @@
 package io.sluice.internal.admin;
 
 import io.sluice.internal.dialect.Vendor;
-import io.sluice.internal.engine.Session;
+import io.sluice.internal.execution.Session;
 import java.sql.SQLException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +15,11 @@ final class VendorStatements {
 
   /** Reads the start of a statement that has Sluice's words. */
   static boolean isTheServers(Words in, Session session) throws SQLException {
-    if (!session.engine().router().settings().superusers().isEmpty()) {
+    if (!session.router().settings().superusers().isEmpty()) {
       return false;
     }
     Vendor vendor = vendorOf(in);
-    return vendor != null && vendor.isBehind(session.holder.connection());
+    return vendor != null && vendor.isBehind(session.connection());
   }
 
   private static @Nullable Vendor vendorOf(Words in) throws SQLException {

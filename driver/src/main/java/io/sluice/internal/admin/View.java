@@ -3,7 +3,7 @@ package io.sluice.internal.admin;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.engine.Load;
+import io.sluice.internal.monitor.Load;
 import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.sql.Lexicon;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ enum View {
     boolean mysql = lexicon == Lexicon.MYSQL;
     StringJoiner rows =
         mysql ? new StringJoiner(" UNION ALL ") : new StringJoiner(", ", "VALUES ", "");
-    Map<String, Load> loads = Load.byQueue(engine);
+    Map<String, Load> loads = Load.byQueue(engine.activity());
     List<String> columns = new ArrayList<>(COLUMNS.subList(0, width));
     boolean inCluster = this != PG_RESQUEUE && engine.cluster() != null;
     if (inCluster) {

@@ -5,126 +5,87 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that one statement needs in order to start. Immutable, and so reusable. */
+/**
+ * Everything that one statement needs in order to start: a charge to each of some limits. It is
+ * immutable, and so can be used for many runs.
+ */
 public final class Demand {
-  private static final Limit[] NO_LIMITS = {};
+  private final QueueState queue;
+  private final int priority;
+  private final @Nullable String tenant;
+  private final Limit[] limits;
+  private final long[] amounts;
 
-  final QueueState group;
-  final int priority;
-  final @Nullable String tenant;
-  final Limit[] limits;
-  final long[] amounts;
-  final Limit[] rooms;
-
-  // Derived on first use. A race computes them twice.
-  private @Nullable Demand ownQueue;
-  private @Nullable List<Limit> listed;
-
-  /** The kept demand that a tenant's was made from. What is derived from that serves this too. */
-  private @Nullable Demand source;
+  /** The {@code max_queued} limits, each charged 1 while the statement waits. */
+  private final List<Limit> queueLengths;
 
   private Demand(
-      QueueState group,
+      QueueState queue,
       int priority,
       @Nullable String tenant,
       Limit[] limits,
       long[] amounts,
-      Limit[] rooms) {
-    this.group = group;
+      List<Limit> queueLengths) {
+    this.queue = queue;
     this.priority = priority;
     this.tenant = tenant;
     this.limits = limits;
     this.amounts = amounts;
-    this.rooms = rooms;
+    this.queueLengths = queueLengths;
   }
 
   /** A demand for nothing yet. */
-  public static Demand of(QueueState group, int priority) {
-    return new Demand(group, priority, null, NO_LIMITS, new long[0], NO_LIMITS);
+  public static Demand of(QueueState queue, int priority) {
+    return new Demand(queue, priority, null, new Limit[0], new long[0], List.of());
   }
 
-  /** Adds a charge. Messages name the first charge that is lacking, so add narrow limits first. */
+  /** Adds a charge. Messages name the first that does not fit, so add narrow limits first. */
   public Demand plus(Limit limit, long amount) {
     if (amount == 0) {
       return this;
     }
-    long[] more = Arrays.copyOf(amounts, amounts.length + 1);
-    more[amounts.length] = amount;
-    return new Demand(group, priority, tenant, append(limits, limit), more, rooms);
+    Limit[] moreLimits = Arrays.copyOf(limits, limits.length + 1);
+    long[] moreAmounts = Arrays.copyOf(amounts, limits.length + 1);
+    moreLimits[limits.length] = limit;
+    moreAmounts[limits.length] = amount;
+    return new Demand(queue, priority, tenant, moreLimits, moreAmounts, queueLengths);
   }
 
-  /** Adds a limit that is charged 1 for as long as the statement waits, and refuses it if full. */
-  public Demand waitingIn(Limit room) {
-    return new Demand(group, priority, tenant, limits, amounts, append(rooms, room));
+  /** The same demand, counted against these limits while it waits and refused if one is full. */
+  public Demand waitingIn(Limit... lengths) {
+    return new Demand(queue, priority, tenant, limits, amounts, List.of(lengths));
   }
 
-  /** The same demand for a caller that keeps the waiting rooms itself. */
-  public Demand waitingNowhere() {
-    return new Demand(group, priority, tenant, limits, amounts, NO_LIMITS);
-  }
-
-  /** A demand for a place in each of this one's waiting rooms. */
-  public Demand rooms() {
-    Demand places = of(group, priority);
-    for (Limit room : rooms) {
-      places = places.plus(room, 1);
-    }
-    return places;
-  }
-
-  /** The waiting room that refuses this demand, if any. */
-  @Nullable Limit fullRoom(BypassPolicy bypass) {
-    for (Limit room : rooms) {
-      if (room.used() >= room.capacity && !bypass.ahead()) {
-        return room;
-      }
-    }
-    return null;
-  }
-
-  /** Makes the statement take turns as this tenant, and count against the group's tenant limit. */
+  /** Makes the statement take turns as this tenant, and count against the queue's tenant limit. */
   public Demand forTenant(@Nullable String name) {
-    Demand result = new Demand(group, priority, name, limits, amounts, rooms);
-    result.source = this;
-    return result;
+    return new Demand(queue, priority, name, limits, amounts, queueLengths);
   }
 
   /** The same charges, at another place in the order of waiters. */
   public Demand withPriority(int value) {
-    return new Demand(group, value, tenant, limits, amounts, rooms);
+    return new Demand(queue, value, tenant, limits, amounts, queueLengths);
   }
 
-  /** The same demand with only some of its charges. */
+  /** The same demand with only some of its charges. It is this very one if all are kept. */
   public Demand only(Predicate<Limit> kept) {
-    Demand result = new Demand(group, priority, tenant, NO_LIMITS, new long[0], rooms);
-    for (int i = 0; i < limits.length; i++) {
-      if (kept.test(limits[i])) {
-        result = result.plus(limits[i], amounts[i]);
-      }
+    Demand result = this;
+    for (int i = limits.length - 1; i >= 0; i--) {
+      result = kept.test(limits[i]) ? result : result.without(i);
     }
     return result;
   }
 
-  /** The charges to physical limits alone. */
-  Demand physical() {
-    return only(limit -> limit.reach() == Limit.Reach.PHYSICAL).forTenant(null);
-  }
-
-  Demand lessPhysical() {
-    return only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
+  private Demand without(int index) {
+    Limit[] fewerLimits = Arrays.copyOf(limits, limits.length - 1);
+    long[] fewerAmounts = Arrays.copyOf(amounts, limits.length - 1);
+    System.arraycopy(limits, index + 1, fewerLimits, index, fewerLimits.length - index);
+    System.arraycopy(amounts, index + 1, fewerAmounts, index, fewerLimits.length - index);
+    return new Demand(queue, priority, tenant, fewerLimits, fewerAmounts, queueLengths);
   }
 
   /** The charges to the queue's own limits alone. */
   public Demand ownQueue() {
-    Demand part = ownQueue;
-    if (part == null) {
-      part =
-          source != null
-              ? source.ownQueue().forTenant(tenant)
-              : only(limit -> limit.reach() == Limit.Reach.QUEUE);
-      ownQueue = part;
-    }
-    return part;
+    return only(limit -> limit.reach() == Limit.Reach.QUEUE);
   }
 
   /** What this demand charges to a limit, or 0. */
@@ -138,12 +99,11 @@ public final class Demand {
   }
 
   public List<Limit> limits() {
-    List<Limit> list = listed;
-    if (list == null) {
-      list = source != null ? source.limits() : List.of(limits);
-      listed = list;
-    }
-    return list;
+    return List.of(limits);
+  }
+
+  public List<Limit> queueLengths() {
+    return queueLengths;
   }
 
   public int priority() {
@@ -154,19 +114,16 @@ public final class Demand {
     return tenant;
   }
 
-  public long tenantCapacity() {
-    return group.tenantCapacity;
-  }
-
-  public QueueState group() {
-    return group;
+  public QueueState queue() {
+    return queue;
   }
 
   boolean countsTenant() {
-    return tenant != null && group.tenantCapacity != Limit.NONE;
+    return tenant != null && queue.tenantCapacity() != Limit.NONE;
   }
 
-  boolean isShared() {
+  /** Whether it charges a limit for which queues compete. */
+  boolean competesWithOtherQueues() {
     for (Limit limit : limits) {
       if (limit.reach() != Limit.Reach.QUEUE) {
         return true;
@@ -175,37 +132,58 @@ public final class Demand {
     return false;
   }
 
-  /** Charges everything ({@code sign} 1) or refunds it (-1), whatever the capacities. */
-  void count(int sign) {
+  boolean fits(Limit limit) {
+    return limit.fits(charge(limit), queue.isOfCheckouts());
+  }
+
+  /** Takes every charge, whatever the capacities. */
+  void takeAll() {
     for (int i = 0; i < limits.length; i++) {
-      limits[i].add(sign * amounts[i]);
+      limits[i].add(amounts[i]);
     }
   }
 
-  /** Takes charges in order until one does not fit or is wanted, and returns how many it took. */
-  int takeUncontended() {
-    int taken = 0;
-    while (taken < limits.length
-        && !limits[taken].hasWaiters
-        && limits[taken].tryTake(amounts[taken], group)) {
-      taken++;
+  /**
+   * Takes every charge if each fits and has no waiters.
+   *
+   * @param onContendedRefund runs if a charge was taken and given back while a waiter came
+   */
+  boolean tryTakeUncontended(Runnable onContendedRefund) {
+    for (int i = 0; i < limits.length; i++) {
+      if (limits[i].hasWaiters() || !limits[i].tryTake(amounts[i], queue.isOfCheckouts())) {
+        if (refund(i)) {
+          onContendedRefund.run();
+        }
+        return false;
+      }
     }
-    return taken;
+    return true;
   }
 
-  /** Refunds the first {@code count} charges, and tells whether a waiter lacks any of them. */
-  boolean refund(int count) {
-    boolean hasWaiters = false;
+  /** Takes every charge or none. Those to limits that it need not wait for always fit. */
+  boolean tryTake(BypassPolicy bypass) {
+    for (int i = 0; i < limits.length; i++) {
+      if (!bypass.needs(limits[i])) {
+        limits[i].add(amounts[i]);
+      } else if (!limits[i].tryTake(amounts[i], queue.isOfCheckouts())) {
+        refund(i);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Refunds every charge, and tells whether a waiter is blocked on any of the limits. */
+  boolean refund() {
+    return refund(limits.length);
+  }
+
+  private boolean refund(int count) {
+    boolean anyWaiters = false;
     for (int i = 0; i < count; i++) {
       limits[i].add(-amounts[i]);
-      hasWaiters |= limits[i].hasWaiters;
+      anyWaiters |= limits[i].hasWaiters();
     }
-    return hasWaiters;
-  }
-
-  private static Limit[] append(Limit[] limits, Limit limit) {
-    Limit[] more = Arrays.copyOf(limits, limits.length + 1);
-    more[limits.length] = limit;
-    return more;
+    return anyWaiters;
   }
 }

@@ -1,18 +1,18 @@
 package io.sluice.internal.admission;
 
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A capacity against which weighted charges are counted: statements, bytes, cost, workers or
- * connections.
+ * connections. A limit that nobody uses admits any charge, so an oversized one runs alone instead
+ * of waiting for ever.
  *
- * <p>A limit that nobody uses admits any charge, so an oversized one runs alone instead of waiting
- * for ever.
+ * <p>Any thread changes {@link #used}, atomically. All else is written under the scheduler's lock,
+ * or by the cluster's heartbeat.
  *
- * <p>{@link #used} and {@link #hasWaiters} make a handshake that needs no lock. A release lowers
- * the first and then reads the second; the scheduler raises the second and then reads the first.
- * One of them always sees the other, so no wake-up is lost.
+ * <p>{@code used} and {@link #hasWaiters} make a handshake that needs no lock. A release lowers the
+ * first and then reads the second; the scheduler raises the second and then reads the first. One of
+ * them always sees the other, so no wake-up is lost.
  */
 public final class Limit {
   /** The capacity of a limit that only counts. */
@@ -22,9 +22,9 @@ public final class Limit {
   public enum Reach {
     /** The statements of one queue. */
     QUEUE,
-    /** All queues, which share its time by weight. */
-    SHARED,
-    /** All queues, and nobody can be let past it: it counts things that exist. */
+    /** All queues of one database, which divide its time by their weights. */
+    DATABASE,
+    /** All queues, and nobody can be let past it: it counts connections that exist. */
     PHYSICAL
   }
 
@@ -34,37 +34,34 @@ public final class Limit {
   private final String name;
   private final Reach reach;
   private volatile long used;
-
-  /** What binds here: the {@link #whole}, divided by {@link #parts}. */
-  volatile long capacity;
-
-  private volatile long whole;
-  private volatile int parts = 1;
+  private volatile long configuredCapacity;
+  private volatile long localCapacity;
+  private volatile int jvms = 1;
   private volatile long usedElsewhere;
-  private volatile boolean wantedElsewhere;
+  private volatile boolean waitersElsewhere;
 
-  /** Whether a waiter lacks this limit. Newcomers then go through the scheduler's lock. */
-  volatile boolean hasWaiters;
+  /** Whether a waiter is blocked on this limit. Newcomers then go through the scheduler's lock. */
+  private volatile boolean hasWaiters;
 
-  /** See {@link Scheduler#countDetached}. Written under the scheduler's lock. */
-  volatile int detached;
+  /** See {@link Scheduler#countDetached}. */
+  private volatile int detached;
 
-  // Guarded by the scheduler's lock.
-  @Nullable Waiter reservedBy;
-  @Nullable Waiter keptFor;
-  long stalledSince = Long.MIN_VALUE;
-  int bypassed;
+  /** When a holder last ended, or a waiter was last let past. */
+  private long stalledSince = Long.MIN_VALUE;
+
+  /** How many run that were let past it because it had stalled. */
+  private int bypassing;
 
   public Limit(String name, Reach reach, long capacity) {
     this.name = name;
     this.reach = reach;
-    this.capacity = capacity;
-    this.whole = capacity;
+    this.configuredCapacity = capacity;
+    this.localCapacity = capacity;
   }
 
-  /** One that all queues share, with no capacity yet. */
-  public static Limit shared(String name) {
-    return new Limit(name, Reach.SHARED, NONE);
+  /** One for all queues of a database, with no capacity yet. */
+  public static Limit ofDatabase(String name) {
+    return new Limit(name, Reach.DATABASE, NONE);
   }
 
   public static Limit ofTenant(long capacity) {
@@ -72,7 +69,7 @@ public final class Limit {
   }
 
   /** A copy with other counts, to be shown. */
-  public Limit seenAs(long otherUsed, long otherCapacity) {
+  public Limit withCounts(long otherUsed, long otherCapacity) {
     Limit copy = new Limit(name, reach, otherCapacity);
     copy.add(otherUsed);
     return copy;
@@ -90,66 +87,79 @@ public final class Limit {
     return used;
   }
 
+  /** What the settings give. In a cluster, that is for all JVMs together. */
   public long configuredCapacity() {
-    return whole;
+    return configuredCapacity;
   }
 
-  /** The part of the capacity that this scheduler may fill. */
+  /** This JVM's equal part of the configured capacity, which binds while Redis cannot decide. */
   public long localCapacity() {
-    return capacity;
+    return localCapacity;
   }
 
-  int parts() {
-    return parts;
-  }
-
-  void resize(long newWhole, int newParts) {
-    whole = newWhole;
-    parts = newParts;
-    capacity = share(newWhole, newParts);
-  }
-
-  static long share(long whole, int parts) {
-    return whole == NONE || whole == 0 ? whole : Math.max(1, whole / parts);
-  }
-
-  /** Notes what is known of other schedulers that share the limit. It decides no admission. */
-  public void noteElsewhere(long inUse, boolean lacked) {
+  /** Notes what is known of the other JVMs of a cluster. It decides no admission. */
+  public void noteElsewhere(long inUse, boolean anyWaiters) {
     usedElsewhere = inUse;
-    wantedElsewhere = lacked;
+    waitersElsewhere = anyWaiters;
   }
 
   public long usedEverywhere() {
     return used + usedElsewhere;
   }
 
-  /** Whether a waiter lacks this limit. */
-  public boolean hasWaiters() {
-    return hasWaiters || wantedElsewhere;
+  /** Whether a waiter of any JVM is blocked on this limit. */
+  public boolean hasWaitersAnywhere() {
+    return hasWaiters || waitersElsewhere;
   }
 
-  /** Whether a holder is detached, and what was kept for it has been taken. */
+  /** Whether a holder is detached, and the unit that was kept for it has been taken. */
   public boolean owesKept() {
-    return detached > 0 && used >= capacity;
+    return detached > 0 && used >= localCapacity;
   }
 
-  boolean fits(long amount, QueueState taker) {
-    return fits(used, amount, taker);
+  static long localPart(long capacity, int jvms) {
+    return capacity == NONE || capacity == 0 ? capacity : Math.max(1, capacity / jvms);
   }
 
-  /** Whether one more statement fits a tenant's limit. */
-  boolean fitsOne() {
-    return used < capacity;
+  int jvms() {
+    return jvms;
   }
 
-  private boolean fits(long inUse, long amount, QueueState taker) {
-    return (detached > 0 && taker.ofCheckouts)
-        ? amount < capacity - inUse
-        : (inUse == 0 || amount <= capacity - inUse);
+  void resize(long capacity, int newJvms) {
+    configuredCapacity = capacity;
+    jvms = newJvms;
+    localCapacity = localPart(capacity, newJvms);
   }
 
-  boolean tryTake(long amount, QueueState taker) {
-    for (long inUse = used; fits(inUse, amount, taker); inUse = used) {
+  boolean hasWaiters() {
+    return hasWaiters;
+  }
+
+  void hasWaiters(boolean any) {
+    hasWaiters = any;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the scheduler's lock.
+  void countDetached(int change) {
+    detached = detached + change;
+  }
+
+  boolean isFull() {
+    return used >= localCapacity;
+  }
+
+  boolean fits(long amount, boolean checkout) {
+    return fits(used, amount, checkout);
+  }
+
+  private boolean fits(long inUse, long amount, boolean checkout) {
+    return (checkout && detached > 0)
+        ? amount < localCapacity - inUse
+        : (inUse == 0 || amount <= localCapacity - inUse);
+  }
+
+  boolean tryTake(long amount, boolean checkout) {
+    for (long inUse = used; fits(inUse, amount, checkout); inUse = used) {
       if (USED.compareAndSet(this, inUse, inUse + amount)) {
         return true;
       }
@@ -159,6 +169,20 @@ public final class Limit {
 
   void add(long amount) {
     USED.getAndAdd(this, amount);
+  }
+
+  void madeProgress(long now) {
+    stalledSince = now;
+  }
+
+  void countBypassing(int change) {
+    bypassing += change;
+  }
+
+  /** The nanoseconds until a waiter may be let past. The timeout doubles for each that has been. */
+  long untilStalled(long stallTimeout, long waitingSince, long now) {
+    double timeout = Math.scalb((double) stallTimeout, Math.min(bypassing, 16));
+    return (long) (timeout - (now - Math.max(stalledSince, waitingSince)));
   }
 
   @Override

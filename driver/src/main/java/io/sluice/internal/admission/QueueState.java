@@ -1,36 +1,27 @@
 package io.sluice.internal.admission;
 
-import java.util.HashMap;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A resource queue as the scheduler sees it: its tenants, and the time for which it has held shared
- * limits.
+ * A resource queue as the scheduler sees it: its weight, its limit for each tenant and its virtual
+ * time.
  *
- * <p>That time is divided by the queue's weight and runs while a statement does, so the queue with
- * the least of it is the one furthest below its share, however long its statements are. All of it
- * is guarded by the scheduler's lock.
+ * <p>Queues divide the limits that they share by virtual-time fair queueing. A queue's virtual time
+ * grows by 1 / weight for each nanosecond in which one of its statements holds such a limit, and
+ * the queue with the least goes next. The scheduler's lock guards every change but {@link
+ * #countWaiting}.
  */
 public final class QueueState {
-  final Map<@Nullable String, Tenant> tenants = new HashMap<>();
-  volatile long tenantCapacity = Limit.NONE;
-  volatile int tenantParts = 1;
-  double spent;
-
-  /**
-   * Whether its demands are checkouts from a pool. They go after those of all other groups, and
-   * leave alone what a limit {@linkplain Scheduler#countDetached keeps}.
-   */
-  final boolean ofCheckouts;
-
+  private final boolean ofCheckouts;
   private final AtomicInteger waiting = new AtomicInteger();
+  private volatile long tenantCapacity = Limit.NONE;
+  private volatile int jvms = 1;
   private double weight = 1;
-  private int spenders;
-  private long settledAt;
+  private double virtualTime;
+  private int holders;
+  private long updatedAt;
 
-  /** A group of statements. */
+  /** One whose demands are statements. */
   public QueueState() {
     this(false);
   }
@@ -39,6 +30,10 @@ public final class QueueState {
     this.ofCheckouts = ofCheckouts;
   }
 
+  /**
+   * One whose demands are checkouts from a pool. They go after all statements, and leave alone the
+   * connection that is {@linkplain Scheduler#countDetached kept}.
+   */
   public static QueueState ofCheckouts() {
     return new QueueState(true);
   }
@@ -48,53 +43,49 @@ public final class QueueState {
     return waiting.get();
   }
 
-  /** The scheduler counts those that wait in it; a caller adds those that wait elsewhere. */
+  /** The scheduler counts those that wait in it; a caller adds those that wait for Redis. */
   public void countWaiting(int change) {
     waiting.addAndGet(change);
   }
 
-  /** Brings {@link #spent} up to date. A queue that was not competing is lifted to the floor. */
-  void settle(long now, double floor) {
-    spent = Math.max(floor, spent + spenders * (double) (now - settledAt) / weight);
-    settledAt = now;
+  public long tenantCapacity() {
+    return tenantCapacity;
   }
 
-  void addSpenders(int count, long now) {
-    settle(now, 0);
-    spenders += count;
+  boolean isOfCheckouts() {
+    return ofCheckouts;
   }
 
-  void reweigh(double newWeight, long now) {
-    settle(now, 0);
-    weight = newWeight;
+  int jvms() {
+    return jvms;
   }
 
-  /** The tenant of this name, which stays until each call has been matched by {@link #drop}. */
-  Tenant retain(@Nullable String name) {
-    Tenant tenant = tenants.get(name);
-    if (tenant == null) {
-      tenant = new Tenant(name, name == null ? Limit.NONE : tenantShare());
-      tenants.put(name, tenant);
-    }
-    tenant.references++;
-    return tenant;
+  long localTenantCapacity() {
+    return Limit.localPart(tenantCapacity, jvms);
   }
 
-  private long tenantShare() {
-    return Limit.share(tenantCapacity, tenantParts);
-  }
-
-  void resizeTenants(long capacity, int parts) {
+  void resizeTenants(long capacity, int newJvms) {
     tenantCapacity = capacity;
-    tenantParts = parts;
-    for (Tenant tenant : tenants.values()) {
-      tenant.resize(tenantShare());
-    }
+    jvms = newJvms;
   }
 
-  void drop(Tenant tenant) {
-    if (--tenant.references == 0) {
-      tenants.remove(tenant.name);
-    }
+  double virtualTime() {
+    return virtualTime;
+  }
+
+  /** Brings the virtual time up to date. A queue that was not competing is lifted to the floor. */
+  void advance(long now, double floor) {
+    virtualTime = Math.max(floor, virtualTime + holders * (double) (now - updatedAt) / weight);
+    updatedAt = now;
+  }
+
+  void countHolders(int change, long now) {
+    advance(now, 0);
+    holders += change;
+  }
+
+  void setWeight(double newWeight, long now) {
+    advance(now, 0);
+    weight = newWeight;
   }
 }

@@ -2,68 +2,67 @@ package io.sluice.internal.admission;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.sluice.internal.admission.WaitQueues.Waiter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when each statement may start: it gets all that it demands, or nothing.
  *
- * <p>The scheduler never blocks a caller beyond its one lock. While nobody lacks a limit, taking
- * and releasing it is one atomic step each and the lock is not touched. Everything else happens
- * under the lock and ends in {@link #grantAndUnlock}, so after each call nobody waits who could
- * run.
+ * <p>A {@link LocalPermit} goes through these states:
  *
- * <p>A waiting permit ends in exactly one way, decided under the lock: it is granted, or {@link
- * #withdraw} returns true. Releasing is idempotent and may come from any thread.
+ * <pre>
+ * tryAdmit, force, count ------------------+
+ *                                          v
+ * admit --+--> waiting ----- a grant ---> held --- release ---> released
+ *         |       +-------- withdraw -------------------------> withdrawn
+ *         +--> refused, by a full queue
+ * </pre>
+ *
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>A wait ends in one way only, decided under the lock: by a grant or by {@code withdraw}.
+ *   <li>Every change under the lock goes through {@link #decide}, which then starts each waiter
+ *       that fits. So after any call, nobody waits who could run.
+ *   <li>While no waiter is blocked on a limit, taking and releasing it is one atomic step each,
+ *       with no lock. {@link Limit} has the handshake that makes this safe.
+ *   <li>A permit's charges are refunded once, by whichever thread takes them out of it.
+ * </ul>
+ *
+ * <p>Any thread may call any method. None blocks beyond the one lock, and a grant's callback runs
+ * after that is released, on the thread that made room.
  */
 public final class Scheduler {
+  private static final AtomicReferenceFieldUpdater<LocalPermit, @Nullable Demand> HELD =
+      AtomicReferenceFieldUpdater.newUpdater(LocalPermit.class, Demand.class, "held");
+
   private final ReentrantLock lock = new ReentrantLock();
-  private final WaitQueues lines;
-  private final LongSupplier clock;
-  private long sequence;
+
+  @GuardedBy("lock")
+  private final WaitQueues waitQueues;
 
   /** The clock counts nanoseconds. */
   public Scheduler(LongSupplier clock) {
-    this.clock = clock;
-    this.lines = new WaitQueues(clock);
+    this.waitQueues = new WaitQueues(clock);
   }
 
   /** Admits the demand if that is quick and passes nobody. Otherwise call {@link #admit}. */
   public @Nullable LocalPermit tryAdmit(Demand demand) {
-    if (demand.countsTenant()) {
-      return tryAdmitAsTenant(demand);
+    if (!demand.countsTenant()) {
+      return demand.tryTakeUncontended(this::grantAgain) ? new LocalPermit(demand) : null;
     }
-    int taken = demand.takeUncontended();
-    if (taken == demand.limits.length) {
-      return LocalPermit.holding(demand);
-    }
-    if (demand.refund(taken)) {
-      lock.lock();
-      grantAndUnlock();
-    }
-    return null;
-  }
-
-  /** Tenants come and go, so their counts are kept under the lock. */
-  private @Nullable LocalPermit tryAdmitAsTenant(Demand demand) {
-    lock.lock();
-    try {
-      Waiter waiter = new Waiter(demand, BypassPolicy.ORDINARY, null, ++sequence, 0);
-      int taken = waiter.tenant.limit.fitsOne() ? demand.takeUncontended() : -1;
-      if (taken == demand.limits.length) {
-        start(waiter);
-        return waiter.permit;
-      }
-      demand.refund(taken);
-      demand.group.drop(waiter.tenant);
-      return null;
-    } finally {
-      grantAndUnlock(); // The tenant's own waiters may have lost their turn, and what they
-      // reserved.
-    }
+    // Tenants come and go, so their counts are kept under the lock.
+    LocalPermit permit = new LocalPermit(demand, BypassPolicy.ORDINARY, () -> {});
+    decide(queues -> queues.tryStart(permit.waiter()));
+    return permit.held == null ? null : permit;
   }
 
   /**
@@ -71,324 +70,244 @@ public final class Scheduler {
    * the wait, which may be this one, and must not block.
    */
   public LocalPermit admit(Demand demand, BypassPolicy bypass, Runnable onGrant) {
-    long now = clock.getAsLong();
-    List<Waiter> granted = null;
-    boolean refused = false;
-    lock.lock();
-    try {
-      Waiter waiter = new Waiter(demand, bypass, onGrant, ++sequence, now);
-      lines.add(waiter);
-      granted = grant();
-      if (waiter.waiterGroup != null && !waiter.enterRooms()) {
-        leave(waiter);
-      }
-      refused = waiter.permit.refusedBy != null;
-      return waiter.permit;
-    } finally {
-      if (refused) {
-        grantAndUnlock(); // It may have reserved something.
-      } else {
-        lock.unlock();
-      }
-      wake(granted);
-    }
-  }
-
-  /**
-   * Takes a place in each waiting room of a demand that waits elsewhere. The permit is held, or
-   * {@linkplain LocalPermit#refusedBy refused}.
-   */
-  public LocalPermit enterRooms(Demand demand, BypassPolicy bypass) {
-    lock.lock();
-    try {
-      Limit full = demand.fullRoom(bypass);
-      return full == null ? count(demand.rooms()) : LocalPermit.refused(full);
-    } finally {
-      lock.unlock();
-    }
+    LocalPermit permit = new LocalPermit(demand, bypass, onGrant);
+    decide(queues -> queues.admit(permit.waiter()));
+    return permit;
   }
 
   /** Counts a demand at once, whatever the limits. */
   public LocalPermit force(Demand demand) {
-    lock.lock();
-    try {
-      Waiter waiter = new Waiter(demand, BypassPolicy.PASSING, null, ++sequence, 0);
-      demand.count(1);
-      start(waiter);
-      return waiter.permit;
-    } finally {
-      grantAndUnlock();
-    }
+    LocalPermit permit = new LocalPermit(demand, BypassPolicy.PASSING, () -> {});
+    decide(queues -> queues.force(permit.waiter()));
+    return permit;
   }
 
-  /** As {@link #force}, without the lock, for a demand that has no tenant and earns no share. */
+  /** As {@link #force}, with no lock, for a demand that has no tenant and earns no virtual time. */
   public LocalPermit count(Demand demand) {
-    demand.count(1);
-    return LocalPermit.holding(demand);
+    demand.takeAll();
+    return new LocalPermit(demand);
+  }
+
+  /**
+   * Counts a demand that waits elsewhere against its queue's lengths.
+   *
+   * @return the length limit that refuses it; if null, call {@link #leaveQueue} when the wait ends
+   */
+  public @Nullable Limit enterQueue(Demand demand, BypassPolicy bypass) {
+    return read(queues -> WaitQueues.enterQueue(demand, bypass));
+  }
+
+  public void leaveQueue(Demand demand) {
+    WaitQueues.countQueued(demand, -1);
   }
 
   /**
    * Counts a holder that is about to give its charge back for a while (1), or that has come back or
    * gone for good (-1). While any is detached, checkouts leave one unit of the limit free.
    */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
   public void countDetached(Limit limit, int change) {
-    lock.lock();
-    limit.detached = limit.detached + change;
-    grantAndUnlock();
-  }
-
-  /** Ends a wait. Returns false if it has ended already; a granted permit must be released. */
-  public boolean withdraw(LocalPermit permit) {
-    lock.lock();
-    try {
-      return permit.waiter != null && leave(permit.waiter);
-    } finally {
-      grantAndUnlock();
-    }
-  }
-
-  /** Gives back what a permit holds, if anything. */
-  public void release(LocalPermit permit) {
-    Demand held = permit.letGo();
-    if (held != null && (held.refund(held.limits.length) || permit.waiter != null)) {
-      ended(held, permit.waiter);
-    }
-  }
-
-  private void ended(Demand held, @Nullable Waiter waiter) {
-    lock.lock();
-    try {
-      long now = clock.getAsLong();
-      for (Limit limit : held.limits) {
-        // One that passed a limit frees no place in it, so its end does not end a stall.
-        if (waiter == null || waiter.bypass.needs(limit)) {
-          limit.stalledSince = now;
-        }
-      }
-      if (waiter != null) {
-        waiter.settleAccounts(now);
-      }
-    } finally {
-      grantAndUnlock();
-    }
-  }
-
-  /** Changes what a running permit is charged, whatever the limits. Does nothing after release. */
-  public void recharge(LocalPermit permit, Demand from, Demand to) {
-    lock.lock();
-    try {
-      to.count(1);
-      (permit.swap(from, to) ? from : to).count(-1);
-    } finally {
-      grantAndUnlock();
-    }
-  }
-
-  /**
-   * Moves the physical charges of a held permit to a new permit, which can outlive it; null if it
-   * has none. Only the permit's owner may call this, before anyone else can release or recharge it.
-   */
-  public @Nullable LocalPermit splitPhysical(LocalPermit permit) {
-    Demand held = requireNonNull(permit.held());
-    Demand moved = held.physical();
-    if (moved.limits.length == 0) {
-      return null;
-    }
-    permit.hold(held.lessPhysical());
-    Waiter origin = permit.waiter;
-    if (origin == null) {
-      return LocalPermit.holding(moved);
-    }
-    lock.lock();
-    try {
-      Waiter part = new Waiter(moved, BypassPolicy.ORDINARY, null, 0, 0);
-      hold(part);
-      if (origin.spending && !requireNonNull(permit.held()).isShared()) {
-        origin.spending = false;
-        held.group.addSpenders(-1, clock.getAsLong());
-      }
-      return part.permit;
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** Changes what a waiting permit asks for. It keeps its age. */
-  public void amend(LocalPermit permit, Demand demand, BypassPolicy bypass) {
-    lock.lock();
-    try {
-      Waiter waiter = requireNonNull(permit.waiter);
-      boolean inRooms = waiter.inRooms;
-      if (waiter.bypassedLimit == null && waiter.waiterGroup != null) {
-        Tenant tenant = demand.group.retain(demand.tenant); // First, or it might forget its turn.
-        leave(waiter);
-        waiter.demand = demand;
-        waiter.bypass = bypass;
-        waiter.tenant = tenant;
-        waiter.countInRooms(inRooms);
-        lines.add(waiter);
-      }
-    } finally {
-      grantAndUnlock();
-    }
-  }
-
-  /** Puts a waiter that lacks only limits which queues share before those of every queue. */
-  public void markOverdue(LocalPermit permit) {
-    lock.lock();
-    try {
-      Waiter waiter = requireNonNull(permit.waiter);
-      Limit blockedOn = waiter.blockedOn();
-      if (blockedOn != null && blockedOn.reach() != Limit.Reach.QUEUE && lines.remove(waiter)) {
-        waiter.overdue = true;
-        lines.add(waiter);
-      }
-    } finally {
-      grantAndUnlock();
-    }
-  }
-
-  /**
-   * Lets one rescuable waiter past each limit of which no holder has ended for {@code stallTimeout}
-   * nanoseconds. The stall timeout doubles for each rescued statement that still runs.
-   *
-   * @param only the one permit that may pass, or null for any
-   * @return the nanoseconds after which it is worth calling again
-   */
-  public long bypassStalled(@Nullable LocalPermit only, long stallTimeout) {
-    lock.lock();
-    try {
-      return lines.bypassStalled(only, stallTimeout);
-    } finally {
-      grantAndUnlock();
-    }
+    decide(queues -> limit.countDetached(change));
   }
 
   /** Changes a capacity. Waiters that now fit start; nothing that runs is touched. */
   public void resize(Limit limit, long capacity) {
-    lock.lock();
-    limit.resize(capacity, limit.parts());
-    grantAndUnlock();
+    if (limit.configuredCapacity() != capacity) {
+      decide(queues -> limit.resize(capacity, limit.jvms()));
+    }
   }
 
-  /** Keeps to one of so many parts of a limit's capacity, whatever that is resized to. */
-  public void divide(Limit limit, int parts) {
-    if (limit.parts() != parts) {
-      lock.lock();
-      limit.resize(limit.configuredCapacity(), parts);
-      grantAndUnlock();
+  /** Keeps to one JVM's part of a limit's capacity, whatever that is resized to. */
+  public void divide(Limit limit, int jvms) {
+    if (limit.jvms() != jvms) {
+      decide(queues -> limit.resize(limit.configuredCapacity(), jvms));
     }
   }
 
   /** The same for the limit of each of a queue's tenants. */
-  public void divide(QueueState group, int parts) {
-    if (group.tenantParts != parts) {
-      lock.lock();
-      try {
-        group.resizeTenants(group.tenantCapacity, parts);
-      } finally {
-        grantAndUnlock();
-      }
+  public void divide(QueueState queue, int jvms) {
+    if (queue.jvms() != jvms) {
+      decide(queues -> queues.resizeTenants(queue, queue.tenantCapacity(), jvms));
     }
+  }
+
+  /** Sets a queue's weight, and how many statements each of its tenants may run. */
+  public void configure(QueueState queue, double weight, long tenantCapacity) {
+    decide(
+        queues -> {
+          queues.setWeight(queue, weight);
+          queues.resizeTenants(queue, tenantCapacity, queue.jvms());
+        });
   }
 
   /** The limit of a demand's tenant. If the tenant has no permit, it is one that nobody holds. */
   public Limit tenantLimit(Demand demand) {
-    lock.lock();
-    try {
-      Tenant tenant = demand.group.retain(demand.tenant);
-      demand.group.drop(tenant);
-      return tenant.limit;
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** Sets a queue's weight in shared limits, and how many statements each tenant may run. */
-  public void configure(QueueState group, double weight, long tenantCapacity) {
-    lock.lock();
-    try {
-      group.reweigh(weight, clock.getAsLong());
-      group.resizeTenants(tenantCapacity, group.tenantParts);
-    } finally {
-      grantAndUnlock();
-    }
-  }
-
-  /** The limit that a permit waits for, or null if it does not wait. */
-  public @Nullable Limit blockedOn(LocalPermit permit) {
-    lock.lock();
-    try {
-      Waiter waiter = permit.waiter;
-      return waiter == null || waiter.waiterGroup == null ? null : waiter.blockedOn();
-    } finally {
-      lock.unlock();
-    }
+    return read(queues -> queues.tenantLimit(demand));
   }
 
   /** Whether some waiter would start if only this limit, the last of its demand, had room. */
   public boolean isAnyoneBlockedOnlyOn(Limit limit) {
+    return read(queues -> queues.isAnyoneBlockedOnlyOn(limit));
+  }
+
+  /** How many tenants have a statement that waits or is counted. */
+  int tenants() {
+    return read(WaitQueues::tenants);
+  }
+
+  private <T extends @Nullable Object> T read(Function<WaitQueues, T> query) {
     lock.lock();
     try {
-      return lines.isAnyoneBlockedOnlyOn(limit);
+      return query.apply(waitQueues);
     } finally {
       lock.unlock();
     }
   }
 
-  private boolean leave(Waiter waiter) {
-    if (!lines.remove(waiter)) {
-      return false;
-    }
-    waiter.countInRooms(false);
-    waiter.settleAccounts(clock.getAsLong());
-    return true;
+  private void grantAgain() {
+    decide(unchanged -> {});
   }
 
-  private void grantAndUnlock() {
-    List<Waiter> granted;
+  private void decide(Consumer<WaitQueues> change) {
+    List<Runnable> granted;
+    lock.lock();
     try {
-      granted = grant();
+      change.accept(waitQueues);
+      granted = waitQueues.grantAll();
     } finally {
       lock.unlock();
     }
-    wake(granted);
+    granted.forEach(Runnable::run);
   }
 
-  private static void wake(@Nullable List<Waiter> granted) {
-    if (granted != null) {
-      for (Waiter waiter : granted) {
-        requireNonNull(waiter.onGrant).run();
+  /** A permit of this scheduler's. It is pending until it is held. */
+  public final class LocalPermit implements Permit, PendingPermit {
+    /** Null for a permit that was admitted without the lock. */
+    private final @Nullable Waiter waiter;
+
+    volatile @Nullable Demand held;
+
+    private LocalPermit(Demand taken) {
+      this.waiter = null;
+      HELD.lazySet(this, taken);
+    }
+
+    private LocalPermit(Demand demand, BypassPolicy bypass, Runnable onGrant) {
+      this.waiter = new Waiter(demand, bypass, taken -> held = taken, onGrant);
+    }
+
+    private Waiter waiter() {
+      return requireNonNull(waiter);
+    }
+
+    @Override
+    public @Nullable Demand held() {
+      return held;
+    }
+
+    @Override
+    public List<Limit> limits() {
+      Demand demand = held;
+      List<Limit> limits = new ArrayList<>(demand == null ? List.of() : demand.limits());
+      Limit ofTenant = demand == null || waiter == null ? null : waiter.countedTenantLimit();
+      if (ofTenant != null) {
+        limits.add(ofTenant);
+      }
+      return limits;
+    }
+
+    @Override
+    public void recharge(Demand from, Demand to) {
+      decide(
+          queues -> {
+            to.takeAll();
+            (HELD.compareAndSet(this, from, to) ? from : to).refund();
+          });
+    }
+
+    @Override
+    public void release() {
+      Demand taken = HELD.getAndSet(this, null);
+      if (taken != null && (taken.refund() || waiter != null)) {
+        decide(queues -> queues.ended(taken, waiter));
       }
     }
-  }
 
-  private @Nullable List<Waiter> grant() {
-    List<Waiter> granted = null;
-    for (Waiter next = lines.next(); next != null; next = lines.next()) {
-      if (next.take()) {
-        lines.remove(next);
-        next.countInRooms(false);
-        start(next);
-        granted = granted == null ? new ArrayList<>(2) : granted;
-        granted.add(next);
+    @Override
+    public LocalPermit resume(Demand demand) {
+      return force(demand);
+    }
+
+    @Override
+    public @Nullable LocalPermit detachConnection() {
+      Demand whole = requireNonNull(held);
+      Demand rest = whole.only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
+      if (rest == whole) {
+        return null;
+      }
+      Demand moved = whole.only(limit -> limit.reach() == Limit.Reach.PHYSICAL).forTenant(null);
+      held = rest;
+      if (waiter == null) {
+        return new LocalPermit(moved);
+      }
+      LocalPermit connection = new LocalPermit(moved, BypassPolicy.ORDINARY, () -> {});
+      decide(queues -> queues.split(waiter, rest, connection.waiter()));
+      return connection;
+    }
+
+    @Override
+    public @Nullable LocalPermit poll() {
+      return held == null ? null : this;
+    }
+
+    @Override
+    public long untilDue() {
+      return held == null ? Long.MAX_VALUE : 0;
+    }
+
+    @Override
+    public @Nullable Limit blockedOn() {
+      return waiter == null ? null : read(queues -> queues.blockedOn(waiter));
+    }
+
+    @Override
+    public @Nullable QueueFull refusal() {
+      return waiter == null ? null : waiter.refusal();
+    }
+
+    @Override
+    public void amend(Demand demand, BypassPolicy bypass) {
+      decide(queues -> queues.amend(waiter(), demand, bypass));
+    }
+
+    @Override
+    public void markOverdue() {
+      decide(queues -> queues.markOverdue(waiter()));
+    }
+
+    @Override
+    public long bypassStalled(long stallTimeout, boolean onlyThis) {
+      long due = read(queues -> queues.bypassStalled(onlyThis ? waiter : null, stallTimeout));
+      grantAgain();
+      return due;
+    }
+
+    @Override
+    public boolean bypassedStall() {
+      return waiter != null && waiter.bypassedStall();
+    }
+
+    /** Ends the wait. Returns false if it has ended already; a held permit must be released. */
+    public boolean withdraw() {
+      boolean left = waiter != null && read(queues -> queues.leave(waiter));
+      grantAgain();
+      return left;
+    }
+
+    @Override
+    public void abandon() {
+      if (!withdraw()) {
+        release();
       }
     }
-    return granted;
-  }
-
-  private void start(Waiter waiter) {
-    waiter.countedAsTenant = waiter.demand.countsTenant();
-    waiter.tenant.tookTurn(++sequence, waiter.countedAsTenant ? 1 : 0);
-    hold(waiter);
-  }
-
-  private void hold(Waiter waiter) {
-    waiter.spending = waiter.demand.isShared();
-    if (waiter.spending) {
-      waiter.demand.group.addSpenders(1, clock.getAsLong());
-    }
-    waiter.permit.hold(waiter.demand);
   }
 }

@@ -4,9 +4,9 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What the {@link RedisSyncLoop} rests on. After a knock it only dozes, and further knocks do not
- * wake it. So when statements follow each other closely, the end of one travels with the request of
- * the next, and does not keep the connection busy just when that needs it.
+ * Wakes the {@link RedisSyncLoop}. {@link #signalNow} wakes it at once. {@link #signalSoon} lets it
+ * sleep up to 1 ms more, so that a release can travel with the next statement's request and does
+ * not keep the connection busy just when that needs it.
  */
 final class FlushSignal {
   static final long BATCH_NANOS = 1_000_000;
@@ -22,7 +22,7 @@ final class FlushSignal {
     }
   }
 
-  /** The same, but it may take as long as a doze. */
+  /** The same, within 1 ms. */
   void signalSoon() {
     signalledSoon = true;
     if (asleep) {
@@ -30,9 +30,9 @@ final class FlushSignal {
     }
   }
 
-  /** Returns whether it rang. If not, the rest may have been shorter than asked. */
+  /** Returns whether it was woken. If not, the rest may have been shorter than asked. */
   boolean rest(long nanos) {
-    // Set before the knock is read, so that one of the two threads sees the other.
+    // Set before signalledSoon is read, so that one of the two threads sees the other.
     asleep = true;
     if (signalledSoon) {
       asleep = false;

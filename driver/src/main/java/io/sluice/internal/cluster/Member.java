@@ -3,6 +3,10 @@ package io.sluice.internal.cluster;
 import io.sluice.internal.cluster.PermitEntry.State;
 import io.sluice.internal.config.ClusterChanges;
 import io.sluice.internal.config.ClusterSettings;
+import io.sluice.internal.config.ConfigException;
+import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.runtime.Threads;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -15,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class Member {
   /** What a member needs of the engine. No method may block. */
   public interface Host {
-    void startThread(String name, Runnable task);
 
     /** Called when the counts or the stored settings may have changed. */
     void heard();
@@ -26,26 +29,31 @@ public final class Member {
     void recovered();
   }
 
-  private final Timing timing = Timing.current;
+  private final Timing timing;
   private final PermitTable permits = new PermitTable();
   private final MembershipTracker membership;
   private final RedisSyncLoop syncLoop;
 
   /** It begins with what an {@code earlier} member of the same cluster knew last. */
-  public Member(ClusterSettings settings, Host host, @Nullable Member earlier) {
+  public Member(ClusterSettings settings, Timing timing, Host host, @Nullable Member earlier) {
+    this.timing = timing;
     membership =
         new MembershipTracker(
             timing, permits, host, earlier == null ? ClusterSnapshot.ALONE : earlier.snapshot());
     ClusterChanges changes = earlier == null ? ClusterChanges.NONE : earlier.changes();
-    syncLoop = new RedisSyncLoop(settings, timing, permits, membership, host, changes);
-    host.startThread("sluice-cluster", syncLoop);
+    syncLoop = new RedisSyncLoop(settings, timing, permits, membership, changes);
+    Threads.daemon("sluice-cluster", syncLoop).start();
   }
 
-  /**
-   * Whether the client library is on the class path, in version 6 or later, which added this class.
-   */
-  public static boolean hasClient() {
-    return Member.class.getResource("/redis/clients/jedis/SslOptions.class") != null;
+  /** Fails unless the client library is on the class path. Version 6 added the class looked for. */
+  public static void requireClient(ConfigSource source) throws ConfigException {
+    if (Member.class.getResource("/redis/clients/jedis/SslOptions.class") == null) {
+      throw new ConfigException(
+          List.of(
+              source
+                  + ": cluster.redis: needs Jedis 6 or later on the class path; add the dependency"
+                  + " redis.clients:jedis:8.0.2"));
+    }
   }
 
   /** Whether Redis decides. If not, each JVM keeps to its share. */

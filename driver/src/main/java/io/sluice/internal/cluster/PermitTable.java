@@ -1,5 +1,6 @@
 package io.sluice.internal.cluster;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.sluice.internal.cluster.PermitEntry.State;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,15 +18,35 @@ import org.jspecify.annotations.Nullable;
  * what is held is only noted; each new session with Redis begins by sending all of that. So a
  * restart, a lapsed lease and a lost message are repaired in the same way. No id is used twice, so
  * a late grant cannot start another statement.
+ *
+ * <pre>
+ * ask --> ASKED --- Redis's answer ---> WAITING --- its grant ---> HELD &lt;--- hold
+ *           +---------------------------------------------------->  |
+ * any of the three --- end, or the table closes before a grant ---> ENDED
+ * </pre>
+ *
+ * <p>Statements' threads ask, hold and end. The sync loop and its listener open, close and answer.
+ * Every change is made under the lock, and an entry's volatile fields may be read without it.
  */
 final class PermitTable {
   private final ReentrantLock lock = new ReentrantLock();
+
+  @GuardedBy("lock")
   private final Map<Long, PermitEntry> entries = new HashMap<>();
+
+  @GuardedBy("lock")
   private final Set<PermitEntry> unsent = new LinkedHashSet<>();
+
   private volatile boolean open;
   private volatile RejoinedFraction rejoined = RejoinedFraction.ALL;
+
+  @GuardedBy("lock")
   private long unsentSince;
+
+  @GuardedBy("lock")
   private long lastId;
+
+  @GuardedBy("lock")
   private long session;
 
   boolean isOpen() {
@@ -37,7 +58,10 @@ final class PermitTable {
     return open && rejoined.back() == rejoined.of();
   }
 
-  /** Redis holds a waiter to the capacity that it asked with, so another quorum ends every wait. */
+  /**
+   * Redis holds a waiter to the capacity that it asked with, so a change of the JVMs that are back
+   * ends every wait.
+   */
   void open(RejoinedFraction present) {
     lock.lock();
     try {
@@ -53,7 +77,7 @@ final class PermitTable {
 
   /**
    * Ends every wait, but those for a full limit only if the permit table was closed before. Other
-   * JVMs may hold more than their shares of such a limit, and get until the next attempt to drop to
+   * JVMs may hold more than their parts of such a limit, and get until the next attempt to drop to
    * them.
    */
   void close() {
@@ -66,6 +90,7 @@ final class PermitTable {
     }
   }
 
+  @GuardedBy("lock")
   private void endWaits(boolean sparesContended) {
     for (PermitEntry entry : new ArrayList<>(entries.values())) {
       boolean waits = entry.state != State.HELD;
@@ -122,12 +147,14 @@ final class PermitTable {
     }
   }
 
+  @GuardedBy("lock")
   private PermitEntry note(PermitEntry entry) {
     entries.put(entry.id, entry);
     report(entry);
     return entry;
   }
 
+  @GuardedBy("lock")
   private void report(PermitEntry entry) {
     if (unsent.isEmpty()) {
       unsentSince = System.nanoTime();
@@ -162,7 +189,7 @@ final class PermitTable {
     }
   }
 
-  /** Takes all that is held as news, for a new session. Those that wait ask again afterwards. */
+  /** Takes all that is held as updates, for a new session. Those that wait ask again afterwards. */
   List<String> restate(long newSession) {
     List<String> pendingUpdates = new ArrayList<>();
     lock.lock();
@@ -183,7 +210,7 @@ final class PermitTable {
     }
   }
 
-  /** In nanoseconds; the greatest long if there is no news. */
+  /** In nanoseconds; the greatest long if there are none. */
   long untilUpdatesAreAsOldAs(long age) {
     lock.lock();
     try {
@@ -208,6 +235,7 @@ final class PermitTable {
     }
   }
 
+  @GuardedBy("lock")
   private void write(PermitEntry entry, List<String> pendingUpdates) {
     State state = entry.state;
     pendingUpdates.add(

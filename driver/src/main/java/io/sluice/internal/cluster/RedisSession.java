@@ -11,9 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a JVM and Redis's script say to each other, from a join to the first failure. Each call
- * carries all the {@link PermitTable}'s news since the last, so news arrives in order, and the more
- * there is of it the less each piece costs. One thread at a time may call, beside the one that
- * listens.
+ * carries all the {@link PermitTable}'s updates since the last, so they arrive in order, and the
+ * more there are the less each costs. One thread at a time may call, beside the one that listens.
  */
 final class RedisSession {
   /**
@@ -61,18 +60,20 @@ final class RedisSession {
     return renew("beat", permits.drain(), known);
   }
 
-  /** A heartbeat that carries no news, and so starts nothing. */
+  /** A heartbeat that carries no updates, and so starts nothing. */
   Beat look(ClusterChanges known) {
     return renew("beat", List.of(), known);
   }
 
-  /** The nanoseconds until a heartbeat is due, at this pace or because something has happened. */
-  long untilBeat(long pace) {
-    return beatWanted || failure.get() != null ? 0 : renewed + pace - System.nanoTime();
+  /**
+   * The nanoseconds until a heartbeat is due, at this interval or because something has happened.
+   */
+  long untilBeat(long interval) {
+    return beatWanted || failure.get() != null ? 0 : renewed + interval - System.nanoTime();
   }
 
   /** Returns false if there is none. */
-  boolean sendNews() {
+  boolean sendUpdates() {
     List<String> pendingUpdates = permits.drain();
     if (!pendingUpdates.isEmpty()) {
       call("work", pendingUpdates);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.config.ClusterChanges;
 import io.sluice.internal.config.ClusterSettings;
+import io.sluice.internal.runtime.Threads;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RedisSyncLoop implements Runnable {
   /** A heartbeat out of turn, after storing {@code changes} if there are any. */
-  private record Errand(@Nullable ClusterChanges changes, CompletableFuture<Long> result) {}
+  private record Heartbeat(@Nullable ClusterChanges changes, CompletableFuture<Long> result) {}
 
   final FlushSignal flushSignal = new FlushSignal();
   final CompletableFuture<Long> firstContact = new CompletableFuture<>();
@@ -31,8 +32,8 @@ final class RedisSyncLoop implements Runnable {
   private final Timing timing;
   private final PermitTable permits;
   private final MembershipTracker membership;
-  private final Member.Host host;
-  private final Queue<Errand> errands = new ConcurrentLinkedQueue<>();
+
+  private final Queue<Heartbeat> requested = new ConcurrentLinkedQueue<>();
 
   /** The right to use the session. This thread has it, except while it rests. */
   private final ReentrantLock calling = new ReentrantLock();
@@ -46,19 +47,18 @@ final class RedisSyncLoop implements Runnable {
       Timing timing,
       PermitTable permits,
       MembershipTracker membership,
-      Member.Host host,
       ClusterChanges changes) {
     this.settings = settings;
     this.timing = timing;
     this.permits = permits;
     this.membership = membership;
-    this.host = host;
+
     this.changes = changes;
   }
 
   /**
-   * Sends the news on the calling thread if the connection is idle, since handing over to this one
-   * and back takes as long as a round trip. An interrupt would close a virtual thread's socket.
+   * Sends the updates on the calling thread if the connection is idle, since handing over to this
+   * one and back takes as long as a round trip. An interrupt would close a virtual thread's socket.
    */
   void sendNow() {
     if (Thread.currentThread().isInterrupted()
@@ -70,7 +70,7 @@ final class RedisSyncLoop implements Runnable {
     RedisSession current = session;
     try {
       if (current != null) {
-        current.sendNews();
+        current.sendUpdates();
       }
     } catch (RuntimeException e) {
       requireNonNull(current).fail(e);
@@ -96,8 +96,8 @@ final class RedisSyncLoop implements Runnable {
   }
 
   CompletableFuture<Long> request(@Nullable ClusterChanges toStore) {
-    Errand request = new Errand(toStore, new CompletableFuture<>());
-    errands.add(request);
+    Heartbeat request = new Heartbeat(toStore, new CompletableFuture<>());
+    requested.add(request);
     flushSignal.signalNow();
     return request.result;
   }
@@ -128,10 +128,10 @@ final class RedisSyncLoop implements Runnable {
         }
       }
       firstContact.complete(0L);
-      failErrands();
+      failRequests();
       while (!stopped && next - System.nanoTime() > 0) {
         flushSignal.rest(next - System.nanoTime());
-        failErrands();
+        failRequests();
       }
     }
     permits.close();
@@ -159,7 +159,7 @@ final class RedisSyncLoop implements Runnable {
       nodes = redis.nodes;
       RedisSession current = new RedisSession(redis, permits, flushSignal, timing, jvm, number);
       session = current;
-      host.startThread("sluice-cluster-listener", current::listen);
+      Threads.daemon("sluice-cluster-listener", current::listen).start();
       RedisSession.Beat joined = awaitOthers(current, current.join(changes));
       changes = joined.changes();
       membership.joined(joined.snapshot());
@@ -192,19 +192,19 @@ final class RedisSyncLoop implements Runnable {
   }
 
   private void step(RedisSession current) {
-    Errand request = errands.peek();
+    Heartbeat request = requested.peek();
     if (request != null) {
       long version = request.changes == null ? 0 : current.store(request.changes);
       beat(current);
-      errands.remove().result.complete(version);
+      requested.remove().result.complete(version);
     } else if (untilBeat(current) <= 0) {
       beat(current);
-    } else if (!current.sendNews()) {
+    } else if (!current.sendUpdates()) {
       rest(current);
     }
   }
 
-  /** Leaves the session to the statements' threads until the bell rings or something is due. */
+  /** Leaves the session to the statements' threads until it is signalled or something is due. */
   private void rest(RedisSession current) {
     calling.unlock();
     try {
@@ -235,8 +235,8 @@ final class RedisSyncLoop implements Runnable {
     return settings.redis().hideIn(message.contains(cause) ? message : message + " " + cause);
   }
 
-  private void failErrands() {
-    for (Errand request = errands.poll(); request != null; request = errands.poll()) {
+  private void failRequests() {
+    for (Heartbeat request = requested.poll(); request != null; request = requested.poll()) {
       request.result.cancel(false);
     }
   }

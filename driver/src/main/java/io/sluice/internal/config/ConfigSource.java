@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +31,6 @@ public final class ConfigSource {
   private static final Map<ClassLoader, ConfigSource> ON_CLASS_PATH =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  private static final AtomicReference<@Nullable ConfigSource> APPLICATION =
-      new AtomicReference<>();
-
   private final String name;
   private final @Nullable Path path;
   private final @Nullable URL resource;
@@ -53,37 +49,25 @@ public final class ConfigSource {
   }
 
   /**
-   * The first of: the file {@code named} by a connection, the system property {@code
-   * sluice.config}, the variable {@code SLUICE_CONFIG}, and {@code sluice.properties} on the class
-   * path. A blank name counts as none. Whether a named file exists shows when it is read. An {@link
-   * #install installed} source stands in for all but a file that is not its own.
-   */
-  public static ConfigSource find(@Nullable String named) {
-    ConfigSource application = APPLICATION.get();
-    ConfigSource file = locate(named);
-    return application != null
-            && (named == null || named.isBlank() || file.name.equals(application.name))
-        ? application
-        : file;
-  }
-
-  /**
    * The file that an application names or that is found, under values that are taken as they are.
    */
   public static ConfigSource ofApplication(@Nullable String named, Map<String, String> values) {
-    ConfigSource file = locate(named);
+    ConfigSource file = find(named);
     Map<String, String> sorted = new TreeMap<>();
     values.forEach((key, value) -> sorted.put(Text.lower(key), value));
     return new ConfigSource(file.name, file.path, file.resource, sorted);
   }
 
-  /** Makes this the source of connections that name no other, until the result is run. */
-  public Runnable install() {
-    APPLICATION.set(this);
-    return () -> APPLICATION.compareAndSet(this, null);
+  public boolean isSameFileAs(ConfigSource other) {
+    return name.equals(other.name);
   }
 
-  private static ConfigSource locate(@Nullable String named) {
+  /**
+   * The first of: the file {@code named} by a connection, the system property {@code
+   * sluice.config}, the variable {@code SLUICE_CONFIG}, and {@code sluice.properties} on the class
+   * path. A blank name counts as none. Whether a named file exists shows when it is read.
+   */
+  public static ConfigSource find(@Nullable String named) {
     for (String name :
         new String[] {named, System.getProperty("sluice.config"), System.getenv("SLUICE_CONFIG")}) {
       if (name != null && !name.isBlank()) {

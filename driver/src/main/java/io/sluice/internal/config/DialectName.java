@@ -15,13 +15,4 @@ public enum DialectName {
   /** For messages. It is spelled out because an annotation needs a constant. */
   public static final String CHOICES =
       "postgresql, mysql, mariadb, h2, sqlserver, oracle, postgresql_compatible, mysql_compatible or generic";
-
-  /**
-   * Reads a name in any letter case.
-   *
-   * @throws IllegalArgumentException if it is none of these
-   */
-  public static DialectName of(String name) {
-    return (DialectName) Type.DIALECT.parse(name);
-  }
 }

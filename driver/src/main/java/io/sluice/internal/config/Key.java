@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the queue, role or rule, in lower case; empty if the key has none
  */
-public record Key(Setting setting, String name) {
+public record Key(Setting<?> setting, String name) {
   /** Every row with its band spelled out and its name left empty, as in {@code queue..mode}. */
-  private static final Map<String, Setting> FORMS = forms();
+  private static final Map<String, Setting<?>> FORMS = forms();
 
   private static final String BAND = ".band.";
 
@@ -22,7 +22,7 @@ public record Key(Setting setting, String name) {
     String key = Text.normal(text);
     String name = nameIn(key);
     int start = key.indexOf('.') + 1;
-    Setting setting = FORMS.get(key.substring(0, start) + key.substring(start + name.length()));
+    Setting<?> setting = FORMS.get(key.substring(0, start) + key.substring(start + name.length()));
     return setting == null || setting.group().isEmpty() != name.isEmpty()
         ? null
         : new Key(setting, name);
@@ -65,9 +65,9 @@ public record Key(Setting setting, String name) {
         : last;
   }
 
-  private static Map<String, Setting> forms() {
-    Map<String, Setting> forms = new LinkedHashMap<>();
-    for (Setting setting : Setting.values()) {
+  private static Map<String, Setting<?>> forms() {
+    Map<String, Setting<?>> forms = new LinkedHashMap<>();
+    for (Setting<?> setting : Setting.all()) {
       for (Band band : Band.values()) {
         forms.put(setting.key("", band), setting);
       }

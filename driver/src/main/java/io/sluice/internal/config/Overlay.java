@@ -162,7 +162,7 @@ final class Overlay {
   /** Whether the queue can stand on these changes alone. */
   private boolean defines(String queue) {
     Map<String, @Nullable String> thresholds = new TreeMap<>();
-    for (Setting setting :
+    for (Setting<?> setting :
         List.of(
             Setting.QUEUE_ACTIVE_STATEMENTS, Setting.QUEUE_MAX_COST, Setting.QUEUE_MEMORY_LIMIT)) {
       thresholds.put(setting.key(queue), edits.get(setting.key(queue)));
@@ -219,7 +219,7 @@ final class Overlay {
 
   /** Refuses the keys that say which cluster this JVM is in, and so where a change goes. */
   void checkKeepsCluster(String name) throws ConfigException {
-    for (Setting fixed : List.of(Setting.CLUSTER_REDIS, Setting.CLUSTER_NAME)) {
+    for (Setting<?> fixed : List.of(Setting.CLUSTER_REDIS, Setting.CLUSTER_NAME)) {
       if (edits.containsKey(fixed.pattern())) {
         throw new ConfigException(name, fixed.pattern() + ": can be set only in the file");
       }

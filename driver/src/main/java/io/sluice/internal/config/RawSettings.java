@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The values that were given, each checked on its own, and what is wrong with them so far. */
 final class RawSettings {
-  private final Map<String, Object> values = new HashMap<>();
+  /** The text of each key whose value is good. */
+  private final Map<String, String> values = new HashMap<>();
 
   /** The file of every known key, even one with a bad value, so that one slip is one problem. */
   private final Map<String, String> files = new HashMap<>();
@@ -38,12 +39,12 @@ final class RawSettings {
     }
     files.put(key, file);
     group(known.setting()).putIfAbsent(known.name(), key);
-    Type type = known.setting().type();
+    Type<?> type = known.setting().type();
     try {
-      Object value = type.parse(text);
-      values.put(key, value);
+      type.parse(text);
+      values.put(key, text);
       if (type == Type.QUEUE) {
-        references.put(key, (String) value);
+        references.put(key, Type.QUEUE.parse(text));
       }
     } catch (IllegalArgumentException e) {
       problem(
@@ -53,8 +54,9 @@ final class RawSettings {
     }
   }
 
-  @Nullable Object value(String key) {
-    return values.get(key);
+  <T> @Nullable T value(String key, Type<T> type) {
+    String text = values.get(key);
+    return text == null ? null : type.parse(text);
   }
 
   /** Whether the key was given at all, with a good value or a bad one. */
@@ -71,7 +73,7 @@ final class RawSettings {
   }
 
   /** The queues, roles or rules that keys mention, for the group that a setting belongs to. */
-  SortedSet<String> names(Setting member) {
+  SortedSet<String> names(Setting<?> member) {
     return new TreeSet<>(group(member).keySet());
   }
 
@@ -88,7 +90,7 @@ final class RawSettings {
   }
 
   /** Reports a problem with a whole queue or rule, at the first key that mentions it. */
-  void problem(Setting member, String name, String problem) {
+  void problem(Setting<?> member, String name, String problem) {
     problem(group(member).getOrDefault(name, member.key(name)), problem);
   }
 
@@ -133,7 +135,7 @@ final class RawSettings {
     // The prefix belongs in a URL and in SQL, and is easily carried over.
     String bare = key.startsWith("sluice.") ? key.substring("sluice.".length()) : key;
     String suggestion = Text.suggestion(bare, Key.candidates(bare));
-    for (Setting setting : Setting.values()) {
+    for (Setting<?> setting : Setting.all()) {
       if (suggestion.isEmpty()
           && !setting.group().isEmpty()
           && setting.pattern().endsWith("." + bare)) {
@@ -143,7 +145,7 @@ final class RawSettings {
     return suggestion;
   }
 
-  private SortedMap<String, String> group(Setting member) {
+  private SortedMap<String, String> group(Setting<?> member) {
     SortedMap<String, String> group = names.get(member.group());
     if (group == null) {
       group = new TreeMap<>();

@@ -1,6 +1,5 @@
 package io.sluice.internal.config;
 
-import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.Values;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,7 +30,6 @@ final class Resolver {
   private final RawSettings given;
   private final List<String> warnings;
   private final SortedMap<String, String> shown = new TreeMap<>();
-  private final Map<Setting, Object> defaults = new EnumMap<>(Setting.class);
 
   Resolver(RawSettings given, List<String> earlierWarnings) {
     this.given = given;
@@ -39,35 +37,35 @@ final class Resolver {
   }
 
   Settings resolve() throws ConfigException {
-    Mode mode = (Mode) get(Setting.MODE);
+    Mode mode = get(Setting.MODE);
     Map<String, QueueSettings> queues = queues(mode);
     Workers workers = workers();
-    long statementMem = (long) get(Setting.STATEMENT_MEM);
-    long maxStatementMem = (long) get(Setting.MAX_STATEMENT_MEM);
+    long statementMem = get(Setting.STATEMENT_MEM);
+    long maxStatementMem = get(Setting.MAX_STATEMENT_MEM);
     if (statementMem > maxStatementMem) {
       conflict(Setting.STATEMENT_MEM, "must not exceed", Setting.MAX_STATEMENT_MEM, "");
     }
     Settings settings =
         new Settings(
-            (String) get(Setting.DEFAULT_QUEUE),
+            get(Setting.DEFAULT_QUEUE),
             queues,
             roles(),
             rules(),
             mode,
-            (boolean) get(Setting.RESOURCE_SELECT_ONLY),
+            get(Setting.RESOURCE_SELECT_ONLY),
             statementMem,
             maxStatementMem,
             workers,
             autopilot(),
             parallelServersTarget(workers),
             parallelism(),
-            (long) get(Setting.LARGE_QUERY_THRESHOLD),
-            (long) get(Setting.DEADLOCK_TIMEOUT),
-            (long) Objects.requireNonNullElse(find(Setting.POOL_SIZE, ""), Settings.NONE),
-            (PoolRelease) get(Setting.POOL_RELEASE),
-            (DialectName) find(Setting.DIALECT, ""),
+            get(Setting.LARGE_QUERY_THRESHOLD),
+            get(Setting.DEADLOCK_TIMEOUT),
+            Objects.requireNonNullElse(find(Setting.POOL_SIZE, ""), Settings.NONE),
+            get(Setting.POOL_RELEASE),
+            find(Setting.DIALECT, ""),
             superusers(),
-            (boolean) get(Setting.ADMIN_SQL),
+            get(Setting.ADMIN_SQL),
             cluster(queues.keySet()),
             Collections.unmodifiableList(warnings),
             Collections.unmodifiableSortedMap(shown));
@@ -104,33 +102,28 @@ final class Resolver {
       bands.put(
           band,
           new BandLimits(
-              (long)
-                  getOr(
-                      Setting.QUEUE_BAND_MAX_CONCURRENT,
-                      name,
-                      band,
-                      global.getValue().maxConcurrent()),
-              (long)
-                  getOr(Setting.QUEUE_BAND_MAX_QUEUED, name, band, global.getValue().maxQueued())));
+              getOr(
+                  Setting.QUEUE_BAND_MAX_CONCURRENT, name, band, global.getValue().maxConcurrent()),
+              getOr(Setting.QUEUE_BAND_MAX_QUEUED, name, band, global.getValue().maxQueued())));
     }
     // With no settings at all, nothing may wait that would not wait without Sluice.
     boolean builtInLimit = name.equals(Settings.PG_DEFAULT) && !given.isEmpty();
     long active = builtInLimit ? Settings.PG_DEFAULT_ACTIVE_STATEMENTS : Settings.NONE;
     return new QueueSettings(
         name,
-        (Mode) getOr(Setting.QUEUE_MODE, name, null, mode),
-        (long) getOr(Setting.QUEUE_ACTIVE_STATEMENTS, name, null, active),
-        (double) get(Setting.QUEUE_MAX_COST, name),
-        (double) get(Setting.QUEUE_MIN_COST, name),
-        (boolean) get(Setting.QUEUE_COST_OVERCOMMIT, name),
-        (long) get(Setting.QUEUE_MEMORY_LIMIT, name),
-        (QueueWeight) get(Setting.QUEUE_PRIORITY, name),
-        (long) get(Setting.QUEUE_MAX_QUEUED, name),
-        (long) get(Setting.QUEUE_TIMEOUT, name),
-        (long) get(Setting.QUEUE_STATEMENT_TIMEOUT, name),
+        getOr(Setting.QUEUE_MODE, name, null, mode),
+        getOr(Setting.QUEUE_ACTIVE_STATEMENTS, name, null, active),
+        get(Setting.QUEUE_MAX_COST, name),
+        get(Setting.QUEUE_MIN_COST, name),
+        get(Setting.QUEUE_COST_OVERCOMMIT, name),
+        get(Setting.QUEUE_MEMORY_LIMIT, name),
+        get(Setting.QUEUE_PRIORITY, name),
+        get(Setting.QUEUE_MAX_QUEUED, name),
+        get(Setting.QUEUE_TIMEOUT, name),
+        get(Setting.QUEUE_STATEMENT_TIMEOUT, name),
         intOrUnset(Setting.QUEUE_QUERY_PRIORITY, name),
-        (int) get(Setting.QUEUE_MAX_QUERY_PRIORITY, name),
-        (long) get(Setting.QUEUE_TENANT_ACTIVE_STATEMENTS, name),
+        get(Setting.QUEUE_MAX_QUERY_PRIORITY, name),
+        get(Setting.QUEUE_TENANT_ACTIVE_STATEMENTS, name),
         Collections.unmodifiableMap(bands));
   }
 
@@ -157,25 +150,19 @@ final class Resolver {
   }
 
   private Map<Band, BandLimits> globalBands() {
-    boolean on = (boolean) get(Setting.BANDS);
+    boolean on = get(Setting.BANDS);
     Map<Band, BandLimits> bands = new EnumMap<>(Band.class);
     for (Band band : Band.values()) {
       BandLimits standard = band == Band.HIGH ? STANDARD_HIGH_BAND : STANDARD_BAND;
       bands.put(
           band,
           new BandLimits(
-              (long)
-                  getOr(
-                      Setting.BAND_MAX_CONCURRENT,
-                      "",
-                      band,
-                      on ? standard.maxConcurrent() : Settings.NONE),
-              (long)
-                  getOr(
-                      Setting.BAND_MAX_QUEUED,
-                      "",
-                      band,
-                      on ? standard.maxQueued() : Settings.NONE)));
+              getOr(
+                  Setting.BAND_MAX_CONCURRENT,
+                  "",
+                  band,
+                  on ? standard.maxConcurrent() : Settings.NONE),
+              getOr(Setting.BAND_MAX_QUEUED, "", band, on ? standard.maxQueued() : Settings.NONE)));
     }
     return bands;
   }
@@ -183,7 +170,8 @@ final class Resolver {
   private Map<String, String> roles() {
     Map<String, String> roles = new LinkedHashMap<>();
     for (String user : given.names(Setting.ROLE_QUEUE)) {
-      if (find(Setting.ROLE_QUEUE, user) instanceof String queue) {
+      String queue = find(Setting.ROLE_QUEUE, user);
+      if (queue != null) {
         roles.put(user, queue);
       }
     }
@@ -210,7 +198,7 @@ final class Resolver {
         given.problem(
             Setting.RULE_QUEUE, name, "the rule needs an action: queue, query_priority or reject");
       }
-      String pattern = (String) find(Setting.RULE_SQL_LIKE, name);
+      String pattern = find(Setting.RULE_SQL_LIKE, name);
       String neverMatches = Rule.whyNoShapeMatches(pattern);
       if (neverMatches != null) {
         warnings.add(given.about(Setting.RULE_SQL_LIKE.key(name), neverMatches));
@@ -218,32 +206,33 @@ final class Resolver {
       rules.add(
           new Rule(
               name,
-              (String) find(Setting.RULE_USER, name),
-              (String) find(Setting.RULE_APPLICATION, name),
-              (Kind) find(Setting.RULE_KIND, name),
-              (String) find(Setting.RULE_TABLE, name),
+              find(Setting.RULE_USER, name),
+              find(Setting.RULE_APPLICATION, name),
+              find(Setting.RULE_KIND, name),
+              find(Setting.RULE_TABLE, name),
               pattern,
-              (String) find(Setting.RULE_TAG, name),
-              (String) find(Setting.RULE_QUEUE, name),
+              find(Setting.RULE_TAG, name),
+              find(Setting.RULE_QUEUE, name),
               intOrUnset(Setting.RULE_QUERY_PRIORITY, name),
-              (String) find(Setting.RULE_REJECT, name)));
+              find(Setting.RULE_REJECT, name)));
     }
     return List.copyOf(rules);
   }
 
   private @Nullable Workers workers() {
-    long concurrency = (long) get(Setting.CPU_QUOTA_CONCURRENCY);
-    long perCpu = (long) get(Setting.WORKERS_PER_CPU_QUOTA);
-    long percentage = (long) get(Setting.LARGE_QUERY_WORKER_PERCENTAGE);
+    long concurrency = get(Setting.CPU_QUOTA_CONCURRENCY);
+    long perCpu = get(Setting.WORKERS_PER_CPU_QUOTA);
+    long percentage = get(Setting.LARGE_QUERY_WORKER_PERCENTAGE);
     if (perCpu <= concurrency) {
       conflict(Setting.WORKERS_PER_CPU_QUOTA, "must exceed", Setting.CPU_QUOTA_CONCURRENCY, "");
     }
-    if (find(Setting.DATABASE_CPUS, "") instanceof Long cpus) {
+    Long cpus = find(Setting.DATABASE_CPUS, "");
+    if (cpus != null) {
       long active = cpus * concurrency;
       return new Workers(
           cpus.intValue(), active, Math.max(1, active * percentage / 100), cpus * perCpu);
     }
-    for (Setting idle :
+    for (Setting<?> idle :
         List.of(
             Setting.CPU_QUOTA_CONCURRENCY,
             Setting.WORKERS_PER_CPU_QUOTA,
@@ -258,7 +247,7 @@ final class Resolver {
   }
 
   private boolean autopilot() {
-    boolean on = (boolean) get(Setting.AUTOPILOT);
+    boolean on = get(Setting.AUTOPILOT);
     if (on && !hasAny("", Setting.DATABASE_CPUS)) {
       given.problem(Setting.AUTOPILOT.pattern(), "needs database.cpus");
     }
@@ -266,7 +255,7 @@ final class Resolver {
   }
 
   private @Nullable ClusterSettings cluster(Set<String> queues) {
-    String name = (String) getOr(Setting.CLUSTER_NAME, "", null, "sluice");
+    String name = getOr(Setting.CLUSTER_NAME, "", null, "sluice");
     Set<String> shared = new HashSet<>();
     for (String queue : queues) {
       if (isShared(Setting.QUEUE_SCOPE, queue)) {
@@ -274,12 +263,11 @@ final class Resolver {
       }
     }
     boolean database = isShared(Setting.DATABASE_SCOPE, "");
-    return find(Setting.CLUSTER_REDIS, "") instanceof RedisUri redis
-        ? new ClusterSettings(redis, name, Set.copyOf(shared), database)
-        : null;
+    RedisUri redis = find(Setting.CLUSTER_REDIS, "");
+    return redis != null ? new ClusterSettings(redis, name, Set.copyOf(shared), database) : null;
   }
 
-  private boolean isShared(Setting scope, String name) {
+  private boolean isShared(Setting<String> scope, String name) {
     boolean shared = get(scope, name).equals("cluster");
     if (shared && !hasAny("", Setting.CLUSTER_REDIS)) {
       given.problem(scope.key(name), "cluster needs cluster.redis");
@@ -288,9 +276,9 @@ final class Resolver {
   }
 
   private long parallelServersTarget(@Nullable Workers workers) {
-    long perCpu = (long) get(Setting.PX_WORKERS_PER_CPU_QUOTA);
+    long perCpu = get(Setting.PX_WORKERS_PER_CPU_QUOTA);
     long derived = workers == null ? Settings.NONE : workers.cpus() * perCpu;
-    return (long) getOr(Setting.PARALLEL_SERVERS_TARGET, "", null, derived);
+    return getOr(Setting.PARALLEL_SERVERS_TARGET, "", null, derived);
   }
 
   private int parallelism() {
@@ -301,11 +289,10 @@ final class Resolver {
     return degree;
   }
 
-  @SuppressWarnings("unchecked") // Type.NAMES reads a set of strings.
   private Set<String> superusers() {
-    Set<String> names = new TreeSet<>((Set<String>) getOr(Setting.SUPERUSERS, "", null, Set.of()));
+    Set<String> names = new TreeSet<>(getOr(Setting.SUPERUSERS, "", null, Set.of()));
     for (String user : given.names(Setting.ROLE_SUPERUSER)) {
-      Object granted = find(Setting.ROLE_SUPERUSER, user);
+      Boolean granted = find(Setting.ROLE_SUPERUSER, user);
       if (Boolean.TRUE.equals(granted)) {
         names.add(user);
       } else if (granted != null && names.remove(user)) {
@@ -317,14 +304,14 @@ final class Resolver {
     return Collections.unmodifiableSet(names);
   }
 
-  private void conflict(Setting first, String relation, Setting second, String name) {
+  private void conflict(Setting<?> first, String relation, Setting<?> second, String name) {
     given.conflict(
         first.key(name),
         second.key(name),
         describe(first, name) + " " + relation + " " + describe(second, name));
   }
 
-  private String describe(Setting setting, String name) {
+  private String describe(Setting<?> setting, String name) {
     String pattern = setting.pattern();
     return pattern.substring(pattern.lastIndexOf('.') + 1)
         + " ("
@@ -332,8 +319,8 @@ final class Resolver {
         + ")";
   }
 
-  private boolean hasAny(String name, Setting... settings) {
-    for (Setting setting : settings) {
+  private boolean hasAny(String name, Setting<?>... settings) {
+    for (Setting<?> setting : settings) {
       if (given.has(setting.key(name))) {
         return true;
       }
@@ -341,36 +328,32 @@ final class Resolver {
     return false;
   }
 
-  private int intOrUnset(Setting setting, String name) {
-    return find(setting, name) instanceof Integer value ? value : Values.UNSET;
+  private int intOrUnset(Setting<Integer> setting, String name) {
+    return Objects.requireNonNullElse(find(setting, name), Values.UNSET);
   }
 
-  private Object get(Setting setting) {
+  private <T> T get(Setting<T> setting) {
     return get(setting, "");
   }
 
   /** The value of a key whose default is in the table. */
-  private Object get(Setting setting, String name) {
-    Object standard = defaults.get(setting);
-    if (standard == null) {
-      standard = setting.type().parse(Objects.requireNonNull(setting.defaultText()));
-      defaults.put(setting, standard);
-    }
-    return getOr(setting, name, null, standard);
+  private <T> T get(Setting<T> setting, String name) {
+    return getOr(
+        setting, name, null, setting.type().parse(Objects.requireNonNull(setting.defaultText())));
   }
 
   /** The value of a key whose default is derived or inherited. */
-  private Object getOr(Setting setting, String name, @Nullable Band band, Object otherwise) {
+  private <T> T getOr(Setting<T> setting, String name, @Nullable Band band, T otherwise) {
     String key = setting.key(name, band);
-    Object value = Objects.requireNonNullElse(given.value(key), otherwise);
+    T value = Objects.requireNonNullElse(given.value(key, setting.type()), otherwise);
     shown.put(key, setting.type().text(value));
     return value;
   }
 
   /** The value of a key that may stay unset. */
-  private @Nullable Object find(Setting setting, String name) {
+  private <T> @Nullable T find(Setting<T> setting, String name) {
     String key = setting.key(name);
-    Object value = given.value(key);
+    T value = given.value(key, setting.type());
     shown.put(key, value == null ? "" : setting.type().text(value));
     return value;
   }

@@ -59,22 +59,6 @@ public record Settings(
   /** What SQL gives a role for it to have no queue, and so the name of none. */
   public static final String NO_QUEUE = "none";
 
-  /** The settings with no file. */
-  public static final Settings DEFAULTS = of(Map.of());
-
-  /**
-   * Settings from keys and values that are known to be valid.
-   *
-   * @throws IllegalArgumentException if they are not
-   */
-  public static Settings of(Map<String, String> values) {
-    try {
-      return new Overlay(values, Set.of()).applyTo(SettingsFile.EMPTY, "settings");
-    } catch (ConfigException e) {
-      throw new IllegalArgumentException(e.getMessage(), e);
-    }
-  }
-
   /** Whether a degree of parallelism is worked out from {@code database.cpus}. */
   public static boolean needsCpus(int parallelism) {
     return parallelism == 0 || parallelism == Values.AUTO;

@@ -1,5 +1,6 @@
 package io.sluice.internal.config;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.sluice.internal.config.Poller.Reading;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -40,12 +41,19 @@ public final class SettingsStore {
   private final @Nullable Path overlayPath;
   private final ReentrantLock lock = new ReentrantLock();
 
+  @GuardedBy("lock")
   private SettingsFile file;
+
+  @GuardedBy("lock")
   private Overlay saved;
+
+  @GuardedBy("lock")
   private Overlay unsaved = Overlay.EMPTY;
+
   private @Nullable Cluster cluster;
 
   /** The text of {@link #unsaved}, in a cluster. */
+  @GuardedBy("lock")
   private ClusterChanges shared = ClusterChanges.NONE;
 
   private volatile Settings current;
@@ -152,6 +160,7 @@ public final class SettingsStore {
     return poller.isRefusing();
   }
 
+  @SuppressWarnings("GuardedBy") // The poller calls it back under the lock.
   private boolean reload(Reading reading) throws ConfigException {
     // A shell's > empties the file for as long as the command that fills it runs.
     if (reading.file().isEmpty() && !file.values().equals(source.values())) {
@@ -206,6 +215,7 @@ public final class SettingsStore {
     }
   }
 
+  @GuardedBy("lock")
   private ChangeResult share(Overlay change, Cluster with) throws ConfigException {
     Settings settings = withUnsaved(change);
     Overlay next = unsaved.then(change);
@@ -224,6 +234,7 @@ public final class SettingsStore {
     }
   }
 
+  @GuardedBy("lock")
   private Settings withUnsaved(Overlay change) throws ConfigException {
     return checked(saved.then(unsaved).fittedTo(file).then(change).applyTo(file, IN_MEMORY));
   }
@@ -236,6 +247,7 @@ public final class SettingsStore {
     return settings;
   }
 
+  @GuardedBy("lock")
   private ChangeResult hold(Overlay change, String reason) throws ConfigException {
     current = withUnsaved(change);
     unsaved = unsaved.then(change);

@@ -8,42 +8,126 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 
-/** The kinds of value that settings take: how each is read, and how it is shown. */
-public enum Type {
-  SWITCH("on or off"),
-  MODE("enforce, observe or off"),
-  SHARE("min, low, medium, high or max"),
-  KIND("select, insert, update, delete, merge, call or other"),
-  RELEASE("transaction, trusted or close"),
-  DIALECT(DialectName.CHOICES),
-  SCOPE("local or cluster"),
-  REDIS("redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS"),
-  WORD("up to 64 letters, digits, dots, dashes and underscores"),
-  COUNT("1 to 100000"),
-  PERCENTAGE("0 to 100"),
-  LIMIT("1 to 1000000000, or -1"),
-  WAITERS("0 to 1000000000, or -1"),
-  COST("a number, 0 or more, or -1"),
-  COST_LIMIT("a number above 0, or -1"),
-  DURATION("a duration"),
-  TIME_LIMIT("a duration, or -1"),
-  MEMORY("an amount of memory"),
-  MEMORY_LIMIT("an amount of memory, or -1"),
-  PRIORITY("0 to 39, lowest, low, normal or high"),
-  PARALLELISM("0 to 1024, or auto"),
-  QUEUE("a queue's name"),
-  NAME("a name"),
-  NAMES("names, with commas between"),
-  TEXT("text");
-
+/** A kind of value that settings take: how it is read, and how it is shown. */
+public final class Type<T> {
   private static final String NO_LIMIT = "-1";
   private static final int LONGEST_NUMBER = 40;
+  private static final long MOST = 1_000_000_000;
+
+  public static final Type<Boolean> SWITCH =
+      ofWord("on or off", Type::isOn, on -> on ? "on" : "off");
+  public static final Type<Mode> MODE = ofEnum("enforce, observe or off", Mode.values());
+  public static final Type<QueueWeight> WEIGHT =
+      ofEnum("min, low, medium, high or max", QueueWeight.values());
+  public static final Type<Kind> KIND =
+      ofEnum("select, insert, update, delete, merge, call or other", Kind.values());
+  public static final Type<PoolRelease> RELEASE =
+      ofEnum("transaction, trusted or close", PoolRelease.values());
+  public static final Type<DialectName> DIALECT = ofEnum(DialectName.CHOICES, DialectName.values());
+  public static final Type<String> SCOPE =
+      ofWord(
+          "local or cluster", word -> oneOf(word, List.of("local", "cluster")), Object::toString);
+  public static final Type<RedisUri> REDIS =
+      new Type<>(
+          "redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS",
+          Type::redis,
+          Object::toString);
+  public static final Type<String> WORD =
+      ofWord(
+          "up to 64 letters, digits, dots, dashes and underscores",
+          Type::plainWord,
+          Object::toString);
+  public static final Type<Long> COUNT = ofWhole("1 to 100000", 1, 100_000);
+  public static final Type<Long> PERCENTAGE = ofWhole("0 to 100", 0, 100);
+  public static final Type<Long> LIMIT =
+      ofWhole("1 to 1000000000", 1, MOST).orNoLimit(Settings.NONE);
+  public static final Type<Long> WAITERS =
+      ofWhole("0 to 1000000000", 0, MOST).orNoLimit(Settings.NONE);
+  public static final Type<Double> COST = ofCost("a number, 0 or more, or -1", 0);
+  public static final Type<Double> COST_LIMIT =
+      ofCost("a number above 0, or -1", Double.POSITIVE_INFINITY);
+  public static final Type<Long> DURATION = ofWord("a duration", Durations::parse, Durations::text);
+  public static final Type<Long> TIME_LIMIT = DURATION.orNoLimit(Settings.NONE);
+  public static final Type<Long> MEMORY =
+      ofWord("an amount of memory", Values::memory, Values::memoryText);
+  public static final Type<Long> MEMORY_LIMIT = MEMORY.orNoLimit(Settings.NONE);
+  public static final Type<Integer> PRIORITY =
+      ofWord("0 to 39, lowest, low, normal or high", Values::priority, Object::toString);
+  public static final Type<Integer> PARALLELISM =
+      ofWord(
+          "0 to 1024, or auto",
+          Values::parallelism,
+          degree -> degree == Values.AUTO ? "auto" : degree.toString());
+  public static final Type<String> QUEUE =
+      new Type<>("a queue's name", Text::lower, Object::toString);
+  public static final Type<String> NAME = new Type<>("a name", Text::normal, Object::toString);
+  public static final Type<Set<String>> NAMES =
+      ofWord("names, with commas between", Type::names, names -> String.join(",", names));
+  public static final Type<String> TEXT = new Type<>("text", String::strip, Object::toString);
+
+  /** Its message goes after what the type expects. */
+  @SuppressWarnings("serial")
+  private static final class Unexpected extends RuntimeException {
+    Unexpected(String advice) {
+      super(advice);
+    }
+  }
 
   private final String expected;
+  private final Function<String, T> reader;
+  private final Function<T, String> writer;
 
-  Type(String expected) {
+  private Type(String expected, Function<String, T> reader, Function<T, String> writer) {
     this.expected = expected;
+    this.reader = reader;
+    this.writer = writer;
+  }
+
+  /** A type to which letter case and surrounding spaces mean nothing. */
+  private static <T> Type<T> ofWord(
+      String expected, Function<String, T> reader, Function<T, String> writer) {
+    return new Type<>(expected, text -> reader.apply(Text.normal(text)), writer);
+  }
+
+  private static <E extends Enum<E>> Type<E> ofEnum(String expected, E[] constants) {
+    List<String> words = new ArrayList<>();
+    for (E constant : constants) {
+      words.add(Text.lower(constant.name()));
+    }
+    return ofWord(
+        expected,
+        word -> constants[words.indexOf(oneOf(word, words))],
+        constant -> Text.lower(constant.name()));
+  }
+
+  private static Type<Long> ofWhole(String expected, long min, long max) {
+    return ofWord(expected, word -> whole(word, min, max), Object::toString);
+  }
+
+  /** {@code none} is what -1 stands for. A limit cannot be 0. */
+  private static Type<Double> ofCost(String expected, double none) {
+    return ofWord(
+        expected,
+        word -> {
+          double cost = number(word);
+          if (cost != -1 && (cost < 0 || Double.isInfinite(cost) || (cost == 0 && none > 0))) {
+            throw new Unexpected("");
+          }
+          return cost == -1 ? none : cost;
+        },
+        cost ->
+            cost.isInfinite()
+                ? NO_LIMIT
+                : BigDecimal.valueOf(cost).stripTrailingZeros().toPlainString());
+  }
+
+  private Type<T> orNoLimit(T none) {
+    return new Type<>(
+        expected + ", or " + NO_LIMIT,
+        text -> isNoLimit(Text.normal(text)) ? none : reader.apply(text),
+        value -> value.equals(none) ? NO_LIMIT : writer.apply(value));
   }
 
   /** The values that it takes, in words. */
@@ -53,7 +137,7 @@ public enum Type {
 
   /** Whether any character can be part of a value, so that a stray one would go unnoticed. */
   boolean isFreeText() {
-    return this == TEXT;
+    return equals(TEXT);
   }
 
   /**
@@ -61,64 +145,30 @@ public enum Type {
    *
    * @throws IllegalArgumentException saying what was expected
    */
-  Object parse(String text) {
-    String word = Text.normal(text);
-    if (word.isEmpty() && this != NAMES) {
-      throw bad("");
+  public T parse(String text) {
+    try {
+      if (Text.normal(text).isEmpty() && !equals(NAMES)) {
+        throw new Unexpected("");
+      }
+      return reader.apply(text);
+    } catch (Unexpected e) {
+      throw new IllegalArgumentException("expected " + expected + e.getMessage(), e);
     }
-    boolean none = isNoLimit(word);
-    return switch (this) {
-      case SWITCH -> isOn(word);
-      case MODE -> constant(word, Mode.values());
-      case SHARE -> constant(word, QueueWeight.values());
-      case KIND -> constant(word, Kind.values());
-      case RELEASE -> constant(word, PoolRelease.values());
-      case DIALECT -> constant(word, DialectName.values());
-      case SCOPE -> oneOf(word, List.of("local", "cluster"));
-      case REDIS -> redis(text);
-      case WORD -> plainWord(word);
-      case COUNT -> whole(word, 1, 100_000);
-      case PERCENTAGE -> whole(word, 0, 100);
-      case LIMIT -> none ? Settings.NONE : whole(word, 1, 1_000_000_000);
-      case WAITERS -> none ? Settings.NONE : whole(word, 0, 1_000_000_000);
-      case COST, COST_LIMIT -> cost(word);
-      case DURATION -> Durations.parse(word);
-      case TIME_LIMIT -> none ? Settings.NONE : Durations.parse(word);
-      case MEMORY -> Values.memory(word);
-      case MEMORY_LIMIT -> none ? Settings.NONE : Values.memory(word);
-      case PRIORITY -> Values.priority(word);
-      case PARALLELISM -> Values.parallelism(word);
-      case QUEUE -> Text.lower(text);
-      case NAME -> word;
-      case NAMES -> names(word);
-      case TEXT -> text.strip();
-    };
   }
 
   /** Writes a value so that {@link #parse} reads it. */
-  String text(Object value) {
-    if (value.equals(Settings.NONE) || value.equals(Double.POSITIVE_INFINITY)) {
-      return NO_LIMIT;
-    }
-    return switch (this) {
-      case SWITCH -> value.equals(true) ? "on" : "off";
-      case MODE, SHARE, KIND, RELEASE, DIALECT -> Text.lower(value.toString());
-      case COST, COST_LIMIT ->
-          BigDecimal.valueOf((Double) value).stripTrailingZeros().toPlainString();
-      case DURATION, TIME_LIMIT -> Durations.text((Long) value);
-      case MEMORY, MEMORY_LIMIT -> Values.memoryText((Long) value);
-      case PARALLELISM -> value.equals(Values.AUTO) ? "auto" : value.toString();
-      case NAMES -> String.join(",", ((Set<?>) value).toArray(new String[0]));
-      default -> value.toString();
-    };
+  String text(T value) {
+    return writer.apply(value);
   }
 
   /** A value as it is stored. Earlier releases, which share the overlay, read only a plain -1. */
   String stored(String text) {
-    if (!expected.endsWith(NO_LIMIT) || !isNoLimit(text.strip())) {
-      return text;
-    }
-    return text(parse(text));
+    return expected.endsWith(NO_LIMIT) && isNoLimit(text.strip()) ? text(parse(text)) : text;
+  }
+
+  /** A value as a message may quote it. */
+  String quote(String text) {
+    return "'" + (equals(REDIS) ? RedisUri.HIDDEN : Text.printable(text)) + "'";
   }
 
   /** Greenplum's guides write -1.0. */
@@ -126,78 +176,54 @@ public enum Type {
     return word.startsWith(NO_LIMIT) && word.matches("-1(\\.0*)?");
   }
 
-  /** A value as a message may quote it. */
-  String quote(String text) {
-    return "'" + (this == REDIS ? RedisUri.HIDDEN : Text.printable(text)) + "'";
-  }
-
-  private RedisUri redis(String text) {
+  private static RedisUri redis(String text) {
     RedisUri uri = RedisUri.parse(text);
     if (uri == null) {
-      throw bad("; percent-encode any punctuation in the password");
+      throw new Unexpected("; percent-encode any punctuation in the password");
     }
     return uri;
   }
 
-  private String plainWord(String word) {
+  private static String plainWord(String word) {
     if (!word.matches("[\\w.-]{1,64}")) {
-      throw bad("");
+      throw new Unexpected("");
     }
     return word;
   }
 
-  private boolean isOn(String word) {
+  private static boolean isOn(String word) {
     List<String> onThenOff = List.of("on", "true", "yes", "1", "off", "false", "no", "0");
     return onThenOff.indexOf(oneOf(word, onThenOff)) < onThenOff.size() / 2;
   }
 
-  private Enum<?> constant(String word, Enum<?>[] constants) {
-    List<String> words = new ArrayList<>();
-    for (Enum<?> constant : constants) {
-      words.add(Text.lower(constant.name()));
-    }
-    return constants[words.indexOf(oneOf(word, words))];
-  }
-
-  private String oneOf(String word, List<String> words) {
+  private static String oneOf(String word, List<String> words) {
     if (!words.contains(word)) {
-      throw bad(Text.suggestion(word, words));
+      throw new Unexpected(Text.suggestion(word, words));
     }
     return word;
   }
 
-  private long whole(String word, long min, long max) {
+  private static long whole(String word, long min, long max) {
     double number = number(word);
     if (number < min || number > max || number != Math.rint(number)) {
-      throw bad("");
+      throw new Unexpected("");
     }
     // Much of the world writes a thousand as 1.000.
     if (word.contains(".")) {
-      throw bad(", with no point");
+      throw new Unexpected(", with no point");
     }
     return (long) number;
   }
 
-  private double cost(String word) {
-    double cost = number(word);
-    if (cost == -1) {
-      return this == COST_LIMIT ? Double.POSITIVE_INFINITY : 0;
-    }
-    if (cost < 0 || Double.isInfinite(cost) || (cost == 0 && this == COST_LIMIT)) {
-      throw bad("");
-    }
-    return cost;
-  }
-
   /** Unlike {@link Double#parseDouble}, this refuses {@code NaN}, {@code 5d} and {@code 0x1p3}. */
-  private double number(String word) {
+  private static double number(String word) {
     if (word.length() > LONGEST_NUMBER) {
-      throw bad("");
+      throw new Unexpected("");
     }
     try {
       return new BigDecimal(word).doubleValue();
-    } catch (NumberFormatException e) {
-      throw new IllegalArgumentException("expected " + expected, e);
+    } catch (NumberFormatException notANumber) {
+      throw new Unexpected("");
     }
   }
 
@@ -208,9 +234,5 @@ public enum Type {
     }
     names.remove("");
     return Collections.unmodifiableSet(names);
-  }
-
-  private IllegalArgumentException bad(String advice) {
-    return new IllegalArgumentException("expected " + expected + advice);
   }
 }

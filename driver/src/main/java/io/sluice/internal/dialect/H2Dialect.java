@@ -9,7 +9,7 @@ import java.sql.Statement;
 import java.util.OptionalDouble;
 
 /**
- * H2. Its memory limits are database-wide and it has no parallel queries, so none is handed over.
+ * H2. Its memory limits are database-wide and it has no parallel queries, so it gets no overrides.
  */
 final class H2Dialect implements Dialect {
   /** Planning folds a deterministic function, and calls a table function for its columns. */

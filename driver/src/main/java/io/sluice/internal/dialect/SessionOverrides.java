@@ -4,7 +4,7 @@ import java.sql.SQLException;
 
 /** Settings that the database holds for one statement. */
 public interface SessionOverrides {
-  /** Nothing was handed over. */
+  /** No override was set. */
   SessionOverrides NONE =
       new SessionOverrides() {
         @Override

@@ -1,11 +1,10 @@
 package io.sluice.internal.dialect;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sluice.internal.dialect.Pgjdbc.State;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Collections;
-import java.util.Set;
-import java.util.WeakHashMap;
 
 /**
  * The PostgreSQL connections on which a statement with a degree of parallelism aborted its
@@ -17,41 +16,28 @@ final class StalePlans {
   static final String REPLAN = "DISCARD PLANS";
 
   private final Pgjdbc driver;
-  private final Set<Object> connections = Collections.newSetFromMap(new WeakHashMap<>());
-
-  /** Read before every statement, which the set's lock would slow. */
-  private volatile boolean any;
+  private final Cache<Object, Boolean> connections =
+      Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
 
   StalePlans(Pgjdbc driver) {
     this.driver = driver;
   }
 
   boolean any() {
-    return any;
+    return connections.estimatedSize() > 0;
   }
 
   void add(Connection connection) throws SQLException {
-    Object physical = driver.physical(connection);
-    synchronized (connections) {
-      connections.add(physical);
-      any = true;
-    }
+    connections.put(driver.physical(connection), true);
   }
 
   /** Discards the connection's plans, if it is one of these and takes statements again. */
   void discard(Connection connection) throws SQLException {
+    connections.cleanUp(); // Or one that was collected would keep any() true.
     State state = driver.state(connection);
-    if (state != State.FAILED && remove(driver.physical(connection))) {
+    if (state != State.FAILED && connections.asMap().remove(driver.physical(connection)) != null) {
       boolean begins = state == State.IDLE && !connection.getAutoCommit();
       driver.run(connection, begins ? REPLAN + ";ROLLBACK" : REPLAN);
-    }
-  }
-
-  private boolean remove(Object physical) {
-    synchronized (connections) {
-      boolean removed = connections.remove(physical);
-      any = !connections.isEmpty();
-      return removed;
     }
   }
 }

@@ -1,72 +1,53 @@
 package io.sluice.internal.engine;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import io.sluice.internal.admission.Limit;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.DialectName;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.connection.PooledSource;
+import io.sluice.internal.connection.UrlSource;
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.dialect.Dialects;
 import io.sluice.internal.dialect.OptionalCall;
-import io.sluice.internal.routing.ShapeStats;
-import io.sluice.internal.routing.WorkerLimits;
-import io.sluice.internal.sql.SqlCache;
-import java.nio.charset.StandardCharsets;
+import io.sluice.internal.execution.DatabaseState;
+import io.sluice.internal.policy.WorkerLimits;
+import io.sluice.internal.pool.PoolBrand;
+import io.sluice.internal.queueing.QueueSet;
+import io.sluice.internal.routing.SessionSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** One database: its dialect, its workers and what is known of its shapes. */
+/** One database of an engine, and the pools and URLs by which it is reached. */
 public final class Database {
-  final Engine engine;
-  final Dialect dialect;
-  final WorkerLimits workers;
-  final SqlCache<ShapeStats> shapes;
+  private final Engine engine;
+  private final DatabaseState state;
 
   /** Connections made with the same URL and user are taken for one pool's. */
-  final Map<String, UrlSource> urlSources = new ConcurrentHashMap<>();
+  private final Map<String, SessionSource> byUrl = Retention.weakValues();
 
-  /** By the identity of the pool, and for as long as a wrapper holds them. */
-  final Map<DataSource, PooledSource> pooledSources =
-      Caffeine.newBuilder()
-          .executor(Runnable::run)
-          .weakKeys()
-          .weakValues()
-          .<DataSource, PooledSource>build()
-          .asMap();
+  private final Map<DataSource, SessionSource> byPool = Retention.weakKeysAndValues();
 
-  /** What the statements in observe mode would have been charged to each of the workers' limits. */
-  final Map<Limit, AtomicLong> observedUse = new ConcurrentHashMap<>();
-
-  /** When a statement last passed a limit because running ones may have waited for its locks. */
-  volatile long lastBypass = System.nanoTime();
-
-  private final String key;
-  private @Nullable String digest;
-
-  Database(Engine engine, String key, Dialect dialect) {
-    this.key = key;
+  /**
+   * Its dialect is the one that is set or reported, or the generic one if the driver says nothing.
+   */
+  Database(Engine engine, String key, Connection real) throws SQLException {
+    QueueSet queues = engine.queues();
+    Dialect dialect =
+        OptionalCall.orElse(
+            real,
+            () -> Dialects.of(queues.router().settings().dialect(), real),
+            Dialects.named(DialectName.GENERIC));
     this.engine = engine;
-    this.dialect = dialect;
-    this.workers = new WorkerLimits(engine.scheduler);
-    this.shapes =
-        new SqlCache<>(dialect.lexicon(), shape -> new ShapeStats(shape, dialect.lexicon()));
-  }
-
-  /** Takes new settings. An idle shape's memo would keep the old ones in memory. */
-  void apply(Settings settings) {
-    workers.apply(settings);
-    for (ShapeStats shape : shapes.values()) {
-      shape.memo(null);
-    }
+    this.state =
+        new DatabaseState(
+            dialect,
+            new WorkerLimits(
+                queues.scheduler(), key, queues.router().settings(), queues.clock().nanoTime()));
   }
 
   public Engine engine() {
@@ -74,23 +55,29 @@ public final class Database {
   }
 
   public Dialect dialect() {
-    return dialect;
+    return state.dialect();
   }
 
-  /** Its name in a cluster. Some URLs have a password before their parameters. */
-  String digest() {
-    String known = digest;
-    if (known == null) {
-      known = UUID.nameUUIDFromBytes(key.getBytes(StandardCharsets.UTF_8)).toString();
-      digest = known;
-    }
-    return known;
+  DatabaseState state() {
+    return state;
   }
 
-  /** The dialect that is set or reported, or the generic one if the driver reports nothing. */
-  static Dialect dialect(Settings settings, Connection real) throws SQLException {
-    return OptionalCall.orElse(
-        real, () -> Dialects.of(settings.dialect(), real), Dialects.named(DialectName.GENERIC));
+  /** {@code family} is equal for the connections that one pool would make. */
+  public SessionSource urlSource(String family) {
+    return byUrl.computeIfAbsent(
+        family,
+        same -> new SessionSource(this, open -> new UrlSource(engine.queues(), dialect(), open)));
+  }
+
+  /** All who wrap one pool get the same source, and so share its limit. */
+  public SessionSource pooledSource(
+      DataSource pool, SessionSettings settings, PooledSource.@Nullable InnerFinder inner) {
+    PooledSource connections =
+        new PooledSource(engine.queues(), PoolBrand.adapterFor(pool), settings, inner);
+    SessionSource source =
+        byPool.computeIfAbsent(pool, same -> new SessionSource(this, open -> connections));
+    engine.activate(source);
+    return source;
   }
 
   /** What all URLs of one database have in common: they differ in their parameters alone. */
@@ -107,12 +94,7 @@ public final class Database {
             + OptionalCall.orElse(real, real::getCatalog, "null");
   }
 
-  /** What this database cannot do of that which the settings ask. */
-  List<String> problemsWith(Settings settings, ConfigSource source) {
-    return problemsWith(dialect, settings, source);
-  }
-
-  /** The same for any database of a dialect. */
+  /** What a database of this dialect cannot do of that which the settings ask. */
   public static List<String> problemsWith(Dialect dialect, Settings settings, ConfigSource source) {
     List<String> problems = new ArrayList<>();
     for (QueueSettings queue : settings.queues().values()) {

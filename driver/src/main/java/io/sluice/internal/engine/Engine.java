@@ -1,106 +1,184 @@
 package io.sluice.internal.engine;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.sluice.api.Statistics;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.cluster.ClusterCoordinator;
+import io.sluice.internal.cluster.Member;
+import io.sluice.internal.cluster.Timing;
 import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.QueueWeight;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.SettingsChange;
 import io.sluice.internal.config.SettingsStore;
-import io.sluice.internal.routing.Autopilot;
-import io.sluice.internal.routing.ResourceQueue;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.execution.Execution;
+import io.sluice.internal.monitor.Activity;
+import io.sluice.internal.monitor.Monitor;
+import io.sluice.internal.policy.WorkerLimits;
+import io.sluice.internal.queueing.AdmissionController;
+import io.sluice.internal.queueing.LocalAdmission;
+import io.sluice.internal.queueing.PoolView;
+import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.routing.Router;
+import io.sluice.internal.runtime.Log;
 import io.sluice.internal.sql.Lexicon;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One set of queues, and everything that uses it.
+ * One set of queues, and the databases and connection sources that use it.
  *
- * <p>Statements read {@link #router} without a lock. Putting settings in force, the timer's ticks
- * and the coming and going of connection sources take {@link #lock}, under which nothing blocks and
- * no code but Sluice's runs. An engine is known to the timer only while it has a connection source,
- * so an application that has closed its connections leaves no thread behind.
+ * <p>An engine is <em>active</em> while it has an active {@link SessionSource}. Only then does the
+ * housekeeper know it, and only then is it a member of its cluster. So an application that has
+ * closed its connections leaves no thread behind.
+ *
+ * <p>Putting settings in force, ticks, and the coming and going of sources take {@link #lock}.
+ * Nothing blocks under it, and no code but Sluice's runs. Statements never take it.
  */
-public final class Engine {
-  final Scheduler scheduler = new Scheduler(System::nanoTime);
-  final Set<ConnectionSource> connectionSources = ConcurrentHashMap.newKeySet();
-
-  /** Null outside a cluster. */
-  final @Nullable ClusterCoordinator cluster;
-
-  private final ReentrantLock lock = new ReentrantLock();
-
+public final class Engine implements Housekeeper.Task {
   private final ConfigSource source;
-  private final Monitor monitor;
+  private final JvmServices jvm;
+  private final QueueSet queues;
   private final SettingsReloader reloader;
 
-  /** A database lasts for as long as a connection source, or {@link Engines#keep}, holds it. */
-  private final Map<String, Database> databases =
-      Caffeine.newBuilder().executor(Runnable::run).weakValues().<String, Database>build().asMap();
+  /** Null outside a cluster. */
+  private final @Nullable ClusterCoordinator cluster;
 
-  private volatile Router router;
-  private long shortestTimedRun;
+  private final Map<String, Database> databases = Retention.weakValues();
+  private final Set<SessionSource> active = ConcurrentHashMap.newKeySet();
+  private final Set<String> warnedOfPriority = ConcurrentHashMap.newKeySet();
+  private final ReentrantLock lock = new ReentrantLock();
 
-  Engine(ConfigSource source) throws ConfigException {
-    SettingsStore store = new SettingsStore(source, new Abilities());
+  /** The shortest run after which a statement may need the housekeeper. */
+  private volatile long shortestTimedRun;
+
+  Engine(ConfigSource source, JvmServices jvm, Timing timing) throws ConfigException {
+    SettingsStore store = new SettingsStore(source, this::problemsWith);
+    Settings settings = store.current();
+    Scheduler scheduler = new Scheduler(jvm.clock()::nanoTime);
+    Monitor monitor = new Monitor(source.toString(), jvm.listeners());
     this.source = source;
-    this.router = new Router(store.current(), null);
-    this.monitor = new Monitor(this, source.toString());
-    this.reloader = new SettingsReloader(source, store, monitor, this::enforce);
-    ClusterSettings redis = store.current().cluster();
-    this.cluster = redis == null ? null : new ClusterCoordinator(this, redis, source);
-    if (cluster != null) {
+    this.jvm = jvm;
+    if (settings.cluster() == null) {
+      this.cluster = null;
+    } else {
+      Member.requireClient(source);
+      this.cluster =
+          new ClusterCoordinator(
+              settings.cluster(), timing, scheduler, jvm.clock(), this::followCluster);
       store.shareWith(cluster);
     }
-    enforce(store.current());
+    AdmissionController admission =
+        cluster == null ? new LocalAdmission(scheduler) : cluster.admission();
+    this.queues =
+        new QueueSet(settings, jvm.clock(), scheduler, admission, monitor, jvm.housekeeper()::wake);
+    this.reloader = new SettingsReloader(source, store, monitor, jvm.clock(), this::enforce);
+    this.shortestTimedRun = shortestTimedRun(settings);
   }
 
   public Router router() {
-    return router;
+    return queues.router();
+  }
+
+  public Monitor monitor() {
+    return queues.monitor();
   }
 
   public @Nullable ClusterCoordinator cluster() {
     return cluster;
   }
 
-  public Monitor monitor() {
-    return monitor;
+  QueueSet queues() {
+    return queues;
+  }
+
+  JvmServices jvm() {
+    return jvm;
   }
 
   /** Makes a change, which is in force on return. If it throws, nothing has changed. */
-  public ChangeResult change(SettingsReloader.Change change) throws ConfigException, SQLException {
-    ChangeResult saved =
+  public ChangeResult change(SettingsChange change) throws ConfigException, SQLException {
+    ChangeResult result =
         reloader.change(
             cluster == null ? change : store -> cluster.change(change, store), isActive());
-    if (saved.warning() != null) {
-      Engines.keepForGood(this);
+    if (result.warning() != null) {
+      jvm.retention().keepForGood(this); // The change exists nowhere else.
     }
-    return saved;
+    return result;
   }
 
   /** How SQL is read that comes with no connection: as for one of the databases, if any. */
   public Lexicon lexicon() {
-    Iterator<Database> any = databases.values().iterator();
-    return any.hasNext() ? any.next().dialect.lexicon() : Lexicon.GENERIC;
+    return databases.values().stream()
+        .findAny()
+        .map(any -> any.dialect().lexicon())
+        .orElse(Lexicon.GENERIC);
   }
 
   /** Forgets what is known of every shape. */
   public void forgetShapes() {
-    for (Database database : databases.values()) {
-      database.shapes.clear();
+    databases.values().forEach(database -> database.state().shapes().clear());
+  }
+
+  /** Every statement that waits, runs or streams now. */
+  public List<Execution> executions() {
+    List<Execution> all = new ArrayList<>();
+    for (SessionSource sessions : active) {
+      sessions.sessions().forEach(session -> all.addAll(session.executions()));
     }
+    return all;
+  }
+
+  public List<Activity> activity() {
+    return executions().stream().map(Execution::activity).filter(Objects::nonNull).toList();
+  }
+
+  public Statistics statistics() {
+    return monitor().statistics(router(), activity());
+  }
+
+  /** Whether a connection or a pool has used it lately. */
+  public boolean isInUse() {
+    return active.stream().anyMatch(sessions -> !sessions.connections().isClosed());
+  }
+
+  /** The callers that wait in Sluice for a pooled connection. */
+  public int pendingCheckouts() {
+    return active.stream().mapToInt(sessions -> sessions.connections().pendingCheckouts()).sum();
+  }
+
+  /** Every limit but the tenants'. */
+  public List<Limit> limits() {
+    List<Limit> all = new ArrayList<>();
+    router().queues().forEach(queue -> all.addAll(queue.limits().all()));
+    workers().forEach(workers -> all.addAll(workers.all()));
+    pools().forEach(pool -> all.add(pool.limit()));
+    return all;
+  }
+
+  private List<WorkerLimits> workers() {
+    return databases.values().stream().map(database -> database.state().workers()).toList();
+  }
+
+  private List<PoolView> pools() {
+    return active.stream()
+        .map(sessions -> sessions.connections().pool())
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** The database behind a connection. {@code key} is the same for each of its URLs. */
@@ -109,17 +187,15 @@ public final class Engine {
     if (known != null) {
       return known;
     }
-    Database created = new Database(this, key, Database.dialect(router.settings(), real));
-    if (!isActive()) {
-      reloader.catchUp();
-    }
+    catchUpIfIdle();
+    Database created = new Database(this, key, real);
     lock.lock();
     try {
-      List<String> problems = created.problemsWith(router.settings(), source);
+      List<String> problems = Database.problemsWith(created.dialect(), router().settings(), source);
       if (!problems.isEmpty()) {
         throw Errors.badConfiguration(String.join("\n", problems));
       }
-      created.workers.apply(router.settings());
+      created.state().workers().apply(router().settings());
       known = databases.putIfAbsent(key, created);
       return known == null ? created : known;
     } finally {
@@ -127,82 +203,66 @@ public final class Engine {
     }
   }
 
-  /** Every statement that waits, runs or streams now. */
-  public List<Execution> executions() {
-    List<Execution> all = new ArrayList<>();
-    for (ConnectionSource connections : connectionSources) {
-      for (Session session : connections.sessions) {
-        all.addAll(session.executions());
-      }
+  /** Keeps the store from taking settings that one of the databases cannot follow. */
+  private List<String> problemsWith(Settings settings) {
+    List<String> problems = new ArrayList<>();
+    databases
+        .values()
+        .forEach(
+            database ->
+                problems.addAll(Database.problemsWith(database.dialect(), settings, source)));
+    if (!ClusterSettings.isSameCluster(settings.cluster(), router().settings().cluster())) {
+      problems.add(source + ": cluster.redis and cluster.name change only with a restart");
     }
-    return all;
+    return problems;
   }
 
-  /** Whether a connection or a pool has used it lately. */
-  public boolean isInUse() {
-    return connectionSources.stream().anyMatch(source -> !source.isOver());
+  private boolean isActive() {
+    return !active.isEmpty();
   }
 
-  /** The callers that wait in Sluice for a pooled connection. */
-  public int pendingCheckouts() {
-    return connectionSources.stream().mapToInt(ConnectionSource::pending).sum();
-  }
-
-  /** Every limit but the tenants'. */
-  public List<Limit> limits() {
-    List<Limit> all = new ArrayList<>();
-    for (ResourceQueue queue : router.queues()) {
-      all.addAll(queue.limits().all());
-    }
-    for (Database database : databases.values()) {
-      all.addAll(database.workers.all());
-    }
-    for (ConnectionSource connections : connectionSources) {
-      if (connections.poolLimit != null) {
-        all.add(connections.poolLimit);
-      }
-    }
-    return all;
-  }
-
-  /** Whether it has a connection source, and so is ticked and maintained. */
-  boolean isActive() {
-    return !connectionSources.isEmpty();
-  }
-
-  void activate(ConnectionSource connections) {
+  private void catchUpIfIdle() {
     if (!isActive()) {
       reloader.catchUp();
     }
-    connections.refresh();
+  }
+
+  void activate(SessionSource sessions) {
+    catchUpIfIdle();
+    sessions.connections().refresh(jvm.clock().nanoTime());
     lock.lock();
     try {
       if (!isActive()) {
         if (cluster != null) {
           cluster.join();
         }
-        Housekeeper.watch(this);
+        jvm.housekeeper().add(this);
       }
-      connectionSources.add(connections);
-      connections.resize();
-      connections.active = true;
+      active.add(sessions);
+      sessions.activated();
     } finally {
       lock.unlock();
     }
   }
 
-  /** Stops ticking a source, unless it has a connection again. */
-  void retire(ConnectionSource connections) {
+  void awaitCluster() {
+    if (cluster != null) {
+      cluster.awaitFirstContact();
+    }
+  }
+
+  /** Stops looking after a source, unless it has a session again. */
+  void retire(SessionSource sessions) {
     lock.lock();
     try {
-      if (!connections.deactivate() || !connectionSources.remove(connections)) {
+      if (!sessions.deactivate() || !active.remove(sessions)) {
         return;
       }
-      Engines.keep(connections.database);
+      jvm.retention().keep(sessions.database());
       if (!isActive()) {
-        Housekeeper.forget(this);
+        jvm.housekeeper().remove(this);
         if (cluster != null) {
-          cluster.member().leave();
+          cluster.leave();
         }
       }
     } finally {
@@ -210,21 +270,15 @@ public final class Engine {
     }
   }
 
-  /**
-   * Applies the time limits that are due by {@code now}. It never blocks.
-   *
-   * @return the nanoseconds until the next can be due, also for a statement not yet started
-   */
+  @Override
   public long tick(long now) {
     lock.lock();
     try {
-      followClusterCounts();
-      for (Database database : databases.values()) {
-        database.workers.tick(now);
-      }
+      applyClusterCounts();
+      workers().forEach(workers -> workers.tick(now));
       long next = shortestTimedRun;
-      for (ConnectionSource connections : connectionSources) {
-        next = Math.min(next, connections.tick(now));
+      for (SessionSource sessions : active) {
+        next = Math.min(next, sessions.tick(now));
       }
       return next;
     } finally {
@@ -232,82 +286,74 @@ public final class Engine {
     }
   }
 
-  /** Asks the pools, reads the settings file, logs and tells the listeners. Any of it may block. */
+  @Override
   public void maintain(long now) {
     boolean used = false;
-    for (ConnectionSource connections : connectionSources) {
-      used |= connections.maintain(now);
+    for (SessionSource sessions : active) {
+      used |= sessions.maintain(now);
     }
     reloader.poll(used);
-    monitor.report(now);
+    monitor().report(router(), this::isActive);
+    if (isActive() && router().settings().workers() == null && pools().isEmpty()) {
+      warnOfIdlePriorities();
+    }
   }
 
-  /** Takes up the settings and the counts that were last heard from the cluster. */
-  void followCluster() {
+  private void warnOfIdlePriorities() {
+    for (QueueSettings queue : router().settings().queues().values()) {
+      if (queue.weight() != QueueWeight.MEDIUM && warnedOfPriority.add(queue.name())) {
+        Log.get()
+            .warn(
+                "{}: queue.{}.priority shares out workers and pooled connections, so it has no"
+                    + " effect without database.cpus or a SluiceDataSource",
+                source,
+                queue.name());
+      }
+    }
+  }
+
+  private void followCluster() {
     reloader.followCluster();
     lock.lock();
     try {
-      followClusterCounts();
+      applyClusterCounts();
     } finally {
       lock.unlock();
     }
   }
 
-  private void followClusterCounts() {
+  @GuardedBy("lock")
+  private void applyClusterCounts() {
     if (cluster != null && isActive()) {
-      cluster.tick(databases.values());
+      cluster.applyCounts(router(), workers());
     }
   }
 
-  /** Sizes the limits before statements can reach them: a new queue's start with no bound. */
   private void enforce(Settings settings) {
     lock.lock();
     try {
-      Router next = new Router(settings, router);
-      monitor.apply(next);
-      next.apply(scheduler);
-      for (Database database : databases.values()) {
-        database.apply(settings);
-      }
-      router = next;
-      for (ConnectionSource connections : connectionSources) {
-        connections.resize();
-      }
-      followClusterCounts();
+      workers().forEach(workers -> workers.apply(settings));
+      queues.apply(settings);
+      active.forEach(sessions -> sessions.connections().resize());
+      applyClusterCounts();
       shortestTimedRun = shortestTimedRun(settings);
     } finally {
       lock.unlock();
     }
     // What a waiter is charged, and even its queue, may have changed. So may a time limit.
-    for (Execution execution : executions()) {
-      execution.wake();
-    }
-    Housekeeper.wake();
+    executions().forEach(Execution::wake);
+    queues.wakeHousekeeper();
+    // A cached plan would keep the old settings in memory.
+    databases
+        .values()
+        .forEach(database -> database.state().shapes().values().forEach(stats -> stats.memo(null)));
   }
 
   private static long shortestTimedRun(Settings settings) {
-    long shortest = settings.workers() == null ? Settings.NONE : settings.largeQueryThreshold();
-    if (settings.autopilot()) {
-      shortest = Math.min(shortest, Autopilot.TICK_NANOS);
-    }
+    long shortest = WorkerLimits.tickInterval(settings);
     for (QueueSettings queue : settings.queues().values()) {
       shortest = Math.min(shortest, queue.statementTimeout());
     }
     return shortest;
-  }
-
-  /** Keeps the store from taking settings that one of the databases cannot follow. */
-  private final class Abilities implements SettingsStore.Check {
-    @Override
-    public List<String> problemsWith(Settings settings) {
-      List<String> problems = new ArrayList<>();
-      for (Database database : databases.values()) {
-        problems.addAll(database.problemsWith(settings, source));
-      }
-      if (!ClusterSettings.isSameCluster(settings.cluster(), router.settings().cluster())) {
-        problems.add(source + ": cluster.redis and cluster.name change only with a restart");
-      }
-      return problems;
-    }
   }
 }

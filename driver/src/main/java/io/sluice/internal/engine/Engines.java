@@ -1,31 +1,36 @@
 package io.sluice.internal.engine;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
+import io.sluice.internal.cluster.Timing;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.execution.Execution;
+import io.sluice.internal.monitor.Listeners;
+import io.sluice.internal.runtime.Clock;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Deque;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The engines of this JVM: one for each settings file, and without a file one for each database.
- *
- * <p>They and their databases are held weakly, so one that any connection or data source still uses
- * is never made twice, and one that nothing uses is collected.
+ * The registry of this JVM, and Sluice's only global state. It has an engine for each settings
+ * file, and without a file one for each database.
  */
 public final class Engines {
-  /** So many idle ones keep their totals and shapes, for an application that has no pool. */
-  private static final int MOST_IDLE = 8;
+  private static final JvmServices JVM = new JvmServices(Clock.SYSTEM);
+  private static final Map<Object, Engine> ENGINES = Retention.weakValues();
+  private static final AtomicReference<@Nullable ConfigSource> APPLICATION =
+      new AtomicReference<>();
 
-  private static final Map<Object, Engine> ENGINES =
-      Caffeine.newBuilder().executor(Runnable::run).weakValues().<Object, Engine>build().asMap();
-  private static final Deque<Object> IDLE = new ConcurrentLinkedDeque<>();
-  private static final Set<Engine> WITH_UNSAVED_CHANGES = ConcurrentHashMap.newKeySet();
+  /** A statement gets its id when it is first shown, so that the rest pay nothing for one. */
+  private static final Map<Execution, Long> IDS = Collections.synchronizedMap(new WeakHashMap<>());
+
+  private static final AtomicLong LAST_ID = new AtomicLong();
 
   private Engines() {}
 
@@ -33,43 +38,64 @@ public final class Engines {
     return List.copyOf(ENGINES.values());
   }
 
-  /** Fails on settings that cannot be used. They are read again at the next call. */
-  public static void check(ConfigSource source) throws SQLException {
-    if (!source.isNone()) {
-      keep(engine(source, source));
-    }
+  public static Listeners listeners() {
+    return JVM.listeners();
+  }
+
+  /** An id that no other statement of this JVM has. */
+  public static long idOf(Execution execution) {
+    return IDS.computeIfAbsent(execution, same -> LAST_ID.incrementAndGet());
   }
 
   /**
-   * The database behind a connection, in the engine of these settings. {@code origin} identifies it
-   * if its driver reports no URL.
+   * As {@link ConfigSource#find}, but {@link #install installed} settings stand in for their file.
+   */
+  public static ConfigSource findSettings(@Nullable String named) {
+    ConfigSource application = APPLICATION.get();
+    ConfigSource file = ConfigSource.find(named);
+    boolean namesOther =
+        named != null && !named.isBlank() && application != null && !file.isSameFileAs(application);
+    return application == null || namesOther ? file : application;
+  }
+
+  /** Makes these the settings of connections that name no others, until the result is run. */
+  public static Runnable install(ConfigSource settings) {
+    APPLICATION.set(settings);
+    return () -> APPLICATION.compareAndSet(settings, null);
+  }
+
+  /** Fails on settings that cannot be used. They are read again at the next call. */
+  public static void check(ConfigSource source) throws SQLException {
+    if (!source.isNone()) {
+      open(source, Timing.USUAL);
+    }
+  }
+
+  /** The engine of a settings file. If it is new and in a cluster, it keeps to this timing. */
+  public static Engine open(ConfigSource source, Timing timing) throws SQLException {
+    Engine engine = engine(source, source, timing);
+    JVM.retention().keep(engine);
+    return engine;
+  }
+
+  /**
+   * The database behind a connection, in the engine of these settings.
+   *
+   * @param origin identifies the database if its driver reports no URL
    */
   public static Database database(ConfigSource source, Connection real, String origin)
       throws SQLException {
     String key = Database.key(real, origin);
-    return engine(source.isNone() ? key : source, source).database(key, real);
+    return engine(source.isNone() ? key : source, source, Timing.USUAL).database(key, real);
   }
 
-  /** Keeps an engine or a database that nothing uses now, until 8 others have become idle. */
-  static void keep(Object idle) {
-    IDLE.remove(idle);
-    IDLE.addFirst(idle);
-    while (IDLE.size() > MOST_IDLE) {
-      IDLE.pollLast();
-    }
-  }
-
-  static void keepForGood(Engine engine) {
-    WITH_UNSAVED_CHANGES.add(engine);
-  }
-
-  private static Engine engine(Object key, ConfigSource source) throws SQLException {
+  private static Engine engine(Object key, ConfigSource source, Timing timing) throws SQLException {
     Engine engine = ENGINES.get(key);
     if (engine != null) {
       return engine;
     }
     try {
-      Engine created = new Engine(source);
+      Engine created = new Engine(source, JVM, timing);
       engine = ENGINES.putIfAbsent(key, created);
       return engine == null ? created : engine;
     } catch (ConfigException e) {

@@ -4,7 +4,12 @@ import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.SettingsChange;
 import io.sluice.internal.config.SettingsStore;
+import io.sluice.internal.monitor.Monitor;
+import io.sluice.internal.runtime.Clock;
+import io.sluice.internal.runtime.Log;
+import io.sluice.internal.runtime.Threads;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -23,22 +28,18 @@ import org.jspecify.annotations.Nullable;
  * <p>One lock orders them, and is held while a file is read or written. Only a change by SQL waits
  * for it without limit, so a file on a mount that hangs holds up no connection and no statement.
  */
-public final class SettingsReloader {
-  /** Looks at the settings in force, and makes one change to them. */
-  public interface Change {
-    ChangeResult applyTo(SettingsStore store) throws ConfigException, SQLException;
-  }
-
+final class SettingsReloader {
   private static final long POLL_NANOS = 500_000_000;
   private static final long CATCH_UP_SECONDS = 2;
 
   private final ConfigSource source;
   private final SettingsStore store;
   private final Monitor monitor;
+  private final Clock clock;
   private final Consumer<Settings> enforce;
   private final ReentrantLock lock = new ReentrantLock();
 
-  private volatile long lastPoll = System.nanoTime();
+  private volatile long lastPoll;
 
   /** Held back while nothing uses the engine: an application that has stopped may tidy up. */
   private volatile @Nullable String badEdit;
@@ -47,18 +48,25 @@ public final class SettingsReloader {
 
   /** The store's present settings are taken to be in force. */
   SettingsReloader(
-      ConfigSource source, SettingsStore store, Monitor monitor, Consumer<Settings> enforce) {
+      ConfigSource source,
+      SettingsStore store,
+      Monitor monitor,
+      Clock clock,
+      Consumer<Settings> enforce) {
     this.source = source;
     this.store = store;
     this.monitor = monitor;
     this.enforce = enforce;
+    this.clock = clock;
+    this.lastPoll = clock.nanoTime();
     this.inForce = store.current();
     logWarnings(inForce, List.of());
   }
 
   /** Applies any edit of the file. A bad one is reported only if the engine is {@code inUse}. */
   void poll(boolean inUse) {
-    unlessBlocked(
+    Threads.runUnlessBlocked(
+        lock,
         () -> {
           readFile();
           if (inUse) {
@@ -70,8 +78,9 @@ public final class SettingsReloader {
   /** Applies what was edited while nobody polled, and waits 2 s at most for the file. */
   void catchUp() {
     if (isBehind()) {
-      FutureTask<?> reading = new FutureTask<>(() -> unlessBlocked(this::readFileNow), null);
-      Housekeeper.runAsync(reading);
+      FutureTask<?> reading =
+          new FutureTask<>(() -> Threads.runUnlessBlocked(lock, this::readFileNow), null);
+      Threads.runAsync(reading);
       try {
         reading.get(CATCH_UP_SECONDS, TimeUnit.SECONDS);
       } catch (InterruptedException e) {
@@ -84,7 +93,8 @@ public final class SettingsReloader {
 
   /** Applies the changes that were last heard from the cluster. */
   void followCluster() {
-    unlessBlocked(
+    Threads.runUnlessBlocked(
+        lock,
         () -> {
           try {
             store.followCluster();
@@ -96,7 +106,7 @@ public final class SettingsReloader {
   }
 
   /** Makes a change on top of the file as it is now. If it throws, nothing has changed. */
-  ChangeResult change(Change change, boolean polled) throws ConfigException, SQLException {
+  ChangeResult change(SettingsChange change, boolean polled) throws ConfigException, SQLException {
     lock.lock();
     try {
       if (!polled && isBehind()) {
@@ -111,17 +121,7 @@ public final class SettingsReloader {
   }
 
   private boolean isBehind() {
-    return !source.isNone() && (System.nanoTime() - lastPoll >= POLL_NANOS || badEdit != null);
-  }
-
-  private void unlessBlocked(Runnable step) {
-    if (Housekeeper.tryLock(lock)) {
-      try {
-        step.run();
-      } finally {
-        lock.unlock();
-      }
-    }
+    return !source.isNone() && (clock.nanoTime() - lastPoll >= POLL_NANOS || badEdit != null);
   }
 
   /** The store applies only what it has read twice in a row. */
@@ -140,7 +140,7 @@ public final class SettingsReloader {
     } catch (ConfigException e) {
       badEdit = String.valueOf(e.getMessage());
     }
-    lastPoll = System.nanoTime();
+    lastPoll = clock.nanoTime();
   }
 
   private void reportBadEdit() {

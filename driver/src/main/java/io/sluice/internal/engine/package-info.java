@@ -1,4 +1,7 @@
-/** A statement's way through Sluice, per-connection state, reloads and the timer. */
+/**
+ * The sets of queues of this JVM, their databases and connection sources, reloading and
+ * housekeeping.
+ */
 @NullMarked
 package io.sluice.internal.engine;
 

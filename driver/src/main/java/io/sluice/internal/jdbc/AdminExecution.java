@@ -3,14 +3,14 @@ package io.sluice.internal.jdbc;
 import io.sluice.internal.admin.AdminScript;
 import io.sluice.internal.admin.Answer;
 import io.sluice.internal.admin.Client;
-import io.sluice.internal.engine.Session;
-import io.sluice.internal.engine.StatementHandle;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.execution.Session;
+import io.sluice.internal.execution.StatementHandle;
 import io.sluice.internal.jdbc.QueuedStatement.Returns;
 import io.sluice.internal.jdbc.SluiceConnection.Preparer;
 import io.sluice.internal.jdbc.SluiceStatement.TextCall;
-import io.sluice.internal.routing.Route;
-import io.sluice.internal.routing.ShapeStats;
-import io.sluice.internal.sql.ParsedSql;
+import io.sluice.internal.sql.Shape;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -79,6 +79,11 @@ final class AdminExecution implements Client {
   }
 
   @Override
+  public Engine engine() {
+    return owner.connection.engine();
+  }
+
+  @Override
   public Session session() {
     return owner.session;
   }
@@ -122,10 +127,9 @@ final class AdminExecution implements Client {
   }
 
   @Override
-  public double estimate(Text text, ParsedSql<ShapeStats> read, Route route) throws SQLException {
+  public double estimate(Text text, Shape shape, QueueSettings queue) throws SQLException {
     StatementHandle.Binder binder = plainCall == null ? explain -> bind(text, explain) : null;
-    return owner.session.estimate(
-        read, route, owner, new StatementHandle.Part(text.sql(), binder, 1));
+    return owner.session.estimate(shape, new StatementHandle.Part(text.sql(), binder, 1), queue);
   }
 
   private <T extends Statement> T withOptions(T statement) throws SQLException {

@@ -2,9 +2,9 @@ package io.sluice.internal.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.internal.config.ConfigSource;
-import io.sluice.internal.engine.Errors;
-import io.sluice.internal.engine.Log;
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.runtime.Log;
 import io.sluice.internal.sql.Values;
 import java.net.URLDecoder;
 import java.sql.Driver;
@@ -150,7 +150,7 @@ public final class ConnectionRequest {
       throw Errors.badConfiguration(PRIORITY + ": " + e.getMessage());
     }
     return new Options(
-        ConfigSource.find(own.get(CONFIG)),
+        Engines.findSettings(own.get(CONFIG)),
         queue == null ? null : queue.toLowerCase(Locale.ROOT),
         level);
   }

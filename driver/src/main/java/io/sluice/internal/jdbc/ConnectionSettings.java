@@ -2,7 +2,7 @@ package io.sluice.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.internal.engine.ConnectionHolder;
+import io.sluice.internal.connection.ConnectionHolder;
 import io.sluice.internal.pool.PoolAdapter;
 import java.sql.Connection;
 import java.sql.SQLException;

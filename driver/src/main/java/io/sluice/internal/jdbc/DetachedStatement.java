@@ -2,7 +2,7 @@ package io.sluice.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.internal.engine.Log;
+import io.sluice.internal.runtime.Log;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.sql.Connection;

@@ -1,6 +1,6 @@
 package io.sluice.internal.jdbc;
 
-import io.sluice.internal.engine.StreamingPermit;
+import io.sluice.internal.execution.Execution;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -17,7 +17,7 @@ final class DriverResults implements Results {
   private boolean rowsUnclaimed;
 
   /** Holds the slot of the current result. Any thread may end it, by closing the statement. */
-  private volatile @Nullable StreamingPermit stream;
+  private volatile @Nullable Execution stream;
 
   private @Nullable Cursors cursors;
 
@@ -36,7 +36,7 @@ final class DriverResults implements Results {
   }
 
   /** {@code stream} is null unless the database is still producing the rows. */
-  void take(ResultSet produced, boolean unclaimed, @Nullable StreamingPermit stream) {
+  void take(ResultSet produced, boolean unclaimed, @Nullable Execution stream) {
     rows =
         stream == null
             ? SluiceResultSet.create(owner.connection, owner, produced)
@@ -45,7 +45,7 @@ final class DriverResults implements Results {
     if (stream != null) {
       this.stream = stream;
       if (owner.wasClosed()) {
-        stream.end(); // Whoever closed it saw no stream yet.
+        stream.endStream(); // Whoever closed it saw no stream yet.
       }
     }
   }
@@ -76,17 +76,17 @@ final class DriverResults implements Results {
   }
 
   void discardStoppedStream() {
-    StreamingPermit open = stream;
+    Execution open = stream;
     if (open != null) {
       open.discardIfStopped();
     }
   }
 
   void endStream() {
-    StreamingPermit open = stream;
+    Execution open = stream;
     if (open != null) {
       stream = null;
-      open.end();
+      open.endStream();
     }
   }
 

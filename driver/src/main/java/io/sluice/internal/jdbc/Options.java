@@ -4,7 +4,7 @@ import static io.sluice.internal.sql.Values.UNSET;
 
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.engine.Database;
-import io.sluice.internal.engine.Errors;
+import io.sluice.internal.errors.Errors;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.SessionSettings;
 import java.sql.Connection;
@@ -19,7 +19,7 @@ public record Options(ConfigSource source, @Nullable String queue, int priority)
   }
 
   /** What a new connection with these options says about its statements. */
-  SessionSettings sessionSettings(Database database, Connection real) throws SQLException {
+  SessionSettings settings(Database database, Connection real) throws SQLException {
     Router router = database.engine().router();
     if (queue != null && router.queue(queue) == null) {
       throw Errors.badConfiguration("sluice.queue: " + router.noSuchQueue(queue));

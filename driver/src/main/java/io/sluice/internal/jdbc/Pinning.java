@@ -1,7 +1,7 @@
 package io.sluice.internal.jdbc;
 
-import io.sluice.internal.engine.Log;
-import io.sluice.internal.engine.Session;
+import io.sluice.internal.execution.Session;
+import io.sluice.internal.runtime.Log;
 import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.SessionUse;
 import io.sluice.internal.sql.Shape;
@@ -72,7 +72,7 @@ final class Pinning {
 
   void pin() {
     if (!isPinned()) {
-      ReentrantLock lock = session.connectionLock();
+      ReentrantLock lock = session.holder().lock();
       lock.lock();
       try {
         pinnedLater = true;
@@ -85,7 +85,7 @@ final class Pinning {
   /** Called before the application gets an object of the pool's or the driver's. */
   void unwrapped() {
     pin();
-    session.questions.unwrapped();
+    session.unwrapped();
   }
 
   /** Called before the real connection is used. */
@@ -104,10 +104,10 @@ final class Pinning {
     if (use.leavesState()) {
       pin();
       if (MAY_SET.contains(shape.kind()) && !shape.has(Trait.DDL)) {
-        session.settingsChanged();
+        session.holder().sessionChanged();
       }
     } else if (use.readsSettings()) {
-      session.settingsRead();
+      session.holder().sessionRead();
     }
   }
 
@@ -135,7 +135,7 @@ final class Pinning {
 
   /** Called before a setter, while the driver can still report the old value. */
   void changing(ConnectionSetting setting) {
-    Connection real = session.holder.attached();
+    Connection real = session.holder().attached();
     if (!isPinned() && real != null && !settings().noteOriginal(setting, real)) {
       pin();
     }
@@ -176,7 +176,7 @@ final class Pinning {
 
   /** The parameter itself, unless it is an array of a connection that has been given back. */
   @Nullable Object current(@Nullable Object value) throws SQLException {
-    return arrays == null ? value : arrays.current(value, session.holder);
+    return arrays == null ? value : arrays.current(value, session);
   }
 
   /**
@@ -188,10 +188,10 @@ final class Pinning {
     if (isPinned()) {
       return;
     }
-    ReentrantLock lock = session.connectionLock();
+    ReentrantLock lock = session.holder().lock();
     lock.lock();
     try {
-      Connection real = session.holder.attached();
+      Connection real = session.holder().attached();
       if (!pinnedLater
           && real != null
           && open == (waiting == null ? 0 : 1)
@@ -204,7 +204,7 @@ final class Pinning {
         if (arrays != null) {
           arrays.connectionGivenBack();
         }
-        session.holder.giveBack(settings());
+        session.holder().giveBack(settings());
       }
     } catch (SQLException | RuntimeException inDoubt) {
       Log.get().debug("A statement keeps its connection, which could not be asked", inDoubt);
@@ -219,7 +219,7 @@ final class Pinning {
    */
   void returnKeptConnection() {
     if (open == 0
-        && session.holder.hasKeptConnection()
+        && session.holder().hasKeptConnection()
         && !session.dialect().remembersPreviousStatement()) {
       giveBack(null);
     }

@@ -1,6 +1,6 @@
 package io.sluice.internal.jdbc;
 
-import io.sluice.internal.engine.ConnectionHolder;
+import io.sluice.internal.execution.Session;
 import java.sql.Array;
 import java.sql.SQLException;
 import java.util.IdentityHashMap;
@@ -40,13 +40,13 @@ final class PlainArrays {
     current.clear();
   }
 
-  @Nullable Object current(@Nullable Object value, ConnectionHolder holder) throws SQLException {
+  @Nullable Object current(@Nullable Object value, Session session) throws SQLException {
     Source source = value instanceof Array ? sources.get(value) : null;
     if (source == null) {
       return value;
     }
     if (!current.containsKey(value)) {
-      current.put(value, holder.connection().createArrayOf(source.typeName, source.elements));
+      current.put(value, session.connection().createArrayOf(source.typeName, source.elements));
     }
     return current.get(value);
   }

@@ -1,7 +1,7 @@
 package io.sluice.internal.jdbc;
 
 import io.sluice.internal.admin.RoleWatch;
-import io.sluice.internal.engine.StatementHandle.Part;
+import io.sluice.internal.execution.StatementHandle.Part;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Hints;
 import io.sluice.internal.sql.ParsedSql;

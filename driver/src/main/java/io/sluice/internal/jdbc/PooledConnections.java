@@ -1,10 +1,9 @@
 package io.sluice.internal.jdbc;
 
-import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.engine.Database;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.engine.PooledSource;
-import io.sluice.internal.engine.Session;
+import io.sluice.internal.engine.SessionSource;
+import io.sluice.internal.execution.Session;
 import io.sluice.internal.pool.PoolAdapter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,7 +16,7 @@ public final class PooledConnections {
   private final DataSource pool;
   private final @Nullable Options options;
   private final ReentrantLock starting = new ReentrantLock();
-  private volatile @Nullable PooledSource source;
+  private volatile @Nullable SessionSource source;
 
   /** With no options, those of the pool's own {@code jdbc:sluice:} URL apply if it has one. */
   public PooledConnections(DataSource pool, @Nullable Options options) {
@@ -26,8 +25,10 @@ public final class PooledConnections {
   }
 
   public Connection checkOut() throws SQLException {
-    PooledSource known = source;
-    return SluiceConnection.create(known == null ? checkOutFirst() : known.checkOut());
+    SessionSource known = source;
+    return known == null
+        ? checkOutFirst()
+        : SluiceConnection.create(known.database(), known.checkOut());
   }
 
   /** Another user's connection may differ in every default, so it is never given back. */
@@ -35,23 +36,23 @@ public final class PooledConnections {
     return UrlConnections.borrow(
         () -> pool.getConnection(user, password),
         System.identityHashCode(pool) + " " + user,
-        options == null ? Options.of(ConfigSource.find(null)) : options);
+        options == null ? Options.of(Engines.findSettings(null)) : options);
   }
 
   /** Called once the pool has been closed. */
   public void closed() {
-    PooledSource known = source;
+    SessionSource known = source;
     if (known != null) {
-      known.closed();
+      known.poolClosed();
     }
   }
 
-  private Session checkOutFirst() throws SQLException {
+  private Connection checkOutFirst() throws SQLException {
     if (options != null) {
       Engines.check(options.source());
     }
     Connection lent = pool.getConnection();
-    PooledSource known;
+    SessionSource known;
     starting.lock();
     try {
       known = source;
@@ -66,20 +67,20 @@ public final class PooledConnections {
     } finally {
       starting.unlock();
     }
-    return known.adopt(lent);
+    return SluiceConnection.create(known.database(), known.adopt(lent));
   }
 
-  private PooledSource describe(Connection lent) throws SQLException {
-    Session inner = inner(lent);
+  private SessionSource describe(Connection lent) throws SQLException {
+    SluiceConnection inner = SluiceConnection.inside(lent);
     if (inner != null) {
-      Connection real = inner.holder.connection();
+      Connection real = inner.session.connection();
       Database database = options == null ? inner.database() : database(options, real);
-      return PooledSource.of(database, pool, inner.sessionSettings(), PooledConnections::inner);
+      return database.pooledSource(pool, inner.session.settings(), PooledConnections::inner);
     }
-    Options own = options == null ? Options.of(ConfigSource.find(null)) : options;
+    Options own = options == null ? Options.of(Engines.findSettings(null)) : options;
     Connection real = PoolAdapter.driversOwn(lent);
     Database database = database(own, real);
-    return PooledSource.of(database, pool, own.sessionSettings(database, real), null);
+    return database.pooledSource(pool, own.settings(database, real), null);
   }
 
   private static Database database(Options options, Connection real) throws SQLException {

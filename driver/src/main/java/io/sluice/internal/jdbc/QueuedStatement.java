@@ -3,11 +3,9 @@ package io.sluice.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admin.RoleWatch;
-import io.sluice.internal.engine.Execution;
-import io.sluice.internal.engine.Session;
-import io.sluice.internal.engine.SqlFunction;
-import io.sluice.internal.engine.StatementHandle;
-import io.sluice.internal.engine.StreamingPermit;
+import io.sluice.internal.execution.Execution;
+import io.sluice.internal.execution.Session;
+import io.sluice.internal.execution.StatementHandle;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
@@ -206,7 +204,8 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
     if (RoleWatch.mayConcern(shape) && connection.roleWatch == null) {
       boolean batch = returns == Returns.COUNTS;
       connection.roleWatch =
-          RoleWatch.begin(session, roleTexts(batch), !batch && !shape.has(Trait.MULTI));
+          RoleWatch.begin(
+              connection.engine(), session, roleTexts(batch), !batch && !shape.has(Trait.MULTI));
     }
     boolean succeeded = false;
     try {
@@ -239,7 +238,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
       execution.start(reopen());
       T result = send(call);
       ResultSet produced = rowsOf(result, returns);
-      takeRows(produced, returns, execution.succeeded(produced));
+      takeRows(produced, returns, execution.succeeded(produced) ? execution : null);
       return result;
     } catch (Throwable failure) {
       SQLException instead = execution.failed(failure);
@@ -271,8 +270,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
     return returns == Returns.WHETHER_ROWS && (Boolean) result ? delegate.getResultSet() : null;
   }
 
-  private void takeRows(
-      @Nullable ResultSet produced, Returns returns, @Nullable StreamingPermit stream) {
+  private void takeRows(@Nullable ResultSet produced, Returns returns, @Nullable Execution stream) {
     if (produced != null) {
       driverResults.take(produced, returns == Returns.WHETHER_ROWS, stream);
     }
@@ -328,7 +326,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
   public void close() throws SQLException {
     boolean wasOpen = !closed;
     closed = true;
-    session.closing(this);
+    session.wakeAll();
     pinning().used();
     Statement opened = real;
     try {

@@ -2,9 +2,10 @@ package io.sluice.internal.jdbc;
 
 import io.sluice.internal.admin.RoleWatch;
 import io.sluice.internal.dialect.OptionalCall;
-import io.sluice.internal.engine.Errors;
-import io.sluice.internal.engine.Session;
-import io.sluice.internal.engine.SqlFunction;
+import io.sluice.internal.engine.Database;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.execution.Session;
 import java.sql.Array;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -35,18 +36,20 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   static final String APPLICATION_NAME = "ApplicationName";
 
   final Session session;
+  private final Database database;
   private final Pinning pinning;
   private @Nullable SluiceMetaData metaData;
 
   /** Null unless a role may have been dropped or renamed, with an outcome that is still open. */
   @Nullable RoleWatch roleWatch;
 
-  SluiceConnection(Session session) {
+  SluiceConnection(Database database, Session session) {
+    this.database = database;
     this.session = session;
     this.pinning = new Pinning(session);
   }
 
-  static SluiceConnection create(Session session) {
+  static SluiceConnection create(Database database, Session session) {
     return notGenerated();
   }
 
@@ -55,6 +58,14 @@ public abstract class SluiceConnection extends Delegating implements Connection 
     return OptionalCall.orElse(connection, () -> wraps(connection, SluiceConnection.class), false)
         ? connection.unwrap(SluiceConnection.class)
         : null;
+  }
+
+  public final Database database() {
+    return database;
+  }
+
+  public final Engine engine() {
+    return database.engine();
   }
 
   public final Session session() {
@@ -69,8 +80,8 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   @Override
   final Connection delegate() throws SQLException {
     pinning.used();
-    session.questions.beforeCall();
-    return session.holder.connection();
+    session.gate().beforeCall();
+    return session.connection();
   }
 
   /** The pool's own connection, which from now on stays the same. */
@@ -82,8 +93,8 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   /** The real connection, or null while it is given back. */
   private @Nullable Connection attached() throws SQLException {
     pinning.used();
-    session.questions.beforeCall();
-    Connection real = session.holder.attached();
+    session.gate().beforeCall();
+    Connection real = session.holder().attached();
     if (real == null && session.isClosed()) {
       throw Errors.connectionClosed();
     }
@@ -93,18 +104,18 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   /** Called after each setter that is not written out here. Pools do not reset those. */
   final void changed(String signature, @Nullable Object... arguments) {
     pinning.pin();
-    session.settingsChanged();
+    session.holder().sessionChanged();
   }
 
   @Override
   public String getSchema() throws SQLException {
-    session.settingsRead();
+    session.holder().sessionRead();
     return delegate().getSchema();
   }
 
   @Override
   public String getCatalog() throws SQLException {
-    session.settingsRead();
+    session.holder().sessionRead();
     return delegate().getCatalog();
   }
 
@@ -278,7 +289,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   public void setClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
     forClientInfo().setClientInfo(name, value);
     if (APPLICATION_NAME.equals(name)) {
-      session.sessionSettings(session.sessionSettings().withApplication(value));
+      session.settings(session.settings().withApplication(value));
     }
   }
 
@@ -286,7 +297,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   public void setClientInfo(Properties properties) throws SQLClientInfoException {
     forClientInfo().setClientInfo(properties);
     String name = properties == null ? null : properties.getProperty(APPLICATION_NAME);
-    session.sessionSettings(session.sessionSettings().withApplication(name));
+    session.settings(session.settings().withApplication(name));
   }
 
   /** JDBC lets {@code setClientInfo} throw only this type. */
@@ -311,10 +322,12 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public boolean isClosed() throws SQLException {
-    Connection real = session.holder.attached();
+    Connection real = session.holder().attached();
     boolean realIsClosed = real != null && real.isClosed();
     // The checkout's thread may have given it back meanwhile, which closes a pool's proxy.
-    return (real != null && real == session.holder.attached()) ? realIsClosed : session.isClosed();
+    return (real != null && real == session.holder().attached())
+        ? realIsClosed
+        : session.isClosed();
   }
 
   @Override
@@ -331,7 +344,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public void abort(Executor executor) throws SQLException {
-    Connection real = session.holder.attached();
+    Connection real = session.holder().attached();
     if (real != null) {
       real.abort(executor);
     }
@@ -340,7 +353,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public String toString() {
-    Connection real = session.holder.attached();
+    Connection real = session.holder().attached();
     return real == null
         ? "Sluice with no connection"
         : "Sluice around " + real.getClass().getName();

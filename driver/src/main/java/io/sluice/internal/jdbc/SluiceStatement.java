@@ -1,7 +1,7 @@
 package io.sluice.internal.jdbc;
 
 import io.sluice.internal.admin.AdminScript;
-import io.sluice.internal.engine.StatementHandle.Part;
+import io.sluice.internal.execution.StatementHandle.Part;
 import io.sluice.internal.jdbc.QueuedStatement.Returns;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.ParsedSql;
@@ -200,7 +200,7 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
   }
 
   final boolean answersAdminSql() {
-    return session.engine().router().settings().adminSql() && !session.passesThrough();
+    return session.router().settings().adminSql() && !session.passesThrough();
   }
 
   /**

@@ -1,28 +1,22 @@
 package io.sluice.internal.jdbc;
 
-import io.sluice.internal.engine.StreamingPermit;
+import io.sluice.internal.execution.Execution;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
 /** A result that the database is still producing, and that holds its statement's slot meanwhile. */
 public abstract class StreamingResultSet extends SluiceResultSet implements ResultSet {
-  private final StreamingPermit stream;
+  private final Execution stream;
 
   StreamingResultSet(
-      SluiceConnection connection,
-      Statement statement,
-      ResultSet delegate,
-      StreamingPermit stream) {
+      SluiceConnection connection, Statement statement, ResultSet delegate, Execution stream) {
     super(connection, statement, delegate);
     this.stream = stream;
   }
 
   static StreamingResultSet create(
-      SluiceConnection connection,
-      Statement statement,
-      ResultSet delegate,
-      StreamingPermit stream) {
+      SluiceConnection connection, Statement statement, ResultSet delegate, Execution stream) {
     return notGenerated();
   }
 
@@ -37,7 +31,7 @@ public abstract class StreamingResultSet extends SluiceResultSet implements Resu
       stream.discardIfStopped();
       super.close();
     } finally {
-      stream.end();
+      stream.endStream();
     }
   }
 }

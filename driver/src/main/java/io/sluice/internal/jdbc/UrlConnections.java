@@ -1,9 +1,9 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.connection.UrlSource;
 import io.sluice.internal.engine.Database;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.engine.Session;
-import io.sluice.internal.engine.UrlSource;
+import io.sluice.internal.execution.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -35,9 +35,10 @@ public final class UrlConnections {
       String origin = pooled ? real.getClass().getName() : family.split(" ", 2)[0];
       Database database = Engines.database(options.source(), real, origin);
       Session session =
-          UrlSource.of(database, family)
-              .open(real, options.sessionSettings(database, real), pooled ? null : connector);
-      SluiceConnection wrapper = SluiceConnection.create(session);
+          database
+              .urlSource(family)
+              .connected(real, options.settings(database, real), pooled ? null : connector);
+      SluiceConnection wrapper = SluiceConnection.create(database, session);
       session.ownedBy(wrapper);
       return wrapper;
     } catch (Throwable e) {

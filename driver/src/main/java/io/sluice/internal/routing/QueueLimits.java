@@ -9,8 +9,10 @@ import io.sluice.internal.config.Band;
 import io.sluice.internal.config.BandLimits;
 import io.sluice.internal.config.QueueSettings;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** The limits of one queue. They outlive changes of the settings, and so do their counts. */
 public final class QueueLimits {
@@ -19,61 +21,60 @@ public final class QueueLimits {
 
   private static final double MOST_COST = 0x1p53;
 
-  public final QueueState group = new QueueState();
+  public final QueueState state = new QueueState();
   public final QueueState checkouts = QueueState.ofCheckouts();
   public final Limit statements = limit("active_statements");
   public final Limit memory = limit("memory_limit");
   public final Limit cost = limit("max_cost");
-  final Limit room = limit("max_queued");
-  final Limit[] bands = bandLimits(".max_concurrent");
-  final Limit[] bandRooms = bandLimits(".max_queued");
+  public final Limit length = limit("max_queued");
+  private final Map<Band, Limit> bandStatements = bandLimits(".max_concurrent");
+  private final Map<Band, Limit> bandLengths = bandLimits(".max_queued");
+
+  public Limit statementsOf(Band band) {
+    return requireNonNull(bandStatements.get(band));
+  }
+
+  public Limit lengthOf(Band band) {
+    return requireNonNull(bandLengths.get(band));
+  }
 
   public List<Limit> all() {
-    List<Limit> all = new ArrayList<>(List.of(statements, memory, cost, room));
-    all.addAll(List.of(bands));
-    all.addAll(List.of(bandRooms));
+    List<Limit> all = new ArrayList<>(List.of(statements, memory, cost, length));
+    all.addAll(bandStatements.values());
+    all.addAll(bandLengths.values());
     return all;
   }
 
-  /** Keeps to one of so many parts of each limit. The waiting rooms stay whole. */
-  public void divide(int parts, Scheduler scheduler) {
-    scheduler.divide(group, parts);
-    for (Limit limit : List.of(statements, memory, cost)) {
-      scheduler.divide(limit, parts);
-    }
-    for (Limit band : bands) {
-      scheduler.divide(band, parts);
-    }
+  /** Keeps to one JVM's part of each limit. The queue's lengths stay whole. */
+  public void divide(int jvms, Scheduler scheduler) {
+    scheduler.divide(state, jvms);
+    List.of(statements, memory, cost).forEach(limit -> scheduler.divide(limit, jvms));
+    bandStatements.values().forEach(limit -> scheduler.divide(limit, jvms));
   }
 
-  static long costUnits(double cost) {
+  public static long costUnits(double cost) {
     return (long) Math.min(MOST_COST, Math.rint(cost * COST_SCALE));
   }
 
   void apply(QueueSettings settings, Scheduler scheduler) {
-    scheduler.configure(group, settings.weight().weight(), settings.tenantActiveStatements());
+    scheduler.configure(state, settings.weight().weight(), settings.tenantActiveStatements());
     scheduler.configure(checkouts, settings.weight().weight(), Limit.NONE);
     scheduler.resize(statements, settings.activeStatements());
     scheduler.resize(memory, settings.memoryLimit());
     scheduler.resize(
         cost, Double.isInfinite(settings.maxCost()) ? Limit.NONE : costUnits(settings.maxCost()));
-    scheduler.resize(room, settings.maxQueued());
+    scheduler.resize(length, settings.maxQueued());
     for (Band band : Band.values()) {
       BandLimits limits = requireNonNull(settings.bands().get(band));
-      scheduler.resize(bands[index(band)], limits.maxConcurrent());
-      scheduler.resize(bandRooms[index(band)], limits.maxQueued());
+      scheduler.resize(statementsOf(band), limits.maxConcurrent());
+      scheduler.resize(lengthOf(band), limits.maxQueued());
     }
   }
 
-  @SuppressWarnings("EnumOrdinal") // The arrays are made from the same enum.
-  static int index(Band band) {
-    return band.ordinal();
-  }
-
-  private static Limit[] bandLimits(String suffix) {
-    Limit[] limits = new Limit[Band.values().length];
+  private static Map<Band, Limit> bandLimits(String suffix) {
+    Map<Band, Limit> limits = new EnumMap<>(Band.class);
     for (Band band : Band.values()) {
-      limits[index(band)] = limit("band." + band.name().toLowerCase(Locale.ROOT) + suffix);
+      limits.put(band, limit("band." + band.name().toLowerCase(Locale.ROOT) + suffix));
     }
     return limits;
   }

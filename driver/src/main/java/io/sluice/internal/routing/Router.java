@@ -60,7 +60,7 @@ public final class Router {
       }
       ResourceQueue before = previous == null ? null : previous.queue(queue.name());
       QueueLimits limits = before == null ? new QueueLimits() : before.limits();
-      queues.put(queue.name(), new ResourceQueue(queues.size(), queue, limits));
+      queues.put(queue.name(), new ResourceQueue(queue, limits));
     }
     List<CompiledRule> clauses = new ArrayList<>();
     List<CompiledRule> beforeSql = new ArrayList<>();

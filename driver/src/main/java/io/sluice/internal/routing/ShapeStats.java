@@ -14,10 +14,8 @@ public final class ShapeStats {
 
   private final Shape shape;
   private final Lexicon lexicon;
-  private final RecentLatencies alone = new RecentLatencies();
-  private final RecentLatencies batched = new RecentLatencies();
-  private final LatencyClassifier ofAlone = new LatencyClassifier(alone);
-  private final LatencyClassifier ofBatched = new LatencyClassifier(batched);
+  private final ShapeRuns alone = ShapeRuns.none();
+  private final ShapeRuns batched = ShapeRuns.none();
   private @Nullable WeakReference<Rules.Matches> matches;
   private @Nullable Memo memo;
 
@@ -30,8 +28,8 @@ public final class ShapeStats {
     return shape;
   }
 
-  /** A batch takes as long as its entries together, so it has a history of its own. */
-  public RecentLatencies latencies(boolean batch) {
+  /** A batch takes as long as its entries together, so it has runs of its own. */
+  public ShapeRuns runs(boolean batch) {
     return batch ? batched : alone;
   }
 
@@ -41,10 +39,6 @@ public final class ShapeStats {
 
   public void memo(@Nullable Memo kept) {
     memo = kept;
-  }
-
-  LatencyClassifier classifier(boolean batch) {
-    return batch ? ofBatched : ofAlone;
   }
 
   /** The rules that its SQL satisfied last, unless {@link Rules} has dropped them. */

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.SluiceDataSource;
 import io.sluice.internal.admin.Console.Setup;
-import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.TestSettings;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Way;
@@ -118,7 +118,7 @@ class GuardsTest {
           "SET GLOBAL sluice.queue.q.active_statements = DEFAULT",
           "SET GLOBAL sluice.queue.pg_default.active_statements = DEFAULT");
     }
-    assertThatThrownBy(() -> Settings.of(Map.of("queue.None.max_cost", "1")))
+    assertThatThrownBy(() -> TestSettings.of(Map.of("queue.None.max_cost", "1")))
         .hasMessageContaining("reserved");
   }
 

@@ -8,6 +8,7 @@ import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
 import io.sluice.internal.admin.Console.Setup;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.TestSettings;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.servers.Server;
@@ -149,7 +150,7 @@ class StatusTest {
       Task.until("it ran", () -> rig.isRunning(1));
       assertThat(rig.running("pg_default")).isZero();
       assertThat(console.run("SHOW RESOURCE QUEUES").get(0)).contains("|medium|1|0|");
-      assertThat(rig.engine().monitor().statistics().queues().get(0).running()).isEqualTo(1);
+      assertThat(rig.engine().statistics().queues().get(0).running()).isEqualTo(1);
     }
   }
 
@@ -177,7 +178,7 @@ class StatusTest {
   @Test
   void aStatementIsExplainedFromTheSettingsAlone() {
     Settings settings =
-        Settings.of(
+        TestSettings.of(
             Map.of(
                 "queue.q.active_statements", "20",
                 "queue.q.memory_limit", "2000MB",
@@ -202,7 +203,7 @@ class StatusTest {
 
   @Test
   void aParallelHintIsExplainedByWhatItIsCharged() {
-    Settings settings = Settings.of(Map.of("parallel_servers_target", "6"));
+    Settings settings = TestSettings.of(Map.of("parallel_servers_target", "6"));
     SessionSettings ann = new SessionSettings("ann", null, null, UNSET, UNSET, UNSET);
     String sql = "select /*+ PARALLEL(t 8) */ * from t";
 

@@ -3,6 +3,7 @@ package io.sluice.internal.admission;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.sluice.internal.admission.Scheduler.LocalPermit;
 import io.sluice.internal.config.QueueWeight;
 import java.util.Comparator;
 import java.util.PriorityQueue;
@@ -17,7 +18,7 @@ class QueueWeightTest {
 
   private final Random random = new Random(7);
   private final PriorityQueue<End> ends = new PriorityQueue<>(Comparator.comparingLong(End::at));
-  private final Limit workers = new Limit("workers", Limit.Reach.SHARED, 4);
+  private final Limit workers = new Limit("workers", Limit.Reach.DATABASE, 4);
   private long now;
   private final Scheduler scheduler = new Scheduler(() -> now);
 
@@ -65,7 +66,7 @@ class QueueWeightTest {
       End end = ends.remove();
       now = end.at;
       end.client.queue.busy += now - end.client.startedAt;
-      scheduler.release(end.client.permit);
+      end.client.permit.release();
       end.client.submit();
     }
   }

@@ -3,6 +3,9 @@ package io.sluice.internal.admission;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.internal.admission.Limit.Reach;
+import io.sluice.internal.admission.Scheduler.LocalPermit;
+import io.sluice.internal.admission.SchedulerTrace.Resource;
+import io.sluice.internal.admission.SchedulerTrace.Step;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -10,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Random;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
@@ -27,9 +30,7 @@ class SchedulerModelTest {
   void itKeepsEveryLimitAndTheOrderAndLeavesNobodyWaitingWhoCouldRun(
       @ForAll @Size(min = 20, max = 200) List<Long> steps) {
     World world = new World();
-    for (int i = 0; i < steps.size(); i++) {
-      world.step(new Random(steps.get(i) * 31 + i));
-    }
+    SchedulerTrace.of(steps).forEach(world::step);
     world.drain();
   }
 
@@ -42,6 +43,7 @@ class SchedulerModelTest {
     final Limit room = new Limit("room", Reach.QUEUE, 8);
     final Map<String, Long> lastTurn = new HashMap<>();
     long perTenant = Limit.NONE;
+    int jvms = 1;
   }
 
   private static final class Job {
@@ -53,6 +55,7 @@ class SchedulerModelTest {
     BypassPolicy bypass;
     LocalPermit permit;
     boolean inRoom;
+    boolean overdue;
     boolean countedAsTenant;
 
     boolean needs(Limit limit) {
@@ -72,17 +75,21 @@ class SchedulerModelTest {
   private static final class World {
     private static final Comparator<Job> ORDER =
         Comparator.<Job, Boolean>comparing(job -> !job.bypass.ahead())
-            .thenComparing(job -> -job.priority)
+            .thenComparing(job -> !job.overdue)
+            .thenComparing(job -> job.overdue ? 0 : -job.priority)
             .thenComparing(
-                job -> Math.max(job.arrival, job.queue.lastTurn.getOrDefault(job.tenant, 0L)))
+                job ->
+                    job.overdue
+                        ? 0
+                        : Math.max(job.arrival, job.queue.lastTurn.getOrDefault(job.tenant, 0L)))
             .thenComparing(job -> job.arrival);
 
     private long now;
     private long counter;
     private final Scheduler scheduler = new Scheduler(() -> now);
     private final List<Queue> queues = List.of(new Queue(), new Queue());
-    private final Limit workers = new Limit("workers", Reach.SHARED, 4);
-    private final Limit parallel = new Limit("parallel", Reach.SHARED, 8);
+    private final Limit workers = new Limit("workers", Reach.DATABASE, 4);
+    private final Limit parallel = new Limit("parallel", Reach.DATABASE, 8);
     private final Limit pool = new Limit("pool", Reach.PHYSICAL, 4);
     private final List<Limit> limits = new ArrayList<>(List.of(workers, parallel, pool));
     private final List<Job> waiting = new ArrayList<>();
@@ -97,53 +104,134 @@ class SchedulerModelTest {
       queues.forEach(q -> limits.addAll(List.of(q.band, q.slots, q.memory, q.cost)));
     }
 
-    void step(Random random) {
-      now += random.nextInt(1000);
+    void step(Step step) {
+      now += step.pick();
       decided = true;
-      Queue queue = pick(queues, random);
-      int choice = random.nextInt(20);
-      if (choice < 10) {
-        arrive(queue, random);
-      } else if (choice < 15 && !running.isEmpty()) {
-        finish(pick(running, random));
-      } else if (choice < 17 && !waiting.isEmpty()) {
-        // A cancel and a timeout are the same to the scheduler.
-        Job job = pick(waiting, random);
-        waiting.remove(job);
-        assertThat(scheduler.withdraw(job.permit)).isTrue();
-      } else if (choice == 17 && !waiting.isEmpty()) {
-        Job job = pick(waiting, random);
-        job.priority = random.nextInt(3);
-        scheduler.amend(job.permit, job.demand(), job.bypass);
-      } else if (choice == 18) {
-        queue.perTenant = random.nextBoolean() ? Limit.NONE : 1 + random.nextInt(2);
-        scheduler.configure(queue.group, 1 + random.nextInt(90), queue.perTenant);
-      } else {
-        scheduler.resize(pick(limits, random), 1 + random.nextInt(12));
+      Queue queue = queues.get(step.queue());
+      Limit limit = limit(queue, step.resource());
+      switch (step.kind()) {
+        case ARRIVE -> arrive(job(queue, step));
+        case FORCE -> force(job(queue, step));
+        case FINISH -> withOneOf(running, step, this::finish);
+        case WITHDRAW -> withOneOf(waiting, step, this::withdraw);
+        case AMEND -> withOneOf(waiting, step, job -> amend(job, step.priority()));
+        case MARK_OVERDUE -> withOneOf(waiting, step, this::markOverdue);
+        case BYPASS_STALLED -> withOneOf(waiting, step, this::bypassStalled);
+        case RECHARGE -> withOneOf(running, step, job -> recharge(job, step));
+        case DETACH_CONNECTION -> withOneOf(running, step, this::detachConnection);
+        case CONFIGURE -> {
+          queue.perTenant = step.tenant() == null ? Limit.NONE : 1 + step.size() % 4;
+          scheduler.configure(queue.group, 1 + step.pick() % 90, queue.perTenant);
+        }
+        case RESIZE -> {
+          decided = limit.configuredCapacity() != step.size();
+          scheduler.resize(limit, step.size());
+        }
+        case DIVIDE -> {
+          int jvms = 1 + step.priority();
+          decided = limit.jvms() != jvms || queue.jvms != jvms;
+          scheduler.divide(limit, jvms);
+          queue.jvms = jvms;
+          scheduler.divide(queue.group, jvms);
+          assertThat(limit.localCapacity())
+              .isEqualTo(Math.max(1, limit.configuredCapacity() / jvms));
+        }
       }
       check();
     }
 
-    private void arrive(Queue queue, Random random) {
+    private void withOneOf(List<Job> jobs, Step step, Consumer<Job> action) {
+      if (jobs.isEmpty()) {
+        decided = false;
+      } else {
+        action.accept(step.pickFrom(jobs));
+      }
+    }
+
+    private Limit limit(Queue queue, Resource resource) {
+      return switch (resource) {
+        case BAND -> queue.band;
+        case SLOTS -> queue.slots;
+        case MEMORY -> queue.memory;
+        case COST -> queue.cost;
+        case WORKERS -> workers;
+        case PARALLEL -> parallel;
+        case POOL -> pool;
+      };
+    }
+
+    private Job job(Queue queue, Step step) {
       Job job = new Job();
       job.queue = queue;
-      job.tenant = random.nextBoolean() ? null : "t" + random.nextInt(3);
-      job.priority = random.nextInt(3);
+      job.tenant = step.tenant();
+      job.priority = step.priority();
       job.arrival = ++counter;
       job.bypass =
-          switch (random.nextInt(12)) {
-            case 0 -> BypassPolicy.PASSING;
-            case 1 -> new BypassPolicy(limit -> limit == queue.slots, false, false);
-            case 2 -> new BypassPolicy(limit -> false, true, false);
-            default -> BypassPolicy.ORDINARY;
+          switch (step.bypass()) {
+            case ALL -> BypassPolicy.PASSING;
+            case SLOTS -> new BypassPolicy(limit -> limit == queue.slots, false, false);
+            case AHEAD -> new BypassPolicy(limit -> false, true, false);
+            case AFTER_STALL -> new BypassPolicy(limit -> false, false, true);
+            case NONE -> BypassPolicy.ORDINARY;
           };
-      for (Limit limit :
-          List.of(queue.band, queue.slots, queue.memory, queue.cost, workers, parallel, pool)) {
-        boolean weighted = limit == queue.memory || limit == queue.cost || limit == parallel;
-        if (limit == queue.slots || random.nextInt(3) == 0) {
-          job.charges.put(limit, weighted ? 1L + random.nextInt(11) : 1);
-        }
+      step.charges().forEach((resource, amount) -> job.charges.put(limit(queue, resource), amount));
+      return job;
+    }
+
+    private void force(Job job) {
+      started(job);
+      job.permit = scheduler.force(job.demand());
+    }
+
+    /** A cancel and a timeout are the same to the scheduler. */
+    private void withdraw(Job job) {
+      waiting.remove(job);
+      assertThat(job.permit.withdraw()).isTrue();
+    }
+
+    /** One that was let past a stall keeps what it asked for. */
+    private void amend(Job job, int priority) {
+      job.priority = job.permit.bypassedStall() ? job.priority : priority;
+      job.permit.amend(job.demand(), job.bypass);
+    }
+
+    private void markOverdue(Job job) {
+      job.overdue |= job.permit.blockedOn().reach() != Reach.QUEUE;
+      job.permit.markOverdue();
+    }
+
+    private void bypassStalled(Job job) {
+      assertThat(job.permit.bypassStalled(1_000_000_000, true)).isPositive();
+      boolean passes =
+          job.bypass.mayBypassStall() && job.permit.blockedOn().reach() != Reach.PHYSICAL;
+      job.bypass = passes ? BypassPolicy.PASSING : job.bypass;
+      job.permit.bypassStalled(0, true);
+      assertThat(!passes || job.permit.bypassedStall()).isTrue();
+    }
+
+    private void recharge(Job job, Step step) {
+      job.charges.clear();
+      step.charges()
+          .forEach((resource, amount) -> job.charges.put(limit(job.queue, resource), amount));
+      job.permit.recharge(job.permit.held(), job.demand());
+    }
+
+    private void detachConnection(Job job) {
+      Job connection = new Job();
+      connection.queue = job.queue;
+      connection.bypass = BypassPolicy.ORDINARY;
+      boolean hasOne = job.charges.remove(pool) != null;
+      if (hasOne) {
+        connection.charges.put(pool, 1L);
+        running.add(connection);
       }
+      connection.permit = job.permit.detachConnection();
+      assertThat(connection.permit != null).isEqualTo(hasOne);
+      decided = false;
+    }
+
+    private void arrive(Job job) {
+      Queue queue = job.queue;
       if (job.tenant == null || queue.perTenant == Limit.NONE) {
         job.permit = scheduler.tryAdmit(job.demand());
         if (job.permit != null) {
@@ -158,9 +246,9 @@ class SchedulerModelTest {
       job.permit = scheduler.admit(job.demand(), job.bypass, () -> granted(job));
       if (waiting.contains(job)) {
         boolean full = waiting.stream().filter(w -> w.inRoom && w.queue == queue).count() >= 8;
-        assertThat(job.permit.refusedBy() != null).isEqualTo(full && !job.bypass.ahead());
+        assertThat(job.permit.refusal() != null).isEqualTo(full && !job.bypass.ahead());
         job.inRoom = true;
-        if (job.permit.refusedBy() != null) {
+        if (job.permit.refusal() != null) {
           assertThat(mustRun(job)).as("refused though it could run").isFalse();
           waiting.remove(job);
         }
@@ -175,6 +263,10 @@ class SchedulerModelTest {
           .as("those before it in its queue cannot run")
           .noneMatch(this::mustRun);
       assertThat(waiting.remove(job)).isTrue();
+      started(job);
+    }
+
+    private void started(Job job) {
       running.add(job);
       job.countedAsTenant = job.tenant != null && job.queue.perTenant != Limit.NONE;
       job.queue.lastTurn.put(job.tenant, ++counter);
@@ -183,7 +275,7 @@ class SchedulerModelTest {
     private void finish(Job job) {
       running.remove(job);
       decided = job.charges.keySet().stream().anyMatch(reserved::contains);
-      scheduler.release(job.permit);
+      job.permit.release();
       reserved =
           decided
               ? reserved
@@ -209,7 +301,7 @@ class SchedulerModelTest {
               .anyMatch(
                   limit ->
                       used(limit) + keeper.charges.get(limit) + job.charges.get(limit)
-                          > limit.configuredCapacity());
+                          > limit.localCapacity());
     }
 
     private Predicate<Job> mayPrecede(Job job) {
@@ -249,7 +341,7 @@ class SchedulerModelTest {
     }
 
     private boolean fits(Job job, Limit limit) {
-      return used(limit) == 0 || used(limit) + job.charges.get(limit) <= limit.configuredCapacity();
+      return used(limit) == 0 || used(limit) + job.charges.get(limit) <= limit.localCapacity();
     }
 
     private static boolean passesTenant(Job job) {
@@ -262,7 +354,9 @@ class SchedulerModelTest {
                   .filter(r -> r.countedAsTenant && r.queue == job.queue)
                   .filter(r -> Objects.equals(r.tenant, job.tenant))
                   .count()
-              < job.queue.perTenant;
+              < (job.tenant == null
+                  ? Limit.NONE
+                  : Math.max(1, job.queue.perTenant / job.queue.jvms));
     }
 
     private long used(Limit limit) {
@@ -288,12 +382,9 @@ class SchedulerModelTest {
         check();
       }
       assertThat(waiting).isEmpty();
-      assertThat(limits).noneMatch(limit -> limit.hasWaiters);
-      assertThat(queues).allMatch(queue -> queue.room.used() == 0 && queue.group.tenants.isEmpty());
-    }
-
-    private static <T> T pick(List<T> from, Random random) {
-      return from.get(random.nextInt(from.size()));
+      assertThat(limits).noneMatch(Limit::hasWaiters);
+      assertThat(queues).allMatch(queue -> queue.room.used() == 0);
+      assertThat(scheduler.tenants()).isZero();
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.sluice.internal.admission;
 
 import io.sluice.internal.admission.Limit.Reach;
+import io.sluice.internal.admission.Scheduler.LocalPermit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jetbrains.lincheck.Lincheck;
 import org.junit.jupiter.api.Test;
@@ -16,7 +17,7 @@ class SchedulerRaceIT {
   private static final class Scene {
     final Scheduler scheduler = new Scheduler(() -> 0);
     final Limit slots = new Limit("slots", Reach.QUEUE, 1);
-    final Limit workers = new Limit("workers", Reach.SHARED, 1);
+    final Limit workers = new Limit("workers", Reach.DATABASE, 1);
     final QueueState group = new QueueState();
     final Demand demand = Demand.of(group, 25).plus(slots, 1).plus(workers, 1);
     final LocalPermit holder = scheduler.tryAdmit(demand);
@@ -25,11 +26,11 @@ class SchedulerRaceIT {
     LocalPermit second;
     boolean withdrawn;
 
-    LocalPermit arrive(Demand hasWaiters) {
-      LocalPermit quick = scheduler.tryAdmit(hasWaiters);
+    LocalPermit arrive(Demand wanted) {
+      LocalPermit quick = scheduler.tryAdmit(wanted);
       return quick != null
           ? quick
-          : scheduler.admit(hasWaiters, BypassPolicy.ORDINARY, new Count(grants));
+          : scheduler.admit(wanted, BypassPolicy.ORDINARY, new Count(grants));
     }
 
     void expectInUse(long count) {
@@ -49,7 +50,7 @@ class SchedulerRaceIT {
     explore(
         () -> {
           Scene s = new Scene();
-          race(() -> s.scheduler.release(s.holder), () -> s.first = s.arrive(s.demand));
+          race(() -> s.holder.release(), () -> s.first = s.arrive(s.demand));
           expect(s.first.held() != null, "it waits though the queue is empty");
           s.expectInUse(1);
         });
@@ -61,9 +62,7 @@ class SchedulerRaceIT {
         () -> {
           Scene s = new Scene();
           s.first = s.arrive(s.demand);
-          race(
-              () -> s.scheduler.release(s.holder),
-              () -> s.withdrawn = s.scheduler.withdraw(s.first));
+          race(() -> s.holder.release(), () -> s.withdrawn = s.first.withdraw());
           expect(s.withdrawn == (s.first.held() == null), "it was both or neither");
           expect(s.grants.get() == (s.withdrawn ? 0 : 1), "it was woken wrongly");
           s.expectInUse(s.withdrawn ? 0 : 1);
@@ -75,12 +74,12 @@ class SchedulerRaceIT {
     explore(
         () -> {
           Scene s = new Scene();
-          Limit large = new Limit("large", Reach.SHARED, 1);
+          Limit large = new Limit("large", Reach.DATABASE, 1);
           Demand asLarge = Demand.of(s.group, 25).plus(s.slots, 1).plus(large, 1);
           race(
-              () -> s.scheduler.release(s.holder),
-              () -> s.scheduler.release(s.holder),
-              () -> s.scheduler.recharge(s.holder, s.demand, asLarge));
+              () -> s.holder.release(),
+              () -> s.holder.release(),
+              () -> s.holder.recharge(s.demand, asLarge));
           s.expectInUse(0);
           expect(large.used() == 0, "the large worker leaked");
         });
@@ -92,7 +91,7 @@ class SchedulerRaceIT {
         () -> {
           Scene s = new Scene();
           s.first = s.arrive(s.demand);
-          race(() -> s.scheduler.release(s.holder), () -> s.second = s.arrive(s.demand));
+          race(() -> s.holder.release(), () -> s.second = s.arrive(s.demand));
           expect(s.first.held() != null && s.second.held() == null, "the order is wrong");
           s.expectInUse(1);
         });

@@ -3,6 +3,7 @@ package io.sluice.internal.admission;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.internal.admission.Limit.Reach;
+import io.sluice.internal.admission.Scheduler.LocalPermit;
 import io.sluice.testing.Task;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,10 +45,17 @@ class SchedulerTest {
     return scheduler.admit(demand, bypass, () -> started.add(name));
   }
 
+  /** Any pending permit can have the scheduler look at all waiters. */
+  private void bypassStalled() {
+    scheduler
+        .admit(Demand.of(new QueueState(), 0), BypassPolicy.ORDINARY, () -> {})
+        .bypassStalled(SECOND, false);
+  }
+
   /** Ends whichever of these runs, until none does. */
   private void drain(List<LocalPermit> permits) {
     while (permits.stream().anyMatch(permit -> permit.held() != null)) {
-      permits.forEach(scheduler::release);
+      permits.forEach(LocalPermit::release);
     }
   }
 
@@ -74,14 +82,14 @@ class SchedulerTest {
 
   @Test
   void aSlotThatIsKeptForAWaiterIsSoInAPartOfALimitToo() {
-    Limit workers = new Limit("workers", Reach.SHARED, 1);
+    Limit workers = new Limit("workers", Reach.DATABASE, 1);
     scheduler.resize(slots, 6);
     scheduler.divide(slots, 3);
     arrive("worker", Demand.of(new QueueState(), 25).plus(workers, 1));
     arrive("first", slot(25));
     LocalPermit second = arrive("second", slot(25));
     arrive("needs both", slot(25).plus(workers, 1));
-    scheduler.release(second);
+    second.release();
     arrive("later", slot(25));
     assertThat(started).containsExactly("worker", "first", "second");
   }
@@ -95,10 +103,12 @@ class SchedulerTest {
           int places = 0;
           for (int round = 0; round < 2000; round++) {
             together.await();
-            LocalPermit place = scheduler.enterRooms(demand, BypassPolicy.ORDINARY);
+            boolean entered = scheduler.enterQueue(demand, BypassPolicy.ORDINARY) == null;
             together.await();
-            places += place.refusedBy() == null ? 1 : 0;
-            scheduler.release(place);
+            if (entered) {
+              places++;
+              scheduler.leaveQueue(demand);
+            }
           }
           return places;
         };
@@ -112,9 +122,9 @@ class SchedulerTest {
     LocalPermit heavy = arrive("heavy", bytes(95));
     arrive("later", bytes(10));
     assertThat(started).containsExactly("light");
-    scheduler.release(light);
+    light.release();
     assertThat(started).containsExactly("light", "heavy");
-    scheduler.release(heavy);
+    heavy.release();
     assertThat(started).containsExactly("light", "heavy", "later");
   }
 
@@ -124,13 +134,13 @@ class SchedulerTest {
     LocalPermit heavy = arrive("heavy", bytes(95));
     arrive("later", bytes(10));
     arrive("urgent", Demand.of(group, 30).plus(memory, 10));
-    assertThat(scheduler.withdraw(heavy)).isTrue();
+    assertThat(heavy.withdraw()).isTrue();
     assertThat(started).containsExactly("light", "urgent", "later");
   }
 
   @Test
   void aWaiterThatNeedsTwoBusyLimitsDoesNotMissEachInTurn() {
-    Limit workers = new Limit("large workers", Reach.SHARED, 1);
+    Limit workers = new Limit("large workers", Reach.DATABASE, 1);
     scheduler.resize(slots, 2);
     LocalPermit elsewhere = arrive("other queue", Demand.of(new QueueState(), 25).plus(workers, 1));
     LocalPermit a = arrive("a", slot(25));
@@ -138,10 +148,10 @@ class SchedulerTest {
     arrive("heavy", slot(25).plus(workers, 1));
     arrive("c", slot(25));
     arrive("d", slot(25));
-    scheduler.release(a);
-    scheduler.release(b);
+    a.release();
+    b.release();
     assertThat(started).endsWith("a", "b", "c");
-    scheduler.release(elsewhere);
+    elsewhere.release();
     assertThat(started).endsWith("c", "heavy");
   }
 
@@ -149,7 +159,7 @@ class SchedulerTest {
   void anOversizedChargeRunsAlone() {
     LocalPermit light = arrive("light", bytes(1));
     arrive("oversized", bytes(500));
-    scheduler.release(light);
+    light.release();
     arrive("later", bytes(1));
     assertThat(started).containsExactly("light", "oversized");
   }
@@ -159,9 +169,8 @@ class SchedulerTest {
     Limit room = new Limit("room", Reach.QUEUE, 0);
     arrive("slot holder", slot(25));
     LocalPermit refused = arrive("refused", slot(25).waitingIn(room));
-    assertThat(refused.refusedBy()).isSameAs(room);
-    assertThat(refused.refusedFor()).isSameAs(slots);
-    assertThat(arrive("writer", slot(25).waitingIn(room), LOCK_HOLDER).refusedBy()).isNull();
+    assertThat(refused.refusal()).isEqualTo(new PendingPermit.QueueFull(room, slots));
+    assertThat(arrive("writer", slot(25).waitingIn(room), LOCK_HOLDER).refusal()).isNull();
     assertThat(group.waiting()).isEqualTo(1);
   }
 
@@ -178,8 +187,8 @@ class SchedulerTest {
     arrive("late return", returning);
     assertThat(started).containsExactly("first", "early return");
 
-    scheduler.release(first);
-    scheduler.release(early);
+    first.release();
+    early.release();
     assertThat(started).containsExactly("first", "early return", "late return");
     scheduler.countDetached(pool, -1);
     assertThat(started).endsWith("second");
@@ -192,9 +201,9 @@ class SchedulerTest {
     arrive("c", slot(25));
     scheduler.resize(slots, 2);
     scheduler.resize(slots, 1);
-    scheduler.release(a);
+    a.release();
     assertThat(started).containsExactly("a", "b");
-    scheduler.release(b);
+    b.release();
     assertThat(started).containsExactly("a", "b", "c");
   }
 
@@ -202,9 +211,9 @@ class SchedulerTest {
   void aGrantWinsOverALateWithdrawalAndReleasingTwiceFreesOneSlot() {
     LocalPermit a = arrive("a", slot(25));
     LocalPermit b = arrive("b", slot(25));
-    scheduler.release(a);
-    scheduler.release(a);
-    assertThat(scheduler.withdraw(b)).isFalse();
+    a.release();
+    a.release();
+    assertThat(b.withdraw()).isFalse();
     assertThat(slots.used()).isEqualTo(1);
   }
 
@@ -213,7 +222,7 @@ class SchedulerTest {
     LocalPermit a = arrive("a", slot(25));
     LocalPermit old = arrive("old", slot(5));
     LocalPermit recent = arrive("recent", slot(25));
-    scheduler.amend(old, slot(25), BypassPolicy.ORDINARY);
+    old.amend(slot(25), BypassPolicy.ORDINARY);
     drain(List.of(a, old, recent));
     assertThat(started).containsExactly("a", "old", "recent");
   }
@@ -225,18 +234,18 @@ class SchedulerTest {
     arrive("other connection", slot(25).plus(pool, 1), BypassPolicy.PASSING);
     assertThat(started).containsExactly("outer", "same connection");
     assertThat(slots.used()).isEqualTo(2);
-    scheduler.release(outer);
+    outer.release();
     assertThat(started).endsWith("other connection");
   }
 
   @Test
   void aConnectionOutlivesItsStatement() {
     LocalPermit statement = arrive("a", slot(25).plus(pool, 1));
-    LocalPermit connection = scheduler.splitPhysical(statement);
+    LocalPermit connection = statement.detachConnection();
     arrive("b", slot(25).plus(pool, 1));
-    scheduler.release(statement);
+    statement.release();
     assertThat(started).containsExactly("a");
-    scheduler.release(connection);
+    connection.release();
     assertThat(started).containsExactly("a", "b");
   }
 
@@ -250,7 +259,7 @@ class SchedulerTest {
     List<Integer> passedAt = new ArrayList<>();
     for (int second = 0; second < 20; second++, now += SECOND) {
       int before = started.size();
-      scheduler.bypassStalled(null, SECOND);
+      bypassStalled();
       if (started.size() > before) {
         passedAt.add(second);
       }
@@ -266,8 +275,8 @@ class SchedulerTest {
     for (int i = 0; i < 10; i++) {
       LocalPermit next = arrive("next", slot(39));
       now += SECOND * 9 / 10;
-      scheduler.bypassStalled(null, SECOND);
-      scheduler.release(running);
+      bypassStalled();
+      running.release();
       running = next;
     }
     assertThat(started).doesNotContain("reader");
@@ -279,9 +288,9 @@ class SchedulerTest {
     arrive("writer", slot(25), LOCK_HOLDER);
     for (int i = 0; i < 2; i++) {
       now += SECOND / 2;
-      scheduler.release(arrive("short", slot(25), BypassPolicy.PASSING));
+      arrive("short", slot(25), BypassPolicy.PASSING).release();
     }
-    scheduler.bypassStalled(null, SECOND);
+    bypassStalled();
     assertThat(started).endsWith("writer");
   }
 
@@ -290,12 +299,12 @@ class SchedulerTest {
     LocalPermit a = arrive("a", Demand.of(group, 25).plus(pool, 1));
     LocalPermit low = arrive("low", Demand.of(group, 0).plus(pool, 1));
     LocalPermit high = arrive("high", Demand.of(group, 39).plus(pool, 1));
-    scheduler.markOverdue(low);
+    low.markOverdue();
     drain(List.of(a, low, high));
     a = arrive("a", slot(25));
     low = arrive("low", slot(0));
     high = arrive("high", slot(39));
-    scheduler.markOverdue(low);
+    low.markOverdue();
     drain(List.of(a, low, high));
     assertThat(started).containsExactly("a", "low", "high", "a", "high", "low");
   }
@@ -310,7 +319,7 @@ class SchedulerTest {
     permits.add(arrive("small", slot(25).forTenant("small")));
     drain(permits);
     assertThat(started).startsWith("big", "big", "small", "big", "small", "big", "big");
-    assertThat(group.tenants).isEmpty();
+    assertThat(scheduler.tenants()).isZero();
   }
 
   @Test
@@ -322,8 +331,8 @@ class SchedulerTest {
     arrive("b", slot(0).forTenant("b"));
     arrive("none", slot(0));
     arrive("none", slot(0));
-    assertThat(scheduler.blockedOn(second).name()).isEqualTo("tenant_active_statements");
-    scheduler.release(first);
+    assertThat(second.blockedOn().name()).isEqualTo("tenant_active_statements");
+    first.release();
     assertThat(started).containsExactly("a1", "b", "none", "none", "a2");
   }
 
@@ -332,9 +341,10 @@ class SchedulerTest {
     scheduler.configure(group, 1, 1);
     Demand demand = slot(25);
     for (int i = 0; i < 10_000_000; i++) {
-      scheduler.release(
-          scheduler.admit(demand.forTenant(Integer.toString(i)), BypassPolicy.ORDINARY, () -> {}));
+      scheduler
+          .admit(demand.forTenant(Integer.toString(i)), BypassPolicy.ORDINARY, () -> {})
+          .release();
     }
-    assertThat(group.tenants).isEmpty();
+    assertThat(scheduler.tenants()).isZero();
   }
 }

@@ -98,7 +98,7 @@ class ClusterLimitsTest {
         Statement statement = connection.createStatement()) {
       Task<String> cancelled = pod.submit(() -> "" + statement.execute(WORK));
       assertThat(pod.waitingFor()).containsExactly("active_statements");
-      assertThat(pod.engine.monitor().statistics().queue("q").orElseThrow().waiting()).isOne();
+      assertThat(pod.engine.statistics().queue("q").orElseThrow().waiting()).isOne();
       assertThatThrownBy(() -> pod.query(WORK)).hasMessageContaining("no room in max_queued");
       statement.cancel();
       assertThat(((Refusal) cancelled.failure()).reason()).isEqualTo(Refusal.Reason.CANCELLED);
@@ -312,7 +312,7 @@ class ClusterLimitsTest {
   @Test
   void statementsBackToBackLetAnotherMemberInAndTheLastGivesItsSlotBack() throws Exception {
     // No heartbeat comes to carry the news.
-    Fleet.use(new Timing(Duration.ofHours(1), Duration.ofMinutes(9), Fleet.PATIENT.timeout()));
+    fleet.use(new Timing(Duration.ofHours(1), Duration.ofMinutes(9), Fleet.PATIENT.timeout()));
     Pod other = fleet.pod(shared(1));
     try (Connection busy = fleet.pod(shared(1)).connect()) {
       for (int round = 0; round < 5; round++) {

@@ -4,7 +4,7 @@ import static io.sluice.internal.cluster.Fleet.awaitShown;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.TestSettings;
 import io.sluice.servers.TestRedis;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
@@ -204,7 +204,7 @@ class ConnectingTest {
             "redis://:a@hunter2@host",
             "redis://host?password=hunter2",
             "redis:hunter2")) {
-      assertThatThrownBy(() -> Settings.of(Map.of("cluster.redis", uri)))
+      assertThatThrownBy(() -> TestSettings.of(Map.of("cluster.redis", uri)))
           .hasMessageContaining("cluster.redis: bad value")
           .hasMessageNotContaining("hunter2");
     }
@@ -212,7 +212,7 @@ class ConnectingTest {
 
   @Test
   void aSharedScopeNeedsARedis() {
-    assertThatThrownBy(() -> Settings.of(Map.of("database.scope", "cluster")))
+    assertThatThrownBy(() -> TestSettings.of(Map.of("database.scope", "cluster")))
         .hasMessageContaining("database.scope: cluster needs cluster.redis");
   }
 }

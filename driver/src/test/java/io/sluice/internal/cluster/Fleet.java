@@ -2,6 +2,10 @@ package io.sluice.internal.cluster;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.TestSettings;
+import io.sluice.internal.engine.Engines;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestRedis;
 import io.sluice.testing.Rig;
@@ -17,6 +21,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** One PostgreSQL database, one Redis, and the members of a cluster on them. */
@@ -27,19 +32,17 @@ final class Fleet implements AutoCloseable {
 
   final TestRedis redis = new TestRedis();
   final Rig rig = new Rig(Server.POSTGRESQL, Way.URL, "#");
-  private final Timing before = Timing.current;
+  private Timing timing = PATIENT;
   private final Connection observer = rig.database.connect();
   private final Deque<AutoCloseable> members = new ArrayDeque<>();
   private final List<Rig.Gate> gates = new ArrayList<>();
   private String uri = redis.uri();
 
-  Fleet() throws IOException, SQLException {
-    use(PATIENT);
-  }
+  Fleet() throws IOException, SQLException {}
 
   /** For the members that this JVM starts from now on. */
-  static void use(Timing timing) {
-    Timing.current = timing;
+  void use(Timing other) {
+    timing = other;
   }
 
   void reachRedisAt(String other) {
@@ -57,16 +60,38 @@ final class Fleet implements AutoCloseable {
 
   /** A member in this JVM. */
   Pod pod(String... lines) throws IOException, SQLException {
-    return keep(new Pod(rig.database, settings(lines), 0));
+    return pooled(0, lines);
   }
 
   Pod pooled(int size, String... lines) throws IOException, SQLException {
-    return keep(new Pod(rig.database, settings(lines), size));
+    Path settings = settings(lines);
+    Engines.open(ConfigSource.of(settings), timing);
+    return keep(new Pod(rig.database, settings, size));
+  }
+
+  /** A member with no engine, once it has joined. */
+  Member member() throws IOException, SQLException {
+    Settings settings = TestSettings.of(Map.of("cluster.redis", uri));
+    Member.Host deaf =
+        new Member.Host() {
+          @Override
+          public void heard() {}
+
+          @Override
+          public void degraded(String why) {}
+
+          @Override
+          public void recovered() {}
+        };
+    Member member = new Member(settings.cluster(), timing, deaf, null);
+    keep(member::leave);
+    member.awaitFirstContact();
+    return member;
   }
 
   /** A member in a JVM of its own. */
-  Node node(Timing timing, List<String> options, String... lines) throws IOException, SQLException {
-    return keep(new Node(List.of(), rig.database.sluiceUrl(settings(lines)), timing, options));
+  Node node(Timing own, List<String> options, String... lines) throws IOException, SQLException {
+    return keep(new Node(List.of(), rig.database.sluiceUrl(settings(lines)), own, options));
   }
 
   /** A member in a JVM whose wall clock is off by an offset such as +5h. */
@@ -121,8 +146,6 @@ final class Fleet implements AutoCloseable {
       for (AutoCloseable member : members) {
         member.close();
       }
-    } finally {
-      Timing.current = before;
     }
   }
 }

@@ -2,6 +2,8 @@ package io.sluice.internal.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.jdbc.ConnectionRequest;
 import io.sluice.servers.TestRedis;
 import io.sluice.testing.Task;
 import java.io.BufferedReader;
@@ -89,15 +91,20 @@ final class Node implements AutoCloseable {
   }
 
   public static void main(String[] args) throws IOException {
-    Timing.current =
+    Timing timing =
         new Timing(Duration.parse(args[1]), Duration.parse(args[2]), Duration.parse(args[3]));
-    try (Connection ignored = DriverManager.getConnection(args[0])) {
+    try (Connection ignored = connect(args[0], timing)) {
       System.out.println("clock " + Instant.now());
       BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       lines.lines().forEach(sql -> new Thread(() -> run(args[0], sql)).start());
     } catch (SQLException e) {
       System.out.println(e.getSQLState() + " " + e.getMessage());
     }
+  }
+
+  private static Connection connect(String url, Timing timing) throws SQLException {
+    Engines.open(new ConnectionRequest(url, null).options().source(), timing);
+    return DriverManager.getConnection(url);
   }
 
   /** The columns of the first row, if there is one. */

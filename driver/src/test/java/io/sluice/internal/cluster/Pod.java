@@ -2,9 +2,8 @@ package io.sluice.internal.cluster;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.SluiceDataSource;
-import io.sluice.api.Workload;
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.engine.Execution;
+import io.sluice.internal.execution.Execution;
 import io.sluice.internal.jdbc.SluiceConnection;
 import io.sluice.servers.TestDatabase;
 import io.sluice.testing.Rig;
@@ -38,7 +37,7 @@ final class Pod implements AutoCloseable {
     }
     dataSource = pool == null ? null : SluiceDataSource.wrap(pool, settings);
     console = DriverManager.getConnection(url);
-    engine = console.unwrap(SluiceConnection.class).session().engine();
+    engine = console.unwrap(SluiceConnection.class).engine();
   }
 
   Connection connect() throws SQLException {
@@ -58,7 +57,7 @@ final class Pod implements AutoCloseable {
 
   Task<String> submit(Callable<String> work) {
     List<Execution> before = engine.executions();
-    Task<String> task = Task.start(Workload.current().wrap(work));
+    Task<String> task = Task.startInWorkload(work);
     tasks.add(task);
     Task.until(
         "the statement arrived",
@@ -68,14 +67,14 @@ final class Pod implements AutoCloseable {
                     .filter(each -> !before.contains(each))
                     .anyMatch(
                         each ->
-                            each.phase() == Execution.Phase.RUNNING || each.waitingFor() != null));
+                            each.state() == Execution.State.RUNNING || each.blockedOn() != null));
     return task;
   }
 
   /** The names of the limits that statements wait for. */
   List<String> waitingFor() {
     return engine.executions().stream()
-        .flatMap(each -> Stream.ofNullable(each.waitingFor()))
+        .flatMap(each -> Stream.ofNullable(each.blockedOn()))
         .map(limit -> limit.name())
         .toList();
   }

@@ -223,7 +223,7 @@ class RedisFaultsTest {
   @Test
   void aHungRedisHoldsUpOneStatementBrieflyAndNoneForGood() throws Exception {
     fleet.redis.start();
-    Fleet.use(SHORT_TIMEOUT);
+    fleet.use(SHORT_TIMEOUT);
     Pod a = fleet.pod(limit(2));
     Pod b = fleet.pod(limit(2));
     awaitShown(a, "jvms", 2);
@@ -249,7 +249,7 @@ class RedisFaultsTest {
 
   @Test
   void startUpSucceedsWithoutRedisAndTheLimitBindsUntilItComes() throws Exception {
-    Fleet.use(SHORT_TIMEOUT);
+    fleet.use(SHORT_TIMEOUT);
     Pod pod = fleet.pod(limit(1));
     Rig.Gate gate = fleet.gate();
     pod.submit(gate.sql);
@@ -291,7 +291,7 @@ class RedisFaultsTest {
       strings = {"claims", "counts", "jvms", "lanes", "waiting", "lanes waiting", "claims counts"})
   void aLostKeyLetsNobodyPastTheLimitAndStrandsNoWaiter(String lost) throws Exception {
     fleet.redis.start();
-    Fleet.use(new Timing(Fleet.PATIENT.lease(), Duration.ofSeconds(1), Fleet.PATIENT.timeout()));
+    fleet.use(new Timing(Fleet.PATIENT.lease(), Duration.ofSeconds(1), Fleet.PATIENT.timeout()));
     Pod holder = fleet.pod(limit(2));
     Pod other = fleet.pod(limit(2));
     Rig.Gate gate = fleet.gate();
@@ -325,7 +325,7 @@ class RedisFaultsTest {
   @Test
   void aWaiterDoesNotStartOnItsShareTheMomentThatRedisTurnsReadOnly() throws Exception {
     fleet.redis.start();
-    Fleet.use(new Timing(Fleet.PATIENT.lease(), Duration.ofSeconds(3), Fleet.PATIENT.timeout()));
+    fleet.use(new Timing(Fleet.PATIENT.lease(), Duration.ofSeconds(3), Fleet.PATIENT.timeout()));
     Pod holder = fleet.pod(limit(2));
     Pod other = fleet.pod(limit(2));
     Rig.Gate gate = fleet.gate();
@@ -349,7 +349,7 @@ class RedisFaultsTest {
     Pod holder = fleet.pod(limit(1));
     try (Muffler muffler = new Muffler(fleet.redis.port())) {
       fleet.reachRedisAt(muffler.uri());
-      Fleet.use(new Timing(Duration.ofMinutes(10), BEAT, Duration.ofSeconds(2)));
+      fleet.use(new Timing(Duration.ofMinutes(10), BEAT, Duration.ofSeconds(2)));
       Pod other = fleet.pod(limit(1));
       Rig.Gate gate = fleet.gate();
       holder.submit(gate.sql);

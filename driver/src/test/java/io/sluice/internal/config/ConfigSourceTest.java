@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.internal.engine.Engines;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -63,17 +64,17 @@ class ConfigSourceTest {
   @Test
   void anInstalledSourceServesAllWhoNameNoOtherFile() {
     ConfigSource source = ConfigSource.ofApplication("a", Map.of("mode", "off"));
-    Runnable uninstall = source.install();
+    Runnable uninstall = Engines.install(source);
     try {
-      assertThat(ConfigSource.find(null))
+      assertThat(Engines.findSettings(null))
           .isEqualTo(source)
           .isNotEqualTo(ConfigSource.of(Path.of("a")));
-      assertThat(ConfigSource.find("a")).isEqualTo(source);
-      assertThat(ConfigSource.find("b")).isEqualTo(ConfigSource.of(Path.of("b")));
+      assertThat(Engines.findSettings("a")).isEqualTo(source);
+      assertThat(Engines.findSettings("b")).isEqualTo(ConfigSource.of(Path.of("b")));
     } finally {
       uninstall.run();
     }
-    assertThat(ConfigSource.find(null).isNone()).isTrue();
+    assertThat(Engines.findSettings(null).isNone()).isTrue();
   }
 
   @Test
@@ -96,7 +97,7 @@ class ConfigSourceTest {
     SettingsStore store = new SettingsStore(source);
 
     assertThat(source.isNone()).isTrue();
-    assertThat(store.current()).isEqualTo(Settings.DEFAULTS);
+    assertThat(store.current()).isEqualTo(TestSettings.DEFAULTS);
     assertThat(store.change(Map.of("mode", "off")).warning()).endsWith("there is no settings file");
     assertThat(store.poll()).isFalse();
     assertThat(store.current().mode()).isEqualTo(Mode.OFF);

@@ -137,7 +137,7 @@ class OverlayTest {
 
     store.change(Map.of("queue.etl.max_cost", "9"));
     assertThat(restart().current().queues())
-        .isEqualTo(Settings.of(Map.of("queue.etl.max_cost", "9")).queues());
+        .isEqualTo(TestSettings.of(Map.of("queue.etl.max_cost", "9")).queues());
   }
 
   @Test

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ReferencePageTest {
   private static final Path PAGE = Path.of("..", "docs", "settings.md");
 
-  private static String row(Setting setting) {
+  private static String row(Setting<?> setting) {
     String standard = setting.defaultText() == null ? "" : "`" + setting.defaultText() + "`";
     return "| `%s` | %s | %s | %s |"
         .formatted(setting.pattern(), setting.type().expected(), standard, setting.meaning());
@@ -26,8 +25,7 @@ class ReferencePageTest {
         Files.readAllLines(PAGE).stream().filter(line -> line.startsWith("| `")).toList();
 
     assertThat(rows)
-        .containsExactlyElementsOf(
-            Arrays.stream(Setting.values()).map(ReferencePageTest::row).toList());
+        .containsExactlyElementsOf(Setting.all().stream().map(ReferencePageTest::row).toList());
   }
 
   @Test
@@ -45,9 +43,9 @@ class ReferencePageTest {
     Map<String, String> given =
         Map.of(
             "queue.x.max_cost", "-1", "role.x.queue", "x", "rule.x.tag", "t", "rule.x.reject", "r");
-    Settings settings = Settings.of(given);
+    Settings settings = TestSettings.of(given);
 
-    for (Setting setting : Setting.values()) {
+    for (Setting<?> setting : Setting.all()) {
       String key = setting.key("x", Band.LOW);
       assertThat(Objects.requireNonNull(Key.parse(key)).setting()).isEqualTo(setting);
       assertThat(settings.all()).containsKey(key);

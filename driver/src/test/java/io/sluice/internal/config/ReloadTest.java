@@ -70,7 +70,7 @@ class ReloadTest {
 
     Files.writeString(file, "# defaults\n");
     assertThat(settle(store)).isTrue();
-    assertThat(store.current()).isEqualTo(Settings.DEFAULTS);
+    assertThat(store.current()).isEqualTo(TestSettings.DEFAULTS);
   }
 
   private void assertRefused(String cause) throws Exception {

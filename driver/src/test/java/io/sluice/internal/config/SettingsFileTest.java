@@ -53,7 +53,7 @@ class SettingsFileTest {
   void habitsOfWritingChangeNothing(String text) throws Exception {
     assertThat(read(text))
         .isEqualTo(
-            Settings.of(Map.of("queue.café.active_statements", "2", "default_queue", "café")));
+            TestSettings.of(Map.of("queue.café.active_statements", "2", "default_queue", "café")));
   }
 
   @ParameterizedTest
@@ -137,7 +137,7 @@ class SettingsFileTest {
 
   @Test
   void aFileIsReadUpToItsSizeLimit() throws Exception {
-    assertThat(read("#".repeat(FileSnapshot.MOST_BYTES))).isEqualTo(Settings.DEFAULTS);
+    assertThat(read("#".repeat(FileSnapshot.MOST_BYTES))).isEqualTo(TestSettings.DEFAULTS);
     assertThatThrownBy(() -> read("#".repeat(FileSnapshot.MOST_BYTES + 1)))
         .hasMessageContaining("4 MB");
   }

@@ -27,7 +27,7 @@ class SettingsTest {
     for (String line : lines) {
       values.put(line.substring(0, line.indexOf('=')), line.substring(line.indexOf('=') + 1));
     }
-    return Settings.of(values);
+    return TestSettings.of(values);
   }
 
   private static List<String> problems(String... lines) {
@@ -41,7 +41,7 @@ class SettingsTest {
 
   @Test
   void withNoSettingsNothingIsLimited() {
-    Settings settings = Settings.DEFAULTS;
+    Settings settings = TestSettings.DEFAULTS;
     BandLimits open = new BandLimits(NONE, NONE);
     Map<Band, BandLimits> bands =
         Map.of(Band.LOWEST, open, Band.LOW, open, Band.NORMAL, open, Band.HIGH, open);
@@ -298,7 +298,7 @@ class SettingsTest {
     Map<String, String> shown = new HashMap<>(settings.all());
     shown.values().removeIf(String::isEmpty);
 
-    assertThat(Settings.of(shown)).isEqualTo(settings);
+    assertThat(TestSettings.of(shown)).isEqualTo(settings);
   }
 
   @ParameterizedTest
@@ -375,7 +375,7 @@ class SettingsTest {
     for (int i = 0; i < 130; i++) {
       values.put("key" + i, "x");
     }
-    assertThatThrownBy(() -> Settings.of(values))
+    assertThatThrownBy(() -> TestSettings.of(values))
         .hasMessageContaining("130 problems")
         .hasMessageEndingWith("and 30 more");
   }
@@ -386,7 +386,7 @@ class SettingsTest {
     for (int i = 0; i <= Resolver.MOST_QUEUES; i++) {
       values.put("queue.q" + i + ".max_cost", "1");
     }
-    assertThatThrownBy(() -> Settings.of(values)).hasMessageContaining("at most 10000 queues");
+    assertThatThrownBy(() -> TestSettings.of(values)).hasMessageContaining("at most 10000 queues");
   }
 
   @Test

@@ -4,7 +4,7 @@ import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.internal.config.DialectName;
+import io.sluice.internal.config.Type;
 import io.sluice.internal.dialect.DialectSession.Asked;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
@@ -29,13 +29,13 @@ class DialectsTest {
       assertThat(Dialects.detect(connection).name()).isEqualTo(server.name());
       assertThat(dialect.canEstimate()).isTrue();
       assertThat(dialect.authenticatedUser(connection)).isEqualToIgnoringCase("analyst");
-      assertThat(Dialects.of(DialectName.of(" Generic"), connection).canEstimate()).isFalse();
+      assertThat(Dialects.of(Type.DIALECT.parse(" Generic"), connection).canEstimate()).isFalse();
     }
   }
 
   @Test
   void anUnknownNameIsRefusedWithTheKnownOnes() {
-    assertThatThrownBy(() -> DialectName.of("db2"))
+    assertThatThrownBy(() -> Type.DIALECT.parse("db2"))
         .hasMessageStartingWith("expected postgresql, mysql, mariadb, h2, sqlserver, oracle");
   }
 

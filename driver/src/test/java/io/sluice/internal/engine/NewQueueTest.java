@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.internal.admission.BypassPolicy;
 import io.sluice.internal.admission.Demand;
+import io.sluice.internal.cluster.Timing;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.routing.QueueLimits;
+import io.sluice.internal.runtime.Clock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,14 +20,17 @@ class NewQueueTest {
   @Test
   void noStatementCanReachANewQueueBeforeItsLimitsAreSized(@TempDir Path folder) throws Exception {
     Path file = Files.writeString(folder.resolve("s.properties"), "queue.a.active_statements=1");
-    Engine engine = new Engine(ConfigSource.of(file));
+    Engine engine = new Engine(ConfigSource.of(file), new JvmServices(Clock.SYSTEM), Timing.USUAL);
     QueueLimits old = engine.router().queue("a").limits();
-    Demand slot = Demand.of(old.group, 0).plus(old.statements, 1);
-    engine.scheduler.force(slot);
+    Demand slot = Demand.of(old.state, 0).plus(old.statements, 1);
+    engine.queues().scheduler().force(slot);
     // Queues are sized in name order, so this waiter is granted while z still has no bound.
     List<Boolean> reachable = new ArrayList<>();
-    engine.scheduler.admit(
-        slot, BypassPolicy.ORDINARY, () -> reachable.add(engine.router().queue("z") != null));
+    engine
+        .queues()
+        .scheduler()
+        .admit(
+            slot, BypassPolicy.ORDINARY, () -> reachable.add(engine.router().queue("z") != null));
 
     var change = Map.of("queue.a.active_statements", "2", "queue.z.active_statements", "3");
     engine.change(store -> store.change(change));

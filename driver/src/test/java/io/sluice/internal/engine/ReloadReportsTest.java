@@ -2,7 +2,9 @@ package io.sluice.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.internal.cluster.Timing;
 import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.runtime.Clock;
 import io.sluice.testing.Logged;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +23,7 @@ class ReloadReportsTest {
   @BeforeEach
   void open(@TempDir Path folder) throws Exception {
     file = Files.writeString(folder.resolve("sluice.properties"), IDLE);
-    engine = new Engine(ConfigSource.of(file));
+    engine = new Engine(ConfigSource.of(file), new JvmServices(Clock.SYSTEM), Timing.USUAL);
   }
 
   private void edit(String text) throws Exception {
@@ -33,7 +35,7 @@ class ReloadReportsTest {
 
   private long failedReloadsAfterAChange(int poolSize) throws Exception {
     engine.change(store -> store.change(Map.of("pool_size", String.valueOf(poolSize))));
-    return engine.monitor().statistics().failedReloads();
+    return engine.statistics().failedReloads();
   }
 
   @Test

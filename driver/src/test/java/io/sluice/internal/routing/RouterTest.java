@@ -4,7 +4,7 @@ import static io.sluice.internal.sql.Values.UNSET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.api.Workload;
-import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.TestSettings;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.SqlCache;
 import java.util.HashMap;
@@ -36,7 +36,7 @@ class RouterTest {
   }
 
   private Route route(String sql) {
-    return new Router(Settings.of(settings), null).route(shapes.plain(sql), who, workload);
+    return new Router(TestSettings.of(settings), null).route(shapes.plain(sql), who, workload);
   }
 
   private String queue(String sql) {
@@ -147,9 +147,9 @@ class RouterTest {
 
   @Test
   void aQueueKeepsItsLimitsWhenTheSettingsChange() {
-    Router before = new Router(Settings.of(settings), null);
+    Router before = new Router(TestSettings.of(settings), null);
     set("queue.a.active_statements=9");
-    assertThat(new Router(Settings.of(settings), before).queue("a").limits())
+    assertThat(new Router(TestSettings.of(settings), before).queue("a").limits())
         .isSameAs(before.queue("a").limits());
   }
 }

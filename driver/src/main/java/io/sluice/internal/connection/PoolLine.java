@@ -1,0 +1,183 @@
+package io.sluice.internal.connection;
+
+import io.sluice.api.Refusal;
+import io.sluice.api.Refusal.Reason;
+import io.sluice.api.Workload;
+import io.sluice.internal.admission.BypassPolicy;
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.PendingPermit;
+import io.sluice.internal.admission.Permit;
+import io.sluice.internal.admission.QueueState;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.errors.Cause;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.queueing.PoolTimeout;
+import io.sluice.internal.queueing.QueueSet;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.routing.Router;
+import io.sluice.internal.routing.SessionSettings;
+import io.sluice.internal.runtime.Clock;
+import io.sluice.internal.runtime.Threads;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The line in which callers wait for a connection of one pool, by the weight of their queue and by
+ * their priority.
+ *
+ * <p>While all callers are alike there is no line, and they wait in the pool itself. It begins once
+ * the settings or a {@link Workload} rank some before others, and lasts until the settings change.
+ */
+final class PoolLine {
+  /** How callers rank under one version of the settings. */
+  private final class Ranking {
+    final Router router;
+    final Route usualRoute;
+    final Demand usualDemand;
+    volatile boolean callersDiffer;
+
+    Ranking(Router router) {
+      this.router = router;
+      this.usualRoute = router.routeCheckout(session, Workload.unmanaged());
+      this.usualDemand = demand(usualRoute);
+      this.callersDiffer = router.ranksCallers();
+    }
+  }
+
+  private final PooledSource pool;
+  private final QueueSet queues;
+  private final SessionSettings session;
+  private final Demand returning;
+  private final AtomicInteger pending = new AtomicInteger();
+  private @Nullable Ranking ranking;
+
+  PoolLine(PooledSource pool, QueueSet queues, SessionSettings session) {
+    this.pool = pool;
+    this.queues = queues;
+    this.session = session;
+    this.returning = Demand.of(new QueueState(), 0).plus(pool.limit(), 1);
+  }
+
+  /** The callers that wait in it now. */
+  int pending() {
+    return pending.get();
+  }
+
+  /** Borrows for a new checkout. */
+  BorrowedConnection checkOut(BooleanSupplier threadHoldsAnother) throws SQLException {
+    Ranking known = ranking();
+    Route route = known.usualRoute;
+    Demand demand = known.usualDemand;
+    Workload workload = Workload.current();
+    if (namesAnything(workload)) {
+      Route own = known.router.routeCheckout(session, workload);
+      boolean differs =
+          !own.queue().name().equals(route.queue().name())
+              || own.priority() != route.priority()
+              || workload.tenant() != null;
+      if (differs && own.queue().settings().mode() == Mode.ENFORCE) {
+        route = own;
+        demand = demand(own).forTenant(workload.tenant());
+        if (!known.callersDiffer) {
+          known.callersDiffer = true;
+        }
+      }
+    }
+    if (!known.callersDiffer) {
+      return pool.borrowOutOfTurn();
+    }
+    Permit permit = queues.scheduler().tryAdmit(demand);
+    if (permit != null) {
+      return pool.borrow(permit, 0);
+    }
+    try {
+      if (pool.mayLendToCallerWhenFull()) {
+        return pool.borrowOutOfTurn();
+      }
+      // Waiters may be waiting for what this thread holds, so it may take their kept connection.
+      return threadHoldsAnother.getAsBoolean() ? borrowAgain() : await(demand, route);
+    } catch (SQLException e) {
+      if (e instanceof Refusal refusal) {
+        queues.monitor().refused(refusal.queue(), Cause.of(refusal.reason()), "getConnection");
+      }
+      throw e;
+    }
+  }
+
+  /** Borrows for a holder that gave its connection back. It goes before all new checkouts. */
+  BorrowedConnection borrowAgain() throws SQLException {
+    Permit permit = queues.scheduler().tryAdmit(returning);
+    return permit != null ? pool.borrow(permit, 0) : await(returning, ranking().usualRoute);
+  }
+
+  private static boolean namesAnything(Workload workload) {
+    return workload.isManaged()
+        && (workload.queue() != null
+            || workload.priority() != null
+            || workload.tenant() != null
+            || workload.tag() != null);
+  }
+
+  private Ranking ranking() {
+    Router router = queues.router();
+    Ranking known = ranking;
+    if (known == null || known.router != router) {
+      known = new Ranking(router);
+      ranking = known;
+    }
+    return known;
+  }
+
+  private Demand demand(Route route) {
+    return Demand.of(route.queue().limits().checkouts, route.priority()).plus(pool.limit(), 1);
+  }
+
+  private BorrowedConnection await(Demand demand, Route route) throws SQLException {
+    Clock clock = queues.clock();
+    PoolTimeout timeout = new PoolTimeout(pool, clock.nanoTime(), true);
+    Permit permit = Threads.spinBeforeParking(clock, () -> queues.scheduler().tryAdmit(demand));
+    if (permit == null) {
+      permit = parkUntilGranted(demand, route.queue().settings(), timeout);
+    }
+    timeout.granted(clock.nanoTime());
+    return permit == null ? pool.borrowOutOfTurn() : pool.borrow(permit, timeout.used());
+  }
+
+  /**
+   * Returns a held permit, or null if the pool is to decide: it is closed, or {@code queue_timeout}
+   * has passed, and the pool may have a timeout that Sluice does not know.
+   */
+  private @Nullable Permit parkUntilGranted(Demand demand, QueueSettings queue, PoolTimeout timeout)
+      throws SQLException {
+    Thread caller = Thread.currentThread();
+    PendingPermit asked =
+        queues.scheduler().admit(demand, BypassPolicy.ORDINARY, () -> LockSupport.unpark(caller));
+    Permit permit = null;
+    pending.incrementAndGet();
+    try {
+      pool.limitHeldConnections();
+      long longest = pool.timeoutNanos() == Limit.NONE ? queue.queueTimeout() : Limit.NONE;
+      while ((permit = asked.poll()) == null && !pool.isClosed() && timeout.used() < longest) {
+        if (caller.isInterrupted()) {
+          throw Errors.refusal(
+              Reason.CANCELLED,
+              queue.name(),
+              "the thread was interrupted while it waited for a connection");
+        }
+        timeout.check(queues.clock().nanoTime(), true, asked, queue.name(), queue.queueTimeout());
+        queues.clock().park(this, Math.min(timeout.untilNextCheck(), asked.untilDue()));
+      }
+      return permit;
+    } finally {
+      pending.decrementAndGet();
+      if (permit == null) {
+        asked.abandon();
+      }
+    }
+  }
+}

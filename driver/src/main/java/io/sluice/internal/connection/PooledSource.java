@@ -1,0 +1,296 @@
+package io.sluice.internal.connection;
+
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.Permit;
+import io.sluice.internal.admission.QueueState;
+import io.sluice.internal.config.PoolRelease;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.pool.PoolAdapter;
+import io.sluice.internal.queueing.ConnectionHoldingWaiters;
+import io.sluice.internal.queueing.PoolView;
+import io.sluice.internal.queueing.QueueSet;
+import io.sluice.internal.routing.SessionSettings;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A pool below Sluice. Its connections are one more limit, charged from checkout to return. */
+public final class PooledSource implements ConnectionSource, PoolView {
+  /** Finds the Sluice inside a pooled connection, where the pool has a {@code jdbc:sluice:} URL. */
+  public interface InnerFinder {
+    BorrowedConnection.@Nullable InnerSluice in(Connection lent) throws SQLException;
+  }
+
+  /** How often to look for connections that the pool has taken back, while it is not full. */
+  private static final long ROUTINE_SWEEP_NANOS = 10_000_000_000L;
+
+  private static final long SPARE_WAIT_NANOS = 1_000_000_000;
+
+  private final QueueSet queues;
+  private final PoolAdapter adapter;
+  private final @Nullable InnerFinder inner;
+  private final Limit limit = new Limit("pooled connections", Limit.Reach.PHYSICAL, Limit.NONE);
+  private final Demand oneConnection = Demand.of(QueueState.ofCheckouts(), 0).plus(limit, 1);
+  private final ConnectionHoldingWaiters holdingWaiters = new ConnectionHoldingWaiters();
+  private final SessionChanges sessionChanges = new SessionChanges();
+  private final PoolLine line;
+  private final SessionSettings session;
+
+  /** The callers that found the limit full, and wait in the pool itself. */
+  private final AtomicInteger waitingInPool = new AtomicInteger();
+
+  // What the pool last said of itself. Its getters may block, so only refresh calls them.
+  private volatile long reportedSize = Limit.NONE;
+  private volatile long timeoutNanos = Limit.NONE;
+  private volatile boolean lendsInterchangeably;
+
+  /** Why the pool's latest borrower failed; null if it got a connection. */
+  private volatile @Nullable SQLException lastFailure;
+
+  private volatile boolean closed;
+  private volatile long lastSweep;
+  private volatile long nextSpare;
+
+  /** {@code session} is what each of the pool's connections says about its statements at first. */
+  public PooledSource(
+      QueueSet queues, PoolAdapter adapter, SessionSettings session, @Nullable InnerFinder inner) {
+    this.queues = queues;
+    this.adapter = adapter;
+    this.inner = inner;
+    this.line = new PoolLine(this, queues, session);
+    this.session = session;
+    this.lastSweep = queues.clock().nanoTime();
+    this.nextSpare = lastSweep;
+  }
+
+  public SessionSettings sessionSettings() {
+    return session;
+  }
+
+  /** Borrows a connection on the caller's thread, in the caller's turn. */
+  public BorrowedConnection checkOut(BooleanSupplier threadHoldsAnother) throws SQLException {
+    return line.checkOut(threadHoldsAnother);
+  }
+
+  /** Counts a connection that the pool has lent with no permit. */
+  public BorrowedConnection adopt(Connection lent) throws SQLException {
+    return counted(lent, queues.scheduler().count(oneConnection));
+  }
+
+  /** See {@link ConnectionHolder#attach(Permit, long)}. */
+  BorrowedConnection borrowAgain(@Nullable Permit permit, long waited) throws SQLException {
+    return permit == null ? line.borrowAgain() : borrow(permit, waited);
+  }
+
+  /**
+   * Borrows the connection that a permit stands for, and releases the permit on a failure.
+   *
+   * @param waited the nanoseconds of the pool's timeout that are used up
+   */
+  BorrowedConnection borrow(Permit permit, long waited) throws SQLException {
+    Connection lent;
+    try {
+      lent = askPool(waited);
+    } catch (Throwable e) {
+      permit.release();
+      throw e;
+    }
+    return counted(lent, permit);
+  }
+
+  /** Leaves any wait to the pool, and counts the connection once it has come. */
+  BorrowedConnection borrowOutOfTurn() throws SQLException {
+    boolean waits = isFull();
+    try {
+      if (waits) {
+        waitingInPool.incrementAndGet();
+        limitHeldConnections();
+      }
+      return adopt(askPool(0));
+    } finally {
+      if (waits) {
+        waitingInPool.decrementAndGet();
+      }
+    }
+  }
+
+  private Connection askPool(long waited) throws SQLException {
+    try {
+      Connection lent =
+          waited == 0 || timeoutNanos == Limit.NONE
+              ? adapter.borrow()
+              : adapter.borrowWithin(
+                  Math.max(1, TimeUnit.NANOSECONDS.toMillis(timeoutNanos - waited)));
+      if (lastFailure != null) {
+        lastFailure = null;
+      }
+      return lent;
+    } catch (SQLException e) {
+      lastFailure = e;
+      throw e;
+    }
+  }
+
+  private BorrowedConnection counted(Connection lent, Permit permit) throws SQLException {
+    BorrowedConnection borrowed = new BorrowedConnection(lent, permit);
+    try {
+      if (inner != null) {
+        borrowed.takeOverFrom(inner.in(lent));
+      }
+      return borrowed;
+    } catch (Throwable e) {
+      try (borrowed) {
+        throw e;
+      }
+    }
+  }
+
+  /** Whether this caller might need no free connection, which only the pool can tell. */
+  boolean mayLendToCallerWhenFull() {
+    Settings settings = queues.router().settings();
+    boolean vouchedFor =
+        settings.poolRelease() == PoolRelease.TRUSTED || settings.poolSize() != Settings.NONE;
+    return (adapter.isWrapped() && !vouchedFor) || adapter.mayLendAgain();
+  }
+
+  boolean mayTakeBack() {
+    return queues.router().limitsStatements() && allowsRelease(lendsInterchangeably);
+  }
+
+  /** Whether this connection can go back now, for any other to take its place later. */
+  boolean takesBack(Connection lent) {
+    return allowsRelease(adapter.lendsInterchangeably())
+        && !adapter.isEnlisted(lent)
+        && !isClosed();
+  }
+
+  private boolean allowsRelease(boolean interchangeable) {
+    PoolRelease release = queues.router().settings().poolRelease();
+    return release == PoolRelease.TRUSTED
+        || (release == PoolRelease.TRANSACTION && interchangeable);
+  }
+
+  void countDetached(int change) {
+    queues.scheduler().countDetached(limit, change);
+  }
+
+  PoolAdapter adapter() {
+    return adapter;
+  }
+
+  SessionChanges sessionChanges() {
+    return sessionChanges;
+  }
+
+  private boolean isFull() {
+    return limit.used() >= limit.configuredCapacity();
+  }
+
+  /** Called once the pool has been closed, which not every pool can say of itself. */
+  public void closed() {
+    closed = true;
+  }
+
+  @Override
+  public Limit limit() {
+    return limit;
+  }
+
+  @Override
+  public long timeoutNanos() {
+    return timeoutNanos;
+  }
+
+  @Override
+  public boolean isSuspended() {
+    return adapter.isSuspended();
+  }
+
+  @Override
+  public SQLException timedOut(String queue, long waited) {
+    SQLException failure = lastFailure;
+    return Errors.poolTimeout(
+        queue, limit, line.pending(), waited, failure == null ? null : failure.getCause());
+  }
+
+  @Override
+  public PoolView pool() {
+    return this;
+  }
+
+  @Override
+  public ConnectionHoldingWaiters holdingWaiters() {
+    return holdingWaiters;
+  }
+
+  /**
+   * Refuses one of them, if they hold over half of the pool and someone else needs a connection.
+   */
+  @Override
+  public void limitHeldConnections() {
+    long size = limit.configuredCapacity();
+    if (holdingWaiters.connections() > size / 2
+        && (limit.used() + waitingInPool.get() > size
+            || queues.scheduler().isAnyoneBlockedOnlyOn(limit))) {
+      holdingWaiters.refuseOneIfOverHalfOf(size);
+    }
+  }
+
+  @Override
+  public @Nullable SpareConnection tryAcquireSpare() throws SQLException {
+    boolean mayWait =
+        limit.configuredCapacity() == Limit.NONE
+            || waitingInPool.get() > 0
+            || queues.clock().nanoTime() - nextSpare < 0;
+    Permit permit = mayWait ? null : queues.scheduler().tryAdmit(oneConnection);
+    try {
+      // The pool may have to connect, and would try for all of its timeout with an old password.
+      return permit == null ? null : borrow(permit, Math.max(0, timeoutNanos - SPARE_WAIT_NANOS));
+    } catch (SQLException e) {
+      nextSpare = queues.clock().nanoTime() + SPARE_RETRY_NANOS;
+      throw e;
+    }
+  }
+
+  @Override
+  public void resize() {
+    long set = queues.router().settings().poolSize();
+    queues.scheduler().resize(limit, set == Settings.NONE ? reportedSize : set);
+  }
+
+  @Override
+  public void refresh(long now) {
+    reportedSize = adapter.size();
+    timeoutNanos = TimeUnit.MILLISECONDS.toNanos(adapter.timeoutMillis()); // NONE stays NONE.
+    lendsInterchangeably = adapter.lendsInterchangeably();
+    resize();
+  }
+
+  @Override
+  public boolean isSweepDue(long now) {
+    boolean due =
+        isFull() || line.pending() > 0 || isClosed() || now - lastSweep >= ROUTINE_SWEEP_NANOS;
+    lastSweep = due ? now : lastSweep;
+    return due;
+  }
+
+  @Override
+  public int pendingCheckouts() {
+    return line.pending();
+  }
+
+  @Override
+  public boolean isClosed() {
+    return closed || adapter.isClosed();
+  }
+
+  @Override
+  public boolean staysActive() {
+    return adapter.isOpen();
+  }
+}

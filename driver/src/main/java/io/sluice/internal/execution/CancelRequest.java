@@ -1,0 +1,80 @@
+package io.sluice.internal.execution;
+
+import io.sluice.api.Refusal.Reason;
+import io.sluice.internal.errors.Errors;
+import java.sql.SQLException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request to stop one statement. Drivers forget a cancel that comes just before they send the
+ * statement, and servers drop one that overtakes it. So the housekeeper sends it again after 100
+ * ms, and then at doubling intervals, until the statement ends.
+ */
+final class CancelRequest {
+  /** Who wants the statement stopped. */
+  enum Source {
+    /** By {@code Statement.cancel}. What that does to a stream is up to the driver. */
+    APPLICATION,
+    OPERATOR,
+    TIMEOUT
+  }
+
+  private static final long FIRST_RETRY_NANOS = 100_000_000;
+
+  /** Classes of SQLSTATE that a cancel does not cause: the statement failed by itself. */
+  private static final Set<String> OWN_FAULTS = Set.of("08", "22", "23", "40", "42");
+
+  private final Source source;
+  private final String why;
+
+  // Only the housekeeper uses these two.
+  private long interval = FIRST_RETRY_NANOS;
+  private long due;
+
+  /** Whoever cancels sends the first one at once. A time limit has only the housekeeper. */
+  CancelRequest(Source source, String why, long now) {
+    this.source = source;
+    this.why = why;
+    this.due = now + (source == Source.TIMEOUT ? 0 : interval);
+  }
+
+  boolean stopsStream() {
+    return source != Source.APPLICATION;
+  }
+
+  /** Whether the driver has been told before, or should have been. */
+  boolean wasSent() {
+    return source != Source.TIMEOUT || interval > FIRST_RETRY_NANOS;
+  }
+
+  long untilDue(long now) {
+    return due - now;
+  }
+
+  void sending(long now) {
+    due = now + interval;
+    interval *= 2;
+  }
+
+  /** The exception for a stream that was stopped between two rows. */
+  SQLException refusal(String queue) {
+    return Errors.stopped(
+        source == Source.TIMEOUT ? Reason.STATEMENT_TIMEOUT : Reason.CANCELLED, queue, why, null);
+  }
+
+  /** The time-out that the driver's exception stands for, or null if it speaks for itself. */
+  @Nullable SQLException explain(Throwable failure, String queue) {
+    if (source != Source.TIMEOUT || !(failure instanceof SQLException cause)) {
+      return null;
+    }
+    String state = cause.getSQLState();
+    boolean isCancel = "40502".equals(state); // HSQLDB's.
+    return !isCancel
+            && state != null
+            && state.length() > 2
+            && OWN_FAULTS.contains(state.substring(0, 2))
+        ? null
+        : Errors.stopped(Reason.STATEMENT_TIMEOUT, queue, why, cause);
+  }
+}

@@ -1,0 +1,689 @@
+package io.sluice.internal.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.sluice.api.Refusal;
+import io.sluice.api.Refusal.Reason;
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.Permit;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.dialect.SessionOverrides;
+import io.sluice.internal.errors.Cause;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.monitor.Activity;
+import io.sluice.internal.policy.ResourceEstimate;
+import io.sluice.internal.queueing.AdmissionPlan;
+import io.sluice.internal.queueing.AdmissionRequest;
+import io.sluice.internal.queueing.DryRun;
+import io.sluice.internal.queueing.HeldResources;
+import io.sluice.internal.queueing.Planner;
+import io.sluice.internal.queueing.QueueSet;
+import io.sluice.internal.queueing.Wait;
+import io.sluice.internal.routing.ResourceQueue;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.runtime.Log;
+import io.sluice.internal.runtime.Threads;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One execution of a statement: plan, admit, run, release.
+ *
+ * <pre>
+ * NEW --> QUEUED --> RUNNING --> STREAMING &lt;--> STREAM_IDLE
+ *  |  \_____|________/^ |            |               |
+ *  +--------+-----------+--> DONE &lt;--+---------------+
+ *
+ * To           By                      When
+ * QUEUED       its thread              it has to wait for its permit: see {@link Wait}
+ * RUNNING      its thread              {@link #start}, just before the driver's execute
+ * STREAMING    its thread              {@link #succeeded}, if the database is still producing rows
+ *              the reader              an idle stream is read again; it is counted without waiting
+ * STREAM_IDLE  the housekeeper         nobody has read a row for 30 s; its permit is released
+ * DONE         its thread              {@link #succeeded} or {@link #failed}
+ *              any thread              a stream's rows, statement, transaction or connection end
+ * </pre>
+ *
+ * <p>Its thread calls {@link #admit}, {@link #start}, the driver and {@link #succeeded}. If any of
+ * them throws, it calls {@link #failed}.
+ *
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>The permit is finished once, by the thread that takes the execution out of its session.
+ *   <li>Up to STREAMING, only its own thread writes the plain fields, and each write of {@link
+ *       #state} publishes them. From then on, the stream's lock guards {@link #permit} and the
+ *       state.
+ *   <li>A cancel writes {@link #cancel} and then reads the state; {@link #start} does the reverse.
+ *       So a cancelled statement either never reaches the driver, or the driver is told.
+ *   <li>The driver is told under the {@linkplain ConnectionHolder#lock connection's lock}, for
+ *       which a statement waits before it starts and after it ends. So no cancel hits the next
+ *       statement.
+ * </ul>
+ */
+public final class Execution implements Planner.Subject {
+  /** How far a statement has come. */
+  public enum State {
+    NEW,
+    QUEUED,
+    RUNNING,
+    STREAMING,
+    STREAM_IDLE,
+    DONE;
+
+    public boolean isStream() {
+      return this == STREAMING || this == STREAM_IDLE;
+    }
+  }
+
+  /** What only a stream has. */
+  private static final class OpenRows {
+    final ResultSet rows;
+    final FetchProgress progress = new FetchProgress();
+
+    /** Nothing blocks under it. */
+    final ReentrantLock lock = new ReentrantLock();
+
+    /** What the permit held before the stream went idle. */
+    @GuardedBy("lock")
+    @Nullable Demand suspended;
+
+    OpenRows(ResultSet rows) {
+      this.rows = rows;
+    }
+  }
+
+  private static final long NEVER = Long.MAX_VALUE;
+  private static final String CANCELLED = "the statement was cancelled";
+  private static final AtomicReferenceFieldUpdater<Execution, State> STATE =
+      AtomicReferenceFieldUpdater.newUpdater(Execution.class, State.class, "state");
+  private static final AtomicReferenceFieldUpdater<Execution, @Nullable CancelRequest> CANCEL =
+      AtomicReferenceFieldUpdater.newUpdater(Execution.class, CancelRequest.class, "cancel");
+
+  private final Session session;
+  private final AdmissionRequest request;
+  private final Thread thread = Thread.currentThread();
+
+  @SuppressWarnings("NullAway.Init") // The constructor sets it through STATE.
+  private volatile State state;
+
+  /** Present once it has had to wait. */
+  private volatile @Nullable Wait wait;
+
+  private volatile @Nullable CancelRequest cancel;
+
+  /**
+   * Null once it streams. The statement leads to its connection, which could otherwise never be
+   * collected and closed after the application has dropped it.
+   */
+  private @Nullable StatementHandle statement;
+
+  // Both stay null for a statement that no queue takes.
+  private @Nullable AdmissionPlan plan;
+  private @Nullable Permit permit;
+
+  /** The driver's statement; null unless the driver has been given this execution. */
+  private @Nullable Statement running;
+
+  private long startedAt;
+  private SessionOverrides overrides = SessionOverrides.NONE;
+  private @Nullable OpenRows stream;
+
+  Execution(Session session, AdmissionRequest request, StatementHandle statement) {
+    this.session = session;
+    this.request = request;
+    this.statement = statement;
+    STATE.lazySet(this, State.NEW);
+  }
+
+  // Its own thread: admitting.
+
+  /** Returns once the statement may start and its session has a real connection. */
+  public void admit() throws SQLException {
+    AdmissionPlan planned = session.runsExpectedPoolSql() ? null : plan();
+    if (planned == null) {
+      return;
+    }
+    plan = planned;
+    if (!planned.enforced()) {
+      permit = DryRun.admit(queues(), request, planned, this::heldResources);
+      return;
+    }
+    permit = queues().admission().tryAcquire(planned);
+    if (permit != null) {
+      return;
+    } else if (session.runsPoolSql()) {
+      plan = null;
+      return;
+    }
+    SessionContext context = session.context();
+    Wait waiting =
+        new Wait(
+            queues(),
+            context.planner(),
+            context.source(),
+            request,
+            planned,
+            statement().timeoutSeconds());
+    Permit granted = waiting.await(new WaitCaller());
+    Permit forConnection = granted.detachConnection();
+    plan = waiting.plan();
+    permit = granted;
+    session.attach(forConnection, waiting.usedOfPoolTimeout());
+  }
+
+  /** A pool's validation and init SQL are never refused, or the pool could not work. */
+  private @Nullable AdmissionPlan plan() throws SQLException {
+    try {
+      return session.context().planner().plan(request, this);
+    } catch (SQLException e) {
+      if (Cause.of(e) != null && session.runsPoolSql()) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public double cost(Route route) throws SQLException {
+    List<StatementHandle.Part> parts = statement().parts(request.batch());
+    return new CostEstimator(session, session.gate(), this, () -> cancel != null)
+        .estimate(request.shape(), parts, route.queue().settings());
+  }
+
+  @Override
+  public void warn(String message) {
+    statement().warn(message);
+  }
+
+  private HeldResources heldResources() {
+    return ThreadResources.heldBy(session, this);
+  }
+
+  private final class WaitCaller implements Wait.Caller {
+    @Override
+    public void giveBackConnection() {
+      statement().giveBackConnection();
+    }
+
+    @Override
+    public boolean hasConnection() {
+      return session.holder().attached() != null;
+    }
+
+    @Override
+    public void queued(Wait queued) {
+      wait = queued;
+      state = State.QUEUED;
+    }
+
+    @Override
+    public @Nullable String abandonedBecause() {
+      if (cancel != null) {
+        return CANCELLED;
+      }
+      return statement().wasClosed() || session.isClosed()
+          ? "the statement or its connection was closed"
+          : null;
+    }
+
+    @Override
+    public HeldResources heldResources() {
+      return Execution.this.heldResources();
+    }
+  }
+
+  // Its own thread: running.
+
+  /** Called just before the driver's {@code execute}. */
+  public void start(Statement real) throws SQLException {
+    session.holder().awaitUnlocked();
+    session.gate().beforeStatement(this, request.shape(), plan != null);
+    AdmissionPlan planned = plan;
+    if (planned != null) {
+      ResourceEstimate estimate = planned.estimate();
+      if (estimate.hasOverrides() && planned.enforced()) {
+        overrides = session.gate().applyOverrides(this, estimate.memory(), estimate.parallelism());
+      }
+      startedAt = queues().clock().nanoTime();
+    }
+    running = real;
+    state = State.RUNNING;
+    if (cancel != null) {
+      running = null; // The driver would forget a cancel that came before the statement.
+      throw Errors.refusal(Reason.CANCELLED, queueName(), CANCELLED);
+    }
+    if (wait != null && statement().timeoutSeconds() > 0) {
+      queues().wakeHousekeeper();
+    }
+  }
+
+  /**
+   * Ends the statement, unless the database is still producing {@code rows}.
+   *
+   * @return whether it is a stream, whose rows must be read through {@link #next}
+   */
+  public boolean succeeded(@Nullable ResultSet rows) throws SQLException {
+    boolean streams = false;
+    if (rows != null
+        && permit != null
+        && session
+            .dialect()
+            .streams(requireNonNull(running), rows, session.transaction().autoCommit())) {
+      streams = true;
+      stream = new OpenRows(rows);
+      statement = null;
+      session.makeRoomForStream();
+    }
+    state = streams ? State.STREAMING : State.DONE;
+    session.holder().awaitUnlocked();
+    removeOverrides(true);
+    session.ran(request.shape(), true);
+    if (!streams) {
+      release(true);
+    } else if (session.isClosed()) {
+      endStream(); // Whoever closed it saw no stream yet.
+    }
+    return streams;
+  }
+
+  /** Ends the statement, and returns the exception to throw in place of the driver's, if any. */
+  public @Nullable SQLException failed(Throwable failure) {
+    boolean started = running != null;
+    state = State.DONE;
+    try {
+      session.holder().awaitUnlocked();
+      removeOverrides(false);
+    } catch (SQLException | RuntimeException e) {
+      failure.addSuppressed(e);
+    } finally {
+      if (started) {
+        session.ran(request.shape(), false);
+      }
+      release(false);
+    }
+    CancelRequest stopped = cancel;
+    SQLException instead =
+        started && stopped != null ? stopped.explain(failure, queueName()) : null;
+    countRefusal(started ? instead : failure);
+    return instead;
+  }
+
+  private void removeOverrides(boolean succeeded) throws SQLException {
+    SessionOverrides applied = overrides;
+    if (applied != SessionOverrides.NONE) {
+      overrides = SessionOverrides.NONE;
+      applied.finish(succeeded);
+    }
+  }
+
+  private void release(boolean succeeded) {
+    Permit held = permit;
+    if (!session.remove(this) || held == null) {
+      return;
+    }
+    long took = running == null ? 0 : Math.max(1, queues().clock().nanoTime() - startedAt);
+    if (took > 0) {
+      session
+          .context()
+          .planner()
+          .recordRun(request, requireNonNull(plan), startedAt, took, succeeded);
+    }
+    held.finish(took);
+  }
+
+  private void countRefusal(@Nullable Throwable failure) {
+    Cause cause = Cause.of(failure);
+    if (cause != null) {
+      String queue = failure instanceof Refusal refusal ? refusal.queue() : queueName();
+      queues().monitor().refused(queue, cause, request.shape());
+    }
+  }
+
+  // The reader of a stream, or any thread that ends it.
+
+  /** Does {@code ResultSet.next} for a stream. */
+  public boolean next() throws SQLException {
+    OpenRows open = requireNonNull(stream);
+    session.takeThread();
+    CancelRequest stopped = cancelInForce();
+    if (stopped != null && !open.rows.isClosed()) {
+      discardIfStopped();
+      throw stopped.refusal(queueName());
+    }
+    if (state == State.STREAM_IDLE) {
+      resume(open);
+    }
+    boolean more;
+    open.progress.step();
+    try {
+      more = open.rows.next();
+    } catch (Throwable failure) {
+      endStream(false);
+      stopped = cancelInForce();
+      Errors.throwIfAny(stopped == null ? null : stopped.explain(failure, queueName()));
+      throw failure;
+    } finally {
+      open.progress.step();
+    }
+    if (!more) {
+      endStream();
+    }
+    return more;
+  }
+
+  /** It does not wait: the reader may hold locks, and the database has begun the work. */
+  private void resume(OpenRows open) {
+    open.lock.lock();
+    try {
+      if (state == State.STREAM_IDLE) {
+        permit = requireNonNull(permit).resume(requireNonNull(open.suspended));
+        state = State.STREAMING;
+      }
+    } finally {
+      open.lock.unlock();
+    }
+  }
+
+  /** Frees a stream's slot for good. It does nothing unless this is an open stream. */
+  public void endStream() {
+    endStream(true);
+  }
+
+  private void endStream(boolean succeeded) {
+    OpenRows open = state.isStream() ? stream : null;
+    boolean ends = false;
+    if (open != null) {
+      open.lock.lock();
+      try {
+        ends = state.isStream();
+        state = State.DONE;
+      } finally {
+        open.lock.unlock();
+      }
+    }
+    if (ends) {
+      release(succeeded);
+    }
+    CancelRequest stopped = stream == null ? null : cancelInForce();
+    if (stopped != null) {
+      countRefusal(ends ? stopped.refusal(queueName()) : null);
+      session.holder().awaitUnlocked();
+    }
+  }
+
+  /**
+   * Has the server drop the rest of a stream that Sluice has stopped, since the drivers of MariaDB
+   * and MySQL read it all in order to close it. Only the application's thread may call this: a
+   * driver may aim the cancel at whatever the connection does.
+   */
+  public void discardIfStopped() {
+    if (cancelInForce() == null) {
+      return;
+    }
+    endStream(false);
+    ResultSet rows = requireNonNull(stream).rows;
+    try {
+      if (!rows.isClosed() && session.executions().isEmpty()) {
+        try (rows) {
+          requireNonNull(running).cancel();
+        }
+      }
+    } catch (SQLException e) {
+      Log.get().debug("A stream that was stopped ended with an error", e);
+    }
+  }
+
+  // Any thread: cancelling.
+
+  /** Ends the wait, or stops the statement or its stream by all means, on the calling thread. */
+  public void cancel() throws SQLException {
+    requestCancel(CancelRequest.Source.OPERATOR, CANCELLED);
+    sendCancel(false);
+  }
+
+  /** The first half of {@code Statement.cancel}: it ends a wait, and tells the driver nothing. */
+  void cancelledByApplication() {
+    requestCancel(CancelRequest.Source.APPLICATION, CANCELLED);
+  }
+
+  /** The first request stands, unless a later one also stops a stream. */
+  private void requestCancel(CancelRequest.Source source, String why) {
+    CancelRequest next = new CancelRequest(source, why, queues().clock().nanoTime());
+    CANCEL.updateAndGet(
+        this,
+        first -> first == null || (next.stopsStream() && !first.stopsStream()) ? next : first);
+    wake();
+    queues().wakeHousekeeper();
+  }
+
+  /** The application's own request lapses when rows come, as it does on the bare driver. */
+  private @Nullable CancelRequest cancelInForce() {
+    CancelRequest latest = cancel;
+    return latest == null || (stream != null && !latest.stopsStream()) ? null : latest;
+  }
+
+  /** pgjdbc sends one cancel for each execution, so a {@code repeat} goes by the connection. */
+  private void sendCancel(boolean repeat) throws SQLException {
+    ReentrantLock lock = session.holder().lock();
+    lock.lock();
+    try {
+      State now = state;
+      Statement target = runningStatement();
+      Connection real = session.holder().attached();
+      if (now == State.DONE || target == null || cancelInForce() == null) {
+        return;
+      } else if (now.isStream() && !isFetching()) {
+        endStream();
+      } else if (real != null && (now.isStream() || repeat)) {
+        session.dialect().cancelStream(real, target);
+      } else {
+        target.cancel();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Makes a waiter look again at its settings, and at whether it was cancelled or closed. */
+  public void wake() {
+    Wait waiting = wait;
+    if (waiting != null && state == State.QUEUED) {
+      waiting.wake();
+    }
+  }
+
+  // The housekeeper.
+
+  /** Applies the time limits, and returns the nanoseconds until the next. It never blocks. */
+  long tick(long now) {
+    State seen = state;
+    if (seen == State.QUEUED) {
+      requireNonNull(wait).tick(now);
+    }
+    if (seen != State.RUNNING && !seen.isStream()) {
+      return NEVER;
+    }
+    long next = NEVER;
+    AdmissionPlan planned = plan;
+    if (planned != null) {
+      long ran = Math.max(0, now - startedAt);
+      next = Math.min(stopIfDue(planned, ran), rechargeIfDue(planned, ran, now));
+    }
+    if (seen == State.STREAMING && requireNonNull(stream).progress.isUnread(now)) {
+      suspend(stream);
+    }
+    CancelRequest stopped = cancelInForce();
+    return stopped == null ? next : Math.min(next, resendIfDue(stopped, now));
+  }
+
+  private long stopIfDue(AdmissionPlan planned, long ran) {
+    if (cancelInForce() != null || !planned.enforced()) {
+      return NEVER;
+    }
+    // Leaving enforce mode spares the statements that run already.
+    ResourceQueue queue = queues().router().queue(planned.queue().name());
+    boolean spared = queue != null && queue.settings().mode() != Mode.ENFORCE;
+    long limit = spared ? NEVER : planned.queue().statementTimeout();
+    String name = "statement_timeout";
+    Wait waited = wait;
+    // The driver's own timer does not know of the wait.
+    if (waited != null && state == State.RUNNING && waited.queryTimeLeft() < limit) {
+      limit = waited.queryTimeLeft();
+      name = "the query timeout";
+    }
+    if (ran < limit) {
+      return limit - ran;
+    }
+    requestCancel(
+        CancelRequest.Source.TIMEOUT,
+        "the statement outran %s: it waited %s and ran %s"
+            .formatted(
+                name, Errors.millis(waited == null ? 0 : waited.queued()), Errors.millis(ran)));
+    return NEVER;
+  }
+
+  /** Charges a statement that outlasts what was expected of it as what it has turned out to be. */
+  private long rechargeIfDue(AdmissionPlan planned, long ran, long now) {
+    Permit current = permit;
+    Demand held = current == null ? null : current.held();
+    if (current == null || held == null) {
+      return NEVER;
+    }
+    Demand due = planned.policy().onRunningTick(request.runs(), held, ran, now);
+    if (due != held) {
+      current.recharge(held, due);
+    }
+    return planned.policy().untilRecharge(ran);
+  }
+
+  private void suspend(OpenRows open) {
+    open.lock.lock();
+    try {
+      if (state == State.STREAMING) {
+        open.suspended = requireNonNull(permit).held();
+        state = State.STREAM_IDLE;
+        permit.release();
+      }
+    } finally {
+      open.lock.unlock();
+    }
+  }
+
+  private long resendIfDue(CancelRequest stopped, long now) {
+    if (!stopped.wasSent() || stopped.untilDue(now) <= 0) {
+      boolean repeat = stopped.wasSent();
+      stopped.sending(now);
+      if (!session.holder().lock().isLocked()) {
+        Threads.runAsync(() -> sendCancelQuietly(repeat));
+      }
+    }
+    return stopped.untilDue(now);
+  }
+
+  private void sendCancelQuietly(boolean repeat) {
+    try {
+      sendCancel(repeat);
+    } catch (SQLException | RuntimeException e) {
+      Log.get().debug("Could not cancel a statement", e);
+    }
+  }
+
+  // Any thread: looking.
+
+  public State state() {
+    return state;
+  }
+
+  /** Whether someone has asked for it to be stopped. */
+  public boolean isCancelled() {
+    return cancelInForce() != null;
+  }
+
+  /** The limit that the statement waits for, or null if it does not wait. */
+  public @Nullable Limit blockedOn() {
+    Wait waiting = wait;
+    return waiting == null || state != State.QUEUED ? null : waiting.blockedOn();
+  }
+
+  /** Null once it has ended. */
+  public @Nullable Activity activity() {
+    Limit blockedOn = blockedOn();
+    State seen = state;
+    if (seen == State.DONE) {
+      return null;
+    }
+    Wait waited = wait;
+    AdmissionPlan planned = currentPlan();
+    long age = planned == null ? -1 : 0;
+    if (waited != null || (planned != null && seen != State.NEW)) {
+      age = queues().clock().nanoTime() - (waited == null ? startedAt : waited.since());
+    }
+    Activity.Status status =
+        switch (seen) {
+          case RUNNING -> Activity.Status.RUNNING;
+          case STREAMING, STREAM_IDLE -> Activity.Status.STREAMING;
+          default -> blockedOn == null ? Activity.Status.STARTING : Activity.Status.WAITING;
+        };
+    return new Activity(
+        status,
+        planned == null ? null : planned.route(),
+        status == Activity.Status.WAITING ? blockedOn : null,
+        permit != null,
+        age,
+        request.workload(),
+        thread,
+        request.shape());
+  }
+
+  private @Nullable AdmissionPlan currentPlan() {
+    Wait waited = wait;
+    return waited == null ? plan : waited.plan();
+  }
+
+  /** The limits that it is counted against, if it has started. */
+  List<Limit> limits() {
+    Permit held = state == State.NEW || state == State.QUEUED ? null : permit;
+    return held == null ? List.of() : held.limits();
+  }
+
+  /** The driver's statement, or null if the driver has not been given this execution. */
+  @Nullable Statement runningStatement() {
+    return state == State.NEW || state == State.QUEUED ? null : running;
+  }
+
+  boolean isOf(StatementHandle other) {
+    return statement == other;
+  }
+
+  boolean isOfCurrentThread() {
+    return thread == Thread.currentThread();
+  }
+
+  boolean isFetching() {
+    return stream != null && stream.progress.isFetching();
+  }
+
+  private String queueName() {
+    AdmissionPlan planned = currentPlan();
+    return (planned == null ? session.context().planner().route(request) : planned.route())
+        .queue()
+        .name();
+  }
+
+  private StatementHandle statement() {
+    return requireNonNull(statement);
+  }
+
+  private QueueSet queues() {
+    return session.context().queues();
+  }
+}

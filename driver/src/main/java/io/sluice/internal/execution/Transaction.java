@@ -1,0 +1,171 @@
+package io.sluice.internal.execution;
+
+import io.sluice.internal.sql.Kind;
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
+
+/**
+ * What a connection may hold that others can wait for, as far as its statements show. A transaction
+ * begins at its first statement. Used by the thread that uses the connection.
+ */
+public final class Transaction {
+  /** MySQL's LOCK TABLES. Each replaces the last, and one UNLOCK TABLES frees all. */
+  private enum TableLocks {
+    NONE,
+    /** A statement that takes or frees them failed, perhaps after it did so. */
+    POSSIBLE,
+    HELD
+  }
+
+  private boolean autoCommit;
+  private boolean open;
+  private boolean hasSnapshot;
+  private boolean hasRead;
+  private boolean wrote;
+  private boolean didWork;
+  private boolean ranCommands;
+  private boolean ranRoutine;
+  private TableLocks tableLocks = TableLocks.NONE;
+  private int sessionLocks;
+
+  /** A failed try is followed by no unlock, so these earn no place ahead of others. */
+  private long triedLocks;
+
+  Transaction(boolean autoCommit) {
+    this.autoCommit = autoCommit;
+  }
+
+  boolean autoCommit() {
+    return autoCommit;
+  }
+
+  boolean isOpen() {
+    return open;
+  }
+
+  /**
+   * Whether it has read or written. Before that, an EXPLAIN on this connection would take the
+   * REPEATABLE READ snapshot too early.
+   */
+  boolean hasSnapshot() {
+    return hasSnapshot;
+  }
+
+  /** Whether it has run a query that takes no locks. */
+  boolean hasRead() {
+    return hasRead;
+  }
+
+  /** Whether the connection has ever run more than queries and writes. */
+  boolean ranCommands() {
+    return ranCommands;
+  }
+
+  /** Whether code has run that may have taken a session's lock or changed a setting unseen. */
+  boolean ranRoutine() {
+    return ranRoutine;
+  }
+
+  /** Whether a statement would open a transaction. */
+  boolean isBegunBy(Shape shape) {
+    return !open && (!autoCommit || shape.has(Trait.BEGINS));
+  }
+
+  /** Whether it has written or taken a lock. */
+  boolean holdsLocks() {
+    return wrote || sessionLocks > 0 || tableLocks == TableLocks.HELD;
+  }
+
+  /** Whether anyone could be waiting for it. Even a reader keeps a migration waiting. */
+  boolean mayBlock() {
+    return hasSnapshot || holdsLocks() || triedLocks > 0 || tableLocks != TableLocks.NONE;
+  }
+
+  /** Whether a query would leave its view as it is. LOCK comes before the view is fixed. */
+  boolean canBeAsked() {
+    return didWork;
+  }
+
+  void autoCommit(boolean on) {
+    autoCommit = on;
+  }
+
+  /** Notes a savepoint, which MariaDB does not report as an open transaction. */
+  void begin() {
+    open = true;
+    ranCommands = true;
+  }
+
+  void end() {
+    open = false;
+    hasSnapshot = false;
+    hasRead = false;
+    wrote = false;
+    didWork = false;
+  }
+
+  /** Notes a statement that reached the database, and tells whether it ended the transaction. */
+  boolean ran(Shape shape, boolean succeeded) {
+    ranCommands |= !shape.has(Trait.EXPLAINABLE);
+    ranRoutine = ranRoutine || mayRunRoutine(shape);
+    countSessionLocks(shape, succeeded);
+    if (shape.has(Trait.TABLE_LOCK) || shape.has(Trait.TABLE_UNLOCK)) {
+      followTableLocks(shape, succeeded);
+    }
+    // A script may have failed before its COMMIT, or have begun the next transaction after it.
+    if (shape.has(Trait.ENDS) && (!shape.has(Trait.MULTI) || (succeeded && autoCommit))) {
+      end();
+      return true;
+    }
+    if (!autoCommit || shape.has(Trait.BEGINS) || shape.has(Trait.ENDS)) {
+      open = true;
+    }
+    if (open) {
+      hasSnapshot |= shape.has(Trait.MANAGED);
+      hasRead |= succeeded && shape.has(Trait.SELECT_FAMILY) && !shape.has(Trait.WRITES);
+      wrote |= shape.has(Trait.WRITES);
+      didWork =
+          didWork || (shape.has(Trait.MANAGED) ? !shape.has(Trait.LOCK) : shape.has(Trait.DDL));
+    }
+    return false;
+  }
+
+  private static boolean mayRunRoutine(Shape shape) {
+    Kind kind = shape.kind();
+    return shape.has(Trait.MANAGED)
+        && !shape.has(Trait.DDL)
+        && (kind == Kind.SELECT || kind == Kind.CALL || kind == Kind.OTHER)
+        && shape.sessionUse().leavesState();
+  }
+
+  private void followTableLocks(Shape shape, boolean succeeded) {
+    boolean locks = shape.has(Trait.TABLE_LOCK);
+    if (!succeeded) {
+      tableLocks = locks || tableLocks != TableLocks.NONE ? TableLocks.POSSIBLE : TableLocks.NONE;
+      return;
+    }
+    if (!locks && tableLocks == TableLocks.HELD && !shape.has(Trait.MULTI)) {
+      wrote = false; // Freeing the tables commits.
+    }
+    tableLocks = locks ? TableLocks.HELD : TableLocks.NONE;
+  }
+
+  private void countSessionLocks(Shape shape, boolean succeeded) {
+    // A text that both locks and unlocks may leave the lock or not.
+    boolean unlocks = shape.has(Trait.SESSION_UNLOCK) || shape.has(Trait.SESSION_UNLOCK_ALL);
+    if (succeeded && shape.has(Trait.SESSION_LOCK) && !unlocks) {
+      sessionLocks++;
+    } else if (shape.has(Trait.SESSION_LOCK) || shape.has(Trait.TRIES_SESSION_LOCK)) {
+      triedLocks++;
+    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK_ALL)) {
+      sessionLocks = 0;
+      triedLocks = 0;
+    } else if (succeeded && shape.has(Trait.SESSION_UNLOCK)) {
+      if (triedLocks > 0 && sessionLocks == 0) {
+        triedLocks--;
+      } else if (sessionLocks > 0) {
+        sessionLocks--;
+      }
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.sluice.internal.policy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.config.Band;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.latency.LatencyClass;
+import io.sluice.internal.routing.QueueLimits;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.routing.Router;
+import io.sluice.internal.routing.SessionSettings;
+import io.sluice.internal.routing.ShapeStats;
+import io.sluice.internal.sql.ParsedSql;
+import io.sluice.internal.sql.Shape;
+import io.sluice.internal.sql.Trait;
+import io.sluice.internal.sql.Values;
+import org.jspecify.annotations.Nullable;
+
+/** What statements are charged, under one version of the settings, on one database and one pool. */
+public final class DemandCalculator {
+  private final Router router;
+  private final WorkerLimits workers;
+  private final WorkerPolicy policy;
+
+  /** {@code pool} is the limit of the pool below, if there is one. */
+  public DemandCalculator(Router router, WorkerLimits workers, @Nullable Limit pool) {
+    Settings settings = router.settings();
+    this.router = router;
+    this.workers = workers;
+    if (settings.autopilot()) {
+      this.policy = new AutopilotWorkers(workers, settings.largeQueryThreshold(), pool);
+    } else if (settings.workers() != null) {
+      this.policy = new StaticWorkers(workers, settings.largeQueryThreshold());
+    } else {
+      this.policy = WorkerPolicy.NONE;
+    }
+  }
+
+  public Router router() {
+    return router;
+  }
+
+  public WorkerLimits workers() {
+    return workers;
+  }
+
+  public WorkerPolicy policy() {
+    return policy;
+  }
+
+  /** The cost is NaN if the optimizer has given none. */
+  public ResourceEstimate estimate(
+      ParsedSql<ShapeStats> sql, SessionSettings session, Route route, boolean batch, double cost) {
+    return ResourceEstimate.of(sql, session, route, batch, cost, router.settings(), workers);
+  }
+
+  /** The queue's limits come first, then the database's. */
+  public Demand demand(
+      Shape shape, Route route, ResourceEstimate estimate, LatencyClass latencyClass) {
+    Demand demand = Demand.of(route.queue().limits().state, route.priority());
+    if (!estimate.isUnderCost(route.queue().settings())) {
+      demand = withQueueLimits(demand, shape, route, estimate);
+    }
+    return policy
+        .addCharges(demand, latencyClass)
+        .plus(workers.parallel, estimate.parallelServers());
+  }
+
+  /** The bytes that a statement is charged against its queue's {@code memory_limit}. */
+  public long memory(Route route, ResourceEstimate estimate) {
+    QueueSettings queue = route.queue().settings();
+    long limit = queue.memoryLimit();
+    if (route.memory() != Values.UNSET) {
+      return route.memory();
+    } else if (limit == Settings.NONE) {
+      return router.settings().statementMem();
+    } else if (queue.activeStatements() != Settings.NONE) {
+      return limit / queue.activeStatements();
+    }
+    double part = Double.isNaN(estimate.cost()) ? 1 : estimate.cost() / queue.maxCost();
+    return Math.min(limit, Math.max(router.settings().statementMem(), (long) (limit * part)));
+  }
+
+  private Demand withQueueLimits(
+      Demand empty, Shape shape, Route route, ResourceEstimate estimate) {
+    QueueSettings queue = route.queue().settings();
+    QueueLimits limits = route.queue().limits();
+    Demand demand = empty.waitingIn(limits.length);
+    if (!shape.has(Trait.INSERT_VALUES)) {
+      Band band = Band.of(route.priority());
+      boolean limited = requireNonNull(queue.bands().get(band)).maxConcurrent() != Settings.NONE;
+      demand =
+          empty
+              .waitingIn(limits.length, limits.lengthOf(band))
+              .plus(limits.statementsOf(band), limited ? 1 : 0);
+    }
+    demand = demand.plus(limits.statements, 1);
+    if (queue.memoryLimit() != Settings.NONE) {
+      demand = demand.plus(limits.memory, memory(route, estimate));
+    }
+    if (!Double.isInfinite(queue.maxCost())) {
+      double cost = Double.isNaN(estimate.cost()) ? queue.maxCost() : estimate.cost();
+      demand = demand.plus(limits.cost, QueueLimits.costUnits(cost));
+    }
+    return demand;
+  }
+}

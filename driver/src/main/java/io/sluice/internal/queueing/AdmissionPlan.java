@@ -1,0 +1,76 @@
+package io.sluice.internal.queueing;
+
+import io.sluice.api.Refusal.Reason;
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Rule;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.latency.LatencyClass;
+import io.sluice.internal.policy.DemandCalculator;
+import io.sluice.internal.policy.ResourceEstimate;
+import io.sluice.internal.policy.WorkerPolicy;
+import io.sluice.internal.routing.Route;
+import java.sql.SQLException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queued statement's route and charges under one version of the settings.
+ *
+ * @param enforced false in observe mode, and for a waiter that a reload has taken out of the queues
+ */
+public record AdmissionPlan(
+    DemandCalculator calculator,
+    Route route,
+    ResourceEstimate estimate,
+    Demand demand,
+    LatencyClass latencyClass,
+    boolean enforced) {
+  public QueueSettings queue() {
+    return route.queue().settings();
+  }
+
+  public Settings settings() {
+    return calculator.router().settings();
+  }
+
+  public WorkerPolicy policy() {
+    return calculator.policy();
+  }
+
+  AdmissionPlan forTenant(@Nullable String tenant) {
+    return Objects.equals(tenant, demand.tenant())
+        ? this
+        : new AdmissionPlan(
+            calculator, route, estimate, demand.forTenant(tenant), latencyClass, enforced);
+  }
+
+  /** Why the statement may not run whatever the load, or null if it may. */
+  @Nullable SQLException objection() {
+    SQLException ofRoute = objection(route);
+    if (ofRoute != null || !estimate.isOverCost(queue())) {
+      return ofRoute;
+    }
+    return Errors.refusal(
+        Reason.COST,
+        queue().name(),
+        "the statement's estimated cost of %s is over max_cost of %s"
+            .formatted(Errors.number(estimate.cost()), Errors.number(queue().maxCost())));
+  }
+
+  /** The same, for all that is known before the cost. */
+  static @Nullable SQLException objection(Route route) {
+    String badValue = route.badValue();
+    if (badValue != null) {
+      return Errors.badValue(badValue);
+    }
+    Rule rule = route.rejectedBy();
+    return rule == null
+        ? null
+        : Errors.refusal(
+            Reason.RULE,
+            route.queue().name(),
+            rule.reject() + " (rejected by rule \"" + rule.name() + "\")");
+  }
+}

@@ -1,0 +1,152 @@
+package io.sluice.internal.queueing;
+
+import io.sluice.internal.admission.BypassPolicy;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.PendingPermit;
+import io.sluice.internal.dialect.Blocking;
+import io.sluice.internal.latency.RecentLatencies;
+import io.sluice.internal.sql.Trait;
+import java.sql.SQLException;
+
+/**
+ * Decides when one statement may pass a limit, because the statements that fill the limit may be
+ * waiting for something that its thread holds. A statement that passes is still counted.
+ *
+ * <p>The earliest row that applies wins. T is {@code deadlock_timeout}. A limit <em>stalls</em>
+ * while none of its holders ends, and each statement that passed a stall and still runs doubles the
+ * stall that the next one needs.
+ *
+ * <pre>
+ * The thread holds                 and                                  The statement passes
+ * a slot                                                                that slot's limits at once
+ * a write or a lock                its shape is usually brief           at once
+ * anything                         the database says it blocks someone  at once
+ * a write or a lock                the database cannot say, and the
+ *                                  statement may well be brief          after a stall of T / 32
+ * a task from a thread that
+ *   holds a slot or a lock         the statement may well be brief      after a stall of T / 32
+ * such a task, or a slot                                                after a stall of T
+ * a lock, or a view of the data    the database cannot say              after a stall of T
+ * perhaps a lock from a routine    the statement unlocks                after a stall of T
+ * a lock, or an open transaction                                        after a stall of 4 T
+ * perhaps a lock from a routine                                         after a stall of half of
+ *                                                                       queue_timeout, at least 4 T
+ * </pre>
+ *
+ * <p>The row of 4 T covers what no database reports: a transaction keeps a server connection of
+ * PgBouncer, or holds locks on another server. The holder of a write or a lock also waits ahead of
+ * other statements, and {@code max_queued} does not refuse it.
+ *
+ * <p>Only the statement's thread uses an instance. Times are nanoseconds since its wait began.
+ */
+final class DeadlockAvoidance {
+  private static final long NEVER = Long.MAX_VALUE;
+
+  /**
+   * A lock holder first asks whether it blocks anyone after this long, and then at doubling
+   * intervals up to T, because the statements that it blocks wait for as long as it does.
+   */
+  private static final long FIRST_QUESTION_NANOS = 10_000_000;
+
+  /** The stall doubles for each pass, so a wrong guess of "brief" admits at most five more. */
+  private static final int BRIEF_STALL_DIVISOR = 32;
+
+  private static final int SLOW_STALL_FACTOR = 4;
+
+  /** Half of the default {@code queue_timeout}, so that a queue with none cannot hang. */
+  private static final long LONGEST_STALL_NANOS = 150_000_000_000L;
+
+  private final AdmissionRequest request;
+  private final HeldResources held;
+  private Blocking lastAnswer = Blocking.NO;
+
+  /** 0 until the first question. */
+  private long lastAsked;
+
+  private boolean mayBypassStall;
+
+  DeadlockAvoidance(AdmissionRequest request, HeldResources held) {
+    this.request = request;
+    this.held = held;
+  }
+
+  /** How far the statement may pass limits and other waiters now. */
+  BypassPolicy bypass() {
+    if (blocksSomeone() || (held.holdsLocks() && request.runs().latencies().isUsuallyBrief())) {
+      return BypassPolicy.PASSING;
+    }
+    return new BypassPolicy(held.slots()::contains, held.holdsLocks(), mayBypassStall);
+  }
+
+  /** Whether the database has said that the thread's locks keep someone waiting. */
+  boolean blocksSomeone() {
+    return lastAnswer == Blocking.YES;
+  }
+
+  /**
+   * Asks the database and passes a stalled limit, each if it is due.
+   *
+   * @param amend gives the pending permit the new {@link #bypass}
+   * @return when there is next something to do
+   * @throws SQLException if the statement's own connection broke during a question
+   */
+  long check(
+      PendingPermit pending, Runnable amend, long waited, long deadlockTimeout, long queueTimeout)
+      throws SQLException {
+    boolean changed = false;
+    if (waited >= nextQuestion(deadlockTimeout)) {
+      lastAsked = waited;
+      Limit blockedOn = pending.blockedOn();
+      // No answer would let the statement pass the pool's size.
+      if (blockedOn == null || blockedOn.reach() != Limit.Reach.PHYSICAL) {
+        lastAnswer = held.lockQuestion().ask();
+        changed = blocksSomeone() || held.holdsLocks(); // Its shape may be brief by now.
+      }
+    }
+    long stall = requiredStall(deadlockTimeout, queueTimeout);
+    if (changed || mayBypassStall != (waited >= stall)) {
+      mayBypassStall = waited >= stall;
+      amend.run();
+    }
+    // A stall shorter than T is this statement's alone, and must let no other waiter pass.
+    long due =
+        mayBypassStall ? waited + pending.bypassStalled(stall, stall < deadlockTimeout) : stall;
+    return Math.min(due, nextQuestion(deadlockTimeout));
+  }
+
+  private long requiredStall(long deadlockTimeout, long queueTimeout) {
+    long slow = Math.min(deadlockTimeout, NEVER / SLOW_STALL_FACTOR) * SLOW_STALL_FACTOR;
+    boolean unknown = lastAnswer == Blocking.UNKNOWN;
+    if (unknown || held.submitterHolds()) {
+      boolean urgent = held.submitterHolds() || held.holdsLocks();
+      return urgent && mayWellBeBrief() ? deadlockTimeout / BRIEF_STALL_DIVISOR : deadlockTimeout;
+    } else if (!held.slots().isEmpty() || (held.ranRoutine() && unlocks())) {
+      return deadlockTimeout;
+    } else if (held.mayBlock() || held.inTransaction()) {
+      return slow;
+    } else if (held.ranRoutine()) {
+      return Math.max(slow, Math.min(queueTimeout / 2, LONGEST_STALL_NANOS));
+    }
+    return NEVER;
+  }
+
+  /** Waits for locks make brief shapes look slow, and at start-up no shape has run. */
+  private boolean mayWellBeBrief() {
+    RecentLatencies latencies = request.runs().latencies();
+    return latencies.hasRun() ? latencies.wasEverBrief() : request.isRowWrite();
+  }
+
+  private boolean unlocks() {
+    return request.shape().has(Trait.SESSION_UNLOCK)
+        || request.shape().has(Trait.SESSION_UNLOCK_ALL);
+  }
+
+  private long nextQuestion(long deadlockTimeout) {
+    if (blocksSomeone() || !(held.mayBlock() || held.ranRoutine())) {
+      return NEVER;
+    }
+    return lastAsked == 0 && !held.holdsLocks()
+        ? deadlockTimeout
+        : lastAsked + Math.min(Math.max(lastAsked, FIRST_QUESTION_NANOS), deadlockTimeout);
+  }
+}

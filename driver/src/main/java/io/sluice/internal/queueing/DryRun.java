@@ -1,0 +1,146 @@
+package io.sluice.internal.queueing;
+
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.Permit;
+import io.sluice.internal.errors.Cause;
+import io.sluice.internal.monitor.DryRunStats;
+import io.sluice.internal.monitor.Monitor;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The permit of a statement in observe mode. The statement starts at once, and what would have
+ * become of it is counted.
+ *
+ * <p>It is charged to its own queue's limits, so that a switch to enforcing knows what runs. Its
+ * charges to the database's workers are kept apart, in {@link WorkerLimits#observe}, where they
+ * hold up no enforced queue.
+ */
+public final class DryRun implements Permit {
+  private final Permit ofQueue;
+  private final AdmissionRequest request;
+  private final AdmissionPlan plan;
+  private final Monitor monitor;
+  private final DryRunStats stats;
+
+  private DryRun(
+      Permit ofQueue,
+      AdmissionRequest request,
+      AdmissionPlan plan,
+      Monitor monitor,
+      DryRunStats stats) {
+    this.ofQueue = ofQueue;
+    this.request = request;
+    this.plan = plan;
+    this.monitor = monitor;
+    this.stats = stats;
+  }
+
+  /** Admits a statement whose plan is not enforced. */
+  public static Permit admit(
+      QueueSet queues, AdmissionRequest request, AdmissionPlan plan, Supplier<HeldResources> held) {
+    Demand charged = plan.demand().ownQueue();
+    Permit fitting = queues.scheduler().tryAdmit(charged);
+    Permit ofQueue = fitting != null ? fitting : queues.scheduler().force(charged);
+    DryRunStats stats = queues.monitor().dryRunStats(plan.queue());
+    if (stats == null) {
+      return ofQueue;
+    }
+    DryRun dryRun = new DryRun(ofQueue, request, plan, queues.monitor(), stats);
+    dryRun.predict(fitting != null, held);
+    return dryRun;
+  }
+
+  private void predict(boolean fitsQueue, Supplier<HeldResources> held) {
+    long others = stats.started() - 1;
+    long ahead = -1;
+    for (Limit limit : plan.demand().limits()) {
+      if (limit.reach() == Limit.Reach.DATABASE) {
+        long observed = plan.calculator().workers().observe(limit, plan.demand().charge(limit));
+        ahead = Math.max(ahead, waitersAhead(limit, limit.used() + observed, held));
+      }
+    }
+    for (Limit limit : fitsQueue ? List.<Limit>of() : ofQueue.limits()) {
+      ahead = Math.max(ahead, waitersAhead(limit, limit.used(), held));
+    }
+    Cause cause = Cause.of(plan.objection());
+    if (cause == null && ahead >= 0 && Math.min(ahead, others) >= maxQueued()) {
+      cause = Cause.FULL;
+    }
+    if (cause != null) {
+      monitor.wouldRefuse(plan.queue().name(), cause);
+    } else if (ahead >= 0) {
+      monitor.wouldWait(plan.queue().name());
+    }
+  }
+
+  /**
+   * How many statements like this one would be waiting for a limit before it, or -1 if it would not
+   * wait. {@code used} includes its own charge.
+   */
+  private long waitersAhead(Limit limit, long used, Supplier<HeldResources> held) {
+    long charge = Math.max(1, plan.demand().charge(limit)); // A tenant's limit is not listed.
+    if (used <= limit.configuredCapacity()
+        || used <= charge
+        || new DeadlockAvoidance(request, held.get()).bypass().passes().test(limit)) {
+      return -1;
+    }
+    return (used - limit.configuredCapacity() - 1) / charge;
+  }
+
+  private long maxQueued() {
+    return plan.demand().queueLengths().stream()
+        .mapToLong(Limit::configuredCapacity)
+        .min()
+        .orElse(Limit.NONE);
+  }
+
+  @Override
+  public void finish(long ranNanos) {
+    release();
+    stats.ended();
+    for (Limit limit : plan.demand().limits()) {
+      if (limit.reach() == Limit.Reach.DATABASE) {
+        plan.calculator().workers().observe(limit, -plan.demand().charge(limit));
+      }
+    }
+    if (ranNanos > 0) {
+      stats.ran(Monitor.shown(request.shape()), ranNanos);
+    }
+    if (ranNanos > plan.queue().statementTimeout()) {
+      monitor.wouldRefuse(plan.queue().name(), Cause.STATEMENT_TIMEOUT);
+    }
+  }
+
+  @Override
+  public @Nullable Demand held() {
+    return ofQueue.held();
+  }
+
+  @Override
+  public List<Limit> limits() {
+    return ofQueue.limits();
+  }
+
+  @Override
+  public void recharge(Demand from, Demand to) {
+    ofQueue.recharge(from, to);
+  }
+
+  @Override
+  public void release() {
+    ofQueue.release();
+  }
+
+  @Override
+  public Permit resume(Demand demand) {
+    return new DryRun(ofQueue.resume(demand), request, plan, monitor, stats);
+  }
+
+  @Override
+  public @Nullable Permit detachConnection() {
+    return null;
+  }
+}

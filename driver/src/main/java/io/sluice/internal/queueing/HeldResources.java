@@ -1,0 +1,33 @@
+package io.sluice.internal.queueing;
+
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.dialect.Blocking;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * What a statement's thread holds as the statement begins to wait. The statements that run may be
+ * waiting for just that.
+ *
+ * @param slots the limits against which its other statements are counted
+ * @param holdsLocks whether one of its connections has written or taken a lock
+ * @param mayBlock whether one holds a lock or a view of the data, as its SQL shows
+ * @param ranRoutine whether another has run a routine, which may have taken a lock unseen
+ * @param submitterHolds whether it runs a task for a thread that holds a slot or a lock
+ * @param connections how many connections of the statement's own source it holds, at least 1
+ */
+public record HeldResources(
+    List<Limit> slots,
+    boolean holdsLocks,
+    boolean mayBlock,
+    boolean inTransaction,
+    boolean ranRoutine,
+    boolean submitterHolds,
+    int connections,
+    LockQuestion lockQuestion) {
+  /** Asks the database whether anyone waits for a lock of the thread's connections. */
+  public interface LockQuestion {
+    /** Throws if the statement's own connection broke. */
+    Blocking ask() throws SQLException;
+  }
+}

@@ -1,0 +1,180 @@
+package io.sluice.internal.queueing;
+
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.errors.Cause;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.latency.LatencyClass;
+import io.sluice.internal.latency.RecentLatencies;
+import io.sluice.internal.policy.DemandCalculator;
+import io.sluice.internal.policy.ResourceEstimate;
+import io.sluice.internal.policy.WorkerLimits;
+import io.sluice.internal.routing.Route;
+import io.sluice.internal.routing.Router;
+import io.sluice.internal.routing.ShapeRuns;
+import io.sluice.internal.sql.Trait;
+import io.sluice.internal.sql.Values;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Routes and charges the statements of one pool or URL, and learns from their runs. */
+public final class Planner {
+  /** What planning may need of the statement itself. */
+  public interface Subject {
+    /** The optimizer's estimate, or NaN for none. */
+    double cost(Route route) throws SQLException;
+
+    void warn(String message);
+  }
+
+  private final QueueSet queues;
+  private final WorkerLimits workers;
+  private final @Nullable Limit pool;
+
+  /** Replaced, by any thread, when the settings have changed. */
+  private DemandCalculator calculator;
+
+  /** {@code pool} is the limit of the pool below, if there is one. */
+  public Planner(QueueSet queues, WorkerLimits workers, @Nullable Limit pool) {
+    this.queues = queues;
+    this.workers = workers;
+    this.pool = pool;
+    this.calculator = new DemandCalculator(queues.router(), workers, pool);
+  }
+
+  /** What statements are charged under the settings in force. */
+  public DemandCalculator calculator() {
+    Router router = queues.router();
+    DemandCalculator known = calculator;
+    if (known.router() != router) {
+      known = new DemandCalculator(router, workers, pool);
+      calculator = known;
+    }
+    return known;
+  }
+
+  public Route route(AdmissionRequest request) {
+    return route(request, calculator());
+  }
+
+  private static Route route(AdmissionRequest request, DemandCalculator under) {
+    return under.router().route(request.sql(), request.session(), request.workload());
+  }
+
+  /**
+   * Plans a statement that has just come.
+   *
+   * @return null if no queue takes it
+   * @throws SQLException if its queue never lets it run, or if asking its cost broke the connection
+   */
+  public @Nullable AdmissionPlan plan(AdmissionRequest request, Subject subject)
+      throws SQLException {
+    DemandCalculator current = calculator();
+    AdmissionPlan plan = CachedPlan.find(request, current);
+    if (plan == null) {
+      plan = planAnew(request, subject, current);
+    }
+    if (plan != null && plan.enforced()) {
+      plan.policy().onAdmission(plan.latencyClass());
+    }
+    return plan;
+  }
+
+  private @Nullable AdmissionPlan planAnew(
+      AdmissionRequest request, Subject subject, DemandCalculator current) throws SQLException {
+    Route route = request.workload().isManaged() ? route(request, current) : null;
+    if (route == null || route.queue().settings().mode() == Mode.OFF) {
+      return null;
+    }
+    QueueSettings queue = route.queue().settings();
+    boolean enforced = queue.mode() == Mode.ENFORCE;
+    SQLException objection = AdmissionPlan.objection(route);
+    if (enforced) {
+      Errors.throwIfAny(objection);
+    }
+    if (!route.queued()) {
+      Cause cause = Cause.of(objection);
+      if (cause != null) {
+        queues.monitor().wouldRefuse(queue.name(), cause);
+      }
+      return null;
+    }
+    if (enforced
+        && request.sql().hints().priority() != Values.UNSET
+        && request.shape().has(Trait.INSERT_VALUES)) {
+      subject.warn("INSERT ... VALUES does not take a query_priority, so the hint is ignored");
+    }
+    double cost = queue.asksCost() ? subject.cost(route) : Double.NaN;
+    LatencyClass latencyClass = current.policy().onArrival(request.runs(), request.holdsLocks());
+    AdmissionPlan plan = charge(request, current, route, cost, latencyClass);
+    if (enforced) {
+      Errors.throwIfAny(plan.objection());
+    }
+    CachedPlan.keep(request, plan);
+    return plan;
+  }
+
+  /** Whether a waiter's settings have changed since its plan, or what is expected of its shape. */
+  boolean isOutdated(AdmissionRequest request, AdmissionPlan plan) {
+    return queues.router() != plan.calculator().router()
+        || reclassify(request, plan, plan.calculator()) != plan.latencyClass();
+  }
+
+  /** A waiter's plan as things stand now. Its cost is not asked again. */
+  AdmissionPlan replan(AdmissionRequest request, AdmissionPlan before) throws SQLException {
+    DemandCalculator current = calculator();
+    AdmissionPlan plan =
+        charge(
+            request,
+            current,
+            route(request, current),
+            before.estimate().cost(),
+            reclassify(request, before, current));
+    if (plan.queue().mode() == Mode.ENFORCE) {
+      Errors.throwIfAny(plan.objection());
+    }
+    return plan;
+  }
+
+  private static LatencyClass reclassify(
+      AdmissionRequest request, AdmissionPlan plan, DemandCalculator under) {
+    return under.policy().reclassify(request.runs(), request.holdsLocks(), plan.latencyClass());
+  }
+
+  private static AdmissionPlan charge(
+      AdmissionRequest request,
+      DemandCalculator under,
+      Route route,
+      double cost,
+      LatencyClass latencyClass) {
+    QueueSettings queue = route.queue().settings();
+    ResourceEstimate estimate =
+        under.estimate(request.sql(), request.session(), route, request.batch(), cost);
+    Demand demand = under.demand(request.shape(), route, estimate, latencyClass);
+    boolean enforced = queue.mode() == Mode.ENFORCE && route.queued();
+    AdmissionPlan plan = new AdmissionPlan(under, route, estimate, demand, latencyClass, enforced);
+    return estimate.isUnderCost(queue) ? plan : plan.forTenant(request.workload().tenant());
+  }
+
+  /**
+   * Learns from a run, before it gives back its charges. Two kinds say nothing of their shape: a
+   * quick failure, and a slow write that ended just after a lock holder was let past a limit, since
+   * that write was probably waiting for the holder.
+   */
+  public void recordRun(
+      AdmissionRequest request, AdmissionPlan plan, long started, long took, boolean succeeded) {
+    boolean telling =
+        took < RecentLatencies.BRIEF_NANOS
+            ? succeeded
+            : !(request.isRowWrite()
+                && started + took - workers.lastBypass() < RecentLatencies.BRIEF_NANOS);
+    if (telling) {
+      ShapeRuns runs = request.runs();
+      runs.latencies().record(took);
+      plan.policy().onComplete(runs, plan.latencyClass(), started, took);
+    }
+    queues.monitor().ran(plan.route().queue(), took);
+  }
+}

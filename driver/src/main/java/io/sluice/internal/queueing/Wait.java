@@ -1,0 +1,400 @@
+package io.sluice.internal.queueing;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.api.Refusal.Reason;
+import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.PendingPermit;
+import io.sluice.internal.admission.Permit;
+import io.sluice.internal.errors.Errors;
+import io.sluice.internal.monitor.Monitor;
+import io.sluice.internal.routing.Router;
+import io.sluice.internal.runtime.Threads;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement's wait for its permit, spent on the statement's own thread.
+ *
+ * <pre>
+ * spin --- ask ---+--- granted at once ---------------------------------+--> permit
+ *                 +--- the queue is full --> refusal                    |
+ *                 +--- give the connection back, if that is safe        |
+ *                        +--> check the deadlines, park --- granted ----+
+ *                               ^          |      +-------- cancelled or out of time --> refusal
+ *                               +- woken --+
+ * </pre>
+ *
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>{@link #await} returns a held permit or throws. If it throws, the statement holds nothing,
+ *       even if it was granted its permit at the same moment.
+ *   <li>While the connection is given back, the demand includes a pooled connection. So a statement
+ *       never holds a slot while it waits for the pool.
+ *   <li>The thread keeps its own deadlines, so a time-out depends on no other thread.
+ * </ul>
+ *
+ * <p>Other threads never end the wait themselves. They change what the waiter looks at (a cancel
+ * request, the settings, {@link #refusedBecause}) and call {@link #wake}. They may also read the
+ * volatile fields, through the public getters.
+ */
+public final class Wait {
+  /** The statement that waits. All calls come on its own thread. */
+  public interface Caller {
+    /** Returns the statement's connection to its pool, unless it is pinned. */
+    void giveBackConnection();
+
+    boolean hasConnection();
+
+    /** Called once, when it is certain that the statement has to wait. */
+    void queued(Wait wait);
+
+    /** Why the application no longer wants the statement, or null if it does. */
+    @Nullable String abandonedBecause();
+
+    HeldResources heldResources();
+  }
+
+  private static final long NEVER = Long.MAX_VALUE;
+
+  /** After this long, a statement no longer ranks low because of its kind alone. */
+  private static final long AGING_NANOS = 2_000_000_000;
+
+  private final QueueSet queues;
+  private final Planner planner;
+  private final WaitingConnections connections;
+  private final AdmissionRequest request;
+  private final Thread thread = Thread.currentThread();
+  private final long since;
+  private final long queryTimeout;
+
+  private volatile AdmissionPlan plan;
+  private volatile @Nullable PendingPermit pending;
+
+  /** Set by another thread, to free the connection that this waiter holds. */
+  private volatile @Nullable String refusedBecause;
+
+  /** Any lock that the thread blocks on can use up an unpark, so a wake-up is also noted here. */
+  private volatile boolean woken;
+
+  /** Once the wait has ended, the nanoseconds of it that count against the query timeout. */
+  private volatile long queued;
+
+  /** Null once the wait has ended, so that a stream does not keep the thread's other sessions. */
+  private @Nullable DeadlockAvoidance deadlocks;
+
+  /** Null unless the connection has been given back. */
+  private @Nullable PoolTimeout poolTimeout;
+
+  private boolean asksForConnection;
+  private boolean aged;
+
+  /** The time since the wait began at which to go before the waiters of other queues. */
+  private long overdueAfter;
+
+  public Wait(
+      QueueSet queues,
+      Planner planner,
+      WaitingConnections connections,
+      AdmissionRequest request,
+      AdmissionPlan plan,
+      int timeoutSeconds) {
+    this.queues = queues;
+    this.planner = planner;
+    this.connections = connections;
+    this.request = request;
+    this.plan = plan;
+    this.since = queues.clock().nanoTime();
+    this.queryTimeout = timeoutSeconds > 0 ? TimeUnit.SECONDS.toNanos(timeoutSeconds) : NEVER;
+  }
+
+  /** Call once, on the thread that made this wait. */
+  public Permit await(Caller caller) throws SQLException {
+    HeldResources held = caller.heldResources();
+    deadlocks = new DeadlockAvoidance(request, held);
+    try {
+      Permit permit = spinBeforeParking(held);
+      if (permit == null) {
+        permit = ask().poll();
+      }
+      return permit != null ? permit : queue(caller, held);
+    } finally {
+      deadlocks = null;
+    }
+  }
+
+  private @Nullable Permit spinBeforeParking(HeldResources held) {
+    boolean spins =
+        plan.policy()
+                .spinsBeforeParking(request.runs(), plan.latencyClass(), connections.pool() != null)
+            && !held.mayBlock()
+            && held.slots().isEmpty()
+            && queues.admission().isLocal(plan);
+    return spins
+        ? Threads.spinBeforeParking(queues.clock(), () -> queues.admission().tryAcquire(plan))
+        : null;
+  }
+
+  private PendingPermit ask() throws SQLException {
+    PendingPermit asked =
+        queues.admission().acquire(plan, demand(), deadlocks().bypass(), since, this::unpark);
+    pending = asked;
+    PendingPermit.QueueFull full = asked.refusal();
+    if (full != null) {
+      throw Errors.leftQueue(
+          Reason.FULL,
+          plan.route().queue(),
+          "it is full",
+          full.blockedOn(),
+          full.queueLength(),
+          waited());
+    }
+    return asked;
+  }
+
+  private Permit queue(Caller caller, HeldResources held) throws SQLException {
+    long began = waited();
+    Monitor.WaitRecording recording =
+        queues.monitor().waiting(plan.route(), request.shape(), this::blockedOn);
+    var holding =
+        new ConnectionHoldingWaiters.Member(held, plan.route().priority(), since, this::refuse);
+    Permit permit = null;
+    try {
+      giveBackConnection(caller);
+      if (!asksForConnection) {
+        connections.holdingWaiters().add(holding);
+      }
+      connections.limitHeldConnections();
+      caller.queued(this);
+      permit = parkUntilGranted(caller);
+      return permit;
+    } finally {
+      if (permit == null) {
+        pending().abandon();
+      }
+      connections.holdingWaiters().remove(holding);
+      long waited = waited();
+      if (poolTimeout != null) {
+        poolTimeout.granted(waited);
+      }
+      queued = lessTimeForPool(waited);
+      recording.finish(plan.queue().name(), waited - began, permit != null);
+    }
+  }
+
+  private void giveBackConnection(Caller caller) {
+    PoolView pool = connections.pool();
+    if (pool != null) {
+      caller.giveBackConnection();
+      if (!caller.hasConnection()) {
+        poolTimeout = new PoolTimeout(pool, waited(), false);
+        asksForConnection = true;
+        amend();
+      }
+    }
+  }
+
+  private Permit parkUntilGranted(Caller caller) throws SQLException {
+    overdueAfter = plan.queue().queueTimeout() / 2;
+    Permit permit;
+    while ((permit = pending().poll()) == null) {
+      woken = false;
+      checkNotAbandoned(caller);
+      if (planner.isOutdated(request, plan)) {
+        replan();
+      }
+      if (!plan.enforced()) {
+        pending().abandon();
+        return DryRun.admit(queues, request, plan, caller::heldResources);
+      }
+      if (asksForConnection && caller.hasConnection()) {
+        asksForConnection = false; // Another thread of the same connection has borrowed again.
+        amend();
+      }
+      long sleep = checkDeadlines(waited());
+      queues.clock().park(this, woken ? 0 : Math.min(sleep, pending().untilDue()));
+    }
+    checkNotAbandoned(caller);
+    if (pending().bypassedStall()) {
+      noteBypass();
+    }
+    return permit;
+  }
+
+  private void checkNotAbandoned(Caller caller) throws SQLException {
+    String why = caller.abandonedBecause();
+    if (why != null || thread.isInterrupted()) {
+      throw refusal(Reason.CANCELLED, why != null ? why : "the thread was interrupted");
+    }
+  }
+
+  private void replan() throws SQLException {
+    AdmissionPlan before = plan;
+    plan = planner.replan(request, before);
+    overdueAfter = plan.queue().queueTimeout() / 2;
+    if (plan.enforced() && queues.admission().canAmend(before, plan)) {
+      amend();
+    } else if (plan.enforced()) {
+      pending().abandon();
+      ask();
+    }
+  }
+
+  /** Does what is due after this long a wait, and returns how long to sleep. */
+  private long checkDeadlines(long waited) throws SQLException {
+    String why = refusedBecause;
+    if (why != null) {
+      throw refusal(Reason.FULL, why);
+    }
+    long due = Math.min(checkPoolTimeout(waited), checkAge(waited));
+    long queueTimeout = plan.queue().queueTimeout();
+    long queryTimeLeft = queryTimeout - lessTimeForPool(waited);
+    if (queryTimeLeft <= 0) {
+      throw refusal(Reason.STATEMENT_TIMEOUT, "the query timeout ran out");
+    } else if (waited >= queueTimeout) {
+      throw refusal(Reason.QUEUE_TIMEOUT, "queue_timeout ran out");
+    } else if (waited >= overdueAfter) {
+      pending().markOverdue();
+      overdueAfter = waited + queueTimeout / 16;
+    }
+    due = Math.min(due, Math.min(queueTimeout, overdueAfter));
+    due =
+        Math.min(
+            due,
+            deadlocks()
+                .check(
+                    pending(),
+                    this::amend,
+                    waited,
+                    plan.settings().deadlockTimeout(),
+                    queueTimeout));
+    return Math.min(due - waited, queryTimeLeft);
+  }
+
+  /** Returns when to check again. */
+  private long checkPoolTimeout(long waited) throws SQLException {
+    PoolTimeout timeout = poolTimeout;
+    if (timeout == null) {
+      return NEVER;
+    }
+    timeout.check(waited, blockedOn() == poolLimit(), pending(), plan.queue().name(), NEVER);
+    return waited + Math.min(timeout.untilNextCheck(), PoolTimeout.interval(queryTimeout));
+  }
+
+  /**
+   * Keeps the low priority of its kind from starving the statement. Returns when to check again.
+   */
+  private long checkAge(long waited) {
+    if (aged || Router.agedPriority(plan.route()) == plan.route().priority()) {
+      return NEVER;
+    } else if (waited < AGING_NANOS) {
+      return AGING_NANOS;
+    }
+    aged = true;
+    amend();
+    return NEVER;
+  }
+
+  private void amend() {
+    if (deadlocks().blocksSomeone()) {
+      noteBypass();
+    }
+    pending().amend(demand(), deadlocks().bypass());
+  }
+
+  private void noteBypass() {
+    plan.calculator().workers().noteBypass(queues.clock().nanoTime());
+  }
+
+  private Demand demand() {
+    Demand demand =
+        aged ? plan.demand().withPriority(Router.agedPriority(plan.route())) : plan.demand();
+    return asksForConnection ? demand.plus(poolLimit(), 1) : demand;
+  }
+
+  private Limit poolLimit() {
+    return requireNonNull(connections.pool()).limit();
+  }
+
+  /** A wait for the pool does not count against {@code setQueryTimeout}. */
+  private long lessTimeForPool(long waited) {
+    return poolTimeout == null ? waited : waited - poolTimeout.total();
+  }
+
+  private long waited() {
+    return queues.clock().nanoTime() - since;
+  }
+
+  private PendingPermit pending() {
+    return requireNonNull(pending);
+  }
+
+  private DeadlockAvoidance deadlocks() {
+    return requireNonNull(deadlocks);
+  }
+
+  private SQLException refusal(Reason reason, String why) {
+    return Errors.leftQueue(reason, plan.route().queue(), why, blockedOn(), null, waited());
+  }
+
+  private void refuse(String why) {
+    refusedBecause = why;
+    wake();
+  }
+
+  private void unpark() {
+    if (Thread.currentThread() != thread) {
+      LockSupport.unpark(thread);
+    }
+  }
+
+  /** Makes the thread look again at why it waits. */
+  public void wake() {
+    woken = true;
+    unpark();
+  }
+
+  /** The housekeeper's visit: wakes the waiter if its shape has changed its class. */
+  public void tick(long now) {
+    AdmissionPlan current = plan;
+    current.policy().onWaitingTick(request.runs(), now);
+    if (planner.isOutdated(request, current)) {
+      wake();
+    }
+  }
+
+  /** The plan in force, which a reload may have changed. */
+  public AdmissionPlan plan() {
+    return plan;
+  }
+
+  /** The limit that the statement waits for now, if any. */
+  public @Nullable Limit blockedOn() {
+    PendingPermit asked = pending;
+    return asked == null ? null : asked.blockedOn();
+  }
+
+  /** When the statement began to wait. */
+  public long since() {
+    return since;
+  }
+
+  /** Once the wait has ended, the nanoseconds of it that count against the query timeout. */
+  public long queued() {
+    return queued;
+  }
+
+  /** What is then left of {@code setQueryTimeout}; about the greatest long if there is none. */
+  public long queryTimeLeft() {
+    return queryTimeout - queued;
+  }
+
+  /** What is then used up of the pool's timeout. */
+  public long usedOfPoolTimeout() {
+    return poolTimeout == null ? 0 : poolTimeout.used();
+  }
+}
