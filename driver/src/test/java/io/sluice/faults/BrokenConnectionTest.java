@@ -253,7 +253,7 @@ class BrokenConnectionTest {
       ResultSet rows = statement.executeQuery(ROWS);
       leaveUnread(rig);
       assertThat(rig.running(QUEUE)).isZero();
-      rig.engine().executions().get(0).cancel();
+      rig.engine().executions().get(0).cancelByOperator();
       assertThat(catchThrowable(rows::next)).isInstanceOf(Refusal.class);
       assertThat(rig.engine().executions()).isEmpty();
     }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.api.Refusal;
 import io.sluice.api.Statistics;
+import io.sluice.internal.admin.Admin;
 import io.sluice.internal.engine.Engines;
 import io.sluice.internal.monitor.Listener;
 import io.sluice.testing.Rig;
@@ -86,7 +87,7 @@ class MonitoringTest {
       connection.setAutoCommit(false);
       statement.setFetchSize(1);
       ResultSet rows = statement.executeQuery("select generate_series(1, 10)");
-      rig.engine().executions().get(0).cancel();
+      rig.engine().executions().get(0).cancelByOperator();
       assertThatThrownBy(rows::next).isInstanceOf(Refusal.class);
       rig.edit("queue.pg_default.statement_timeout=20ms");
       assertThatThrownBy(() -> rig.query(rig.gate().sql)).isInstanceOf(Refusal.class);
@@ -150,6 +151,42 @@ class MonitoringTest {
       assertThat(rig.query(QUICK)).isEqualTo("1");
     } finally {
       Engines.listeners().remove(faulty);
+    }
+  }
+
+  @Test
+  void anErrorFromAListenerLosesNoSlot() throws Exception {
+    Listener broken =
+        new Listener() {
+          @Override
+          public boolean wantsRuns() {
+            return true;
+          }
+
+          @Override
+          public void ran(String queue, long nanos) {
+            throw new NoClassDefFoundError("expected by this test");
+          }
+        };
+    try (Rig rig = new Rig(H2, Way.URL, ONE)) {
+      Engines.listeners().add(broken);
+      try {
+        assertThatThrownBy(() -> rig.query(QUICK)).isInstanceOf(NoClassDefFoundError.class);
+      } finally {
+        Engines.listeners().remove(broken);
+      }
+      assertThat(rig.running("pg_default")).isZero();
+    }
+  }
+
+  @Test
+  void anIdThatWasNeverShownCancelsNothing() throws Exception {
+    try (Rig rig = new Rig(H2, Way.URL, "bands=on")) {
+      Rig.Gate gate = rig.gate();
+      rig.submit(gate.sql);
+      long shown = Engines.idOf(rig.engine().executions().get(0));
+      rig.submit(gate.sql);
+      assertThat(new Admin(rig.engine()).cancel(shown + 1)).isFalse();
     }
   }
 }

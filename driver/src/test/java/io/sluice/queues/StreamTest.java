@@ -239,7 +239,7 @@ class StreamTest {
         Connection connection = rig.connect()) {
       Statement statement = streaming(rig, connection);
       ResultSet rows = statement.executeQuery(ROWS);
-      rig.engine().executions().get(0).cancel();
+      rig.engine().executions().get(0).cancelByOperator();
       assertThat(rig.running(QUEUE)).isZero();
       assertRefused(
           catchThrowable(rows::next), SQLException.class, "57014", Reason.CANCELLED, true);

@@ -26,8 +26,8 @@ final class Cancellation {
 
   static boolean cancel(Engine engine, long id) throws SQLException {
     for (Execution execution : engine.executions()) {
-      if (Engines.idOf(execution) == id) {
-        execution.cancel();
+      if (Engines.hasId(execution, id)) {
+        execution.cancelByOperator();
         return true;
       }
     }

@@ -38,16 +38,23 @@ public final class Jmx implements Listener {
     lock.lock();
     try {
       for (Engine engine : Engines.all()) {
-        if (engine.monitor().isSettled() && !registered.containsKey(engine)) {
-          registered.put(engine, Queues.register(engine));
-        } else if (!engine.monitor().isSettled() && registered.containsKey(engine)) {
-          registered.remove(engine).close();
-        }
+        update(engine);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @GuardedBy("lock")
+  private void update(Engine engine) {
+    try {
+      if (engine.monitor().isSettled() && !registered.containsKey(engine)) {
+        registered.put(engine, Queues.register(engine));
+      } else if (!engine.monitor().isSettled() && registered.containsKey(engine)) {
+        registered.remove(engine).close();
       }
     } catch (Exception e) {
       Log.get().debug("Could not update Sluice's MBean", e);
-    } finally {
-      lock.unlock();
     }
   }
 }

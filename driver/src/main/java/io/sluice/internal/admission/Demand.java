@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * immutable, and so can be used for many runs.
  */
 public final class Demand {
+  static final int ALL = -1;
+
   private final QueueState queue;
   private final int priority;
   private final @Nullable String tenant;
@@ -144,20 +146,18 @@ public final class Demand {
   }
 
   /**
-   * Takes every charge if each fits and has no waiters.
+   * Takes charges in order until one does not fit or has waiters.
    *
-   * @param onContendedRefund runs if a charge was taken and given back while a waiter came
+   * @return {@link #ALL}, or how many it took, which the caller must {@linkplain #refund(int)
+   *     refund}
    */
-  boolean tryTakeUncontended(Runnable onContendedRefund) {
+  int takeUncontended() {
     for (int i = 0; i < limits.length; i++) {
       if (limits[i].hasWaiters() || !limits[i].tryTake(amounts[i], queue.isOfCheckouts())) {
-        if (refund(i)) {
-          onContendedRefund.run();
-        }
-        return false;
+        return i;
       }
     }
-    return true;
+    return ALL;
   }
 
   /** Takes every charge or none. Those to limits that it need not wait for always fit. */
@@ -178,7 +178,8 @@ public final class Demand {
     return refund(limits.length);
   }
 
-  private boolean refund(int count) {
+  /** The same for the first {@code count} charges. */
+  boolean refund(int count) {
     boolean anyWaiters = false;
     for (int i = 0; i < count; i++) {
       limits[i].add(-amounts[i]);

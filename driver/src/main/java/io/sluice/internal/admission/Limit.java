@@ -113,7 +113,7 @@ public final class Limit {
   }
 
   /** Whether a holder is detached, and the unit that was kept for it has been taken. */
-  public boolean owesKept() {
+  public boolean isKeptUnitTaken() {
     return detached > 0 && used >= localCapacity;
   }
 

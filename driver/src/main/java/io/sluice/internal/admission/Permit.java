@@ -31,7 +31,7 @@ public interface Permit {
    * Moves the charge for a pooled connection, if any, to a permit of its own, since the connection
    * outlives the statement. Call it before another thread can see this permit.
    */
-  @Nullable Permit detachConnection();
+  @Nullable Permit splitOffPoolPermit();
 
   /**
    * Releases it for good.

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>A wait ends in one way only, decided under the lock: by a grant or by {@code withdraw}.
- *   <li>Every change under the lock goes through {@link #decide}, which then starts each waiter
- *       that fits. So after any call, nobody waits who could run.
+ *   <li>Each call that could make room ends in {@link #decide}, which starts every waiter that
+ *       fits. So after any call, nobody waits who could run.
  *   <li>While no waiter is blocked on a limit, taking and releasing it is one atomic step each,
  *       with no lock. {@link Limit} has the handshake that makes this safe.
  *   <li>A permit's charges are refunded once, by whichever thread takes them out of it.
@@ -57,7 +57,13 @@ public final class Scheduler {
   /** Admits the demand if that is quick and passes nobody. Otherwise call {@link #admit}. */
   public @Nullable LocalPermit tryAdmit(Demand demand) {
     if (!demand.countsTenant()) {
-      return demand.tryTakeUncontended(this::grantAgain) ? new LocalPermit(demand) : null;
+      int taken = demand.takeUncontended();
+      if (taken == Demand.ALL) {
+        return new LocalPermit(demand);
+      } else if (demand.refund(taken)) {
+        grantAgain(); // A waiter came while some charges were taken.
+      }
+      return null;
     }
     // Tenants come and go, so their counts are kept under the lock.
     LocalPermit permit = new LocalPermit(demand, BypassPolicy.ORDINARY, () -> {});
@@ -94,7 +100,7 @@ public final class Scheduler {
    * @return the length limit that refuses it; if null, call {@link #leaveQueue} when the wait ends
    */
   public @Nullable Limit enterQueue(Demand demand, BypassPolicy bypass) {
-    return read(queues -> WaitQueues.enterQueue(demand, bypass));
+    return locked(queues -> WaitQueues.enterQueue(demand, bypass));
   }
 
   public void leaveQueue(Demand demand) {
@@ -141,20 +147,20 @@ public final class Scheduler {
 
   /** The limit of a demand's tenant. If the tenant has no permit, it is one that nobody holds. */
   public Limit tenantLimit(Demand demand) {
-    return read(queues -> queues.tenantLimit(demand));
+    return locked(queues -> queues.tenantLimit(demand));
   }
 
   /** Whether some waiter would start if only this limit, the last of its demand, had room. */
   public boolean isAnyoneBlockedOnlyOn(Limit limit) {
-    return read(queues -> queues.isAnyoneBlockedOnlyOn(limit));
+    return locked(queues -> queues.isAnyoneBlockedOnlyOn(limit));
   }
 
   /** How many tenants have a statement that waits or is counted. */
   int tenants() {
-    return read(WaitQueues::tenants);
+    return locked(WaitQueues::tenants);
   }
 
-  private <T extends @Nullable Object> T read(Function<WaitQueues, T> query) {
+  private <T extends @Nullable Object> T locked(Function<WaitQueues, T> query) {
     lock.lock();
     try {
       return query.apply(waitQueues);
@@ -238,7 +244,7 @@ public final class Scheduler {
     }
 
     @Override
-    public @Nullable LocalPermit detachConnection() {
+    public @Nullable LocalPermit splitOffPoolPermit() {
       Demand whole = requireNonNull(held);
       Demand rest = whole.only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
       if (rest == whole) {
@@ -266,7 +272,7 @@ public final class Scheduler {
 
     @Override
     public @Nullable Limit blockedOn() {
-      return waiter == null ? null : read(queues -> queues.blockedOn(waiter));
+      return waiter == null ? null : locked(queues -> queues.blockedOn(waiter));
     }
 
     @Override
@@ -286,7 +292,7 @@ public final class Scheduler {
 
     @Override
     public long bypassStalled(long stallTimeout, boolean onlyThis) {
-      long due = read(queues -> queues.bypassStalled(onlyThis ? waiter : null, stallTimeout));
+      long due = locked(queues -> queues.bypassStalled(waiter(), onlyThis, stallTimeout));
       grantAgain();
       return due;
     }
@@ -298,7 +304,7 @@ public final class Scheduler {
 
     /** Ends the wait. Returns false if it has ended already; a held permit must be released. */
     public boolean withdraw() {
-      boolean left = waiter != null && read(queues -> queues.leave(waiter));
+      boolean left = waiter != null && locked(queues -> queues.leave(waiter));
       grantAgain();
       return left;
     }

@@ -130,6 +130,9 @@ final class WaitQueues {
     /** The first waiter of each tenant whose own limit has room. */
     final TreeSet<Waiter> candidates = new TreeSet<>();
 
+    /** Those that may be let past a stalled limit. */
+    final TreeSet<Waiter> mayBypassStall = new TreeSet<>(BYPASS_ORDER);
+
     int size;
 
     WaiterGroup(GroupKey key) {
@@ -194,18 +197,17 @@ final class WaitQueues {
     }
   }
 
+  /** Lock holders first, then the oldest. */
+  private static final Comparator<Waiter> BYPASS_ORDER =
+      Comparator.comparing((Waiter waiter) -> !waiter.bypass.ahead())
+          .thenComparingLong(waiter -> waiter.sequence);
+
   private final LongSupplier clock;
   private final Map<GroupKey, WaiterGroup> groups = new LinkedHashMap<>();
   private final Map<TenantKey, Tenant> tenants = new HashMap<>();
 
   /** Has just the limits that are marked as having waiters. */
   private final Map<Limit, Reservation> reservations = new LinkedHashMap<>();
-
-  /** Those that may be let past a stalled limit: lock holders first, then the oldest. */
-  private final TreeSet<Waiter> mayBypassStall =
-      new TreeSet<>(
-          Comparator.comparing((Waiter waiter) -> !waiter.bypass.ahead())
-              .thenComparingLong(waiter -> waiter.sequence));
 
   private final List<Runnable> granted = new ArrayList<>();
   private long sequence;
@@ -237,9 +239,11 @@ final class WaitQueues {
   /** Starts a waiter if its tenant has room and it passes nobody, and else forgets it. */
   void tryStart(Waiter waiter) {
     arrive(waiter);
-    if (!waiter.tenant.limit.isFull() && waiter.demand.tryTakeUncontended(() -> {})) {
+    int taken = waiter.tenant.limit.isFull() ? 0 : waiter.demand.takeUncontended();
+    if (taken == Demand.ALL) {
       start(waiter);
     } else {
+      waiter.demand.refund(taken);
       releaseTenant(waiter.tenant);
     }
   }
@@ -308,12 +312,24 @@ final class WaitQueues {
     }
   }
 
-  /** See {@link PendingPermit#bypassStalled}. {@code only} is null for any waiter. */
-  long bypassStalled(@Nullable Waiter only, long stallTimeout) {
+  /**
+   * See {@link PendingPermit#bypassStalled}. Every such waiter calls this, so it looks only at the
+   * caller and at the first of each group.
+   */
+  long bypassStalled(Waiter caller, boolean onlyCaller, long stallTimeout) {
     long now = clock.getAsLong();
     long soonest = stallTimeout;
-    for (Waiter waiter : new ArrayList<>(mayBypassStall)) {
-      Limit limit = only == null || only == waiter ? blockedOn(waiter) : null;
+    TreeSet<Waiter> candidates = new TreeSet<>(BYPASS_ORDER);
+    if (caller.bypass.mayBypassStall()) {
+      candidates.add(caller);
+    }
+    for (WaiterGroup group : onlyCaller ? List.<WaiterGroup>of() : groups.values()) {
+      if (!group.mayBypassStall.isEmpty()) {
+        candidates.add(group.mayBypassStall.first());
+      }
+    }
+    for (Waiter waiter : candidates) {
+      Limit limit = blockedOn(waiter);
       if (limit == null || limit.reach() == Limit.Reach.PHYSICAL) {
         continue;
       }
@@ -534,7 +550,7 @@ final class WaitQueues {
         () -> tenant.waiters.computeIfAbsent(group, same -> new TreeSet<>()).add(waiter));
     key.queue.countWaiting(1);
     if (waiter.bypass.mayBypassStall()) {
-      mayBypassStall.add(waiter);
+      group.mayBypassStall.add(waiter);
     }
   }
 
@@ -550,7 +566,7 @@ final class WaitQueues {
       groups.remove(group.key);
     }
     group.key.queue.countWaiting(-1);
-    mayBypassStall.remove(waiter);
+    group.mayBypassStall.remove(waiter);
     return true;
   }
 

@@ -38,8 +38,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code max_queued} bounds the threads that one JVM gives up to waiting, so it is local.
  * </ul>
  *
- * <p>The statement's thread makes every transition, in {@link #poll}. Other threads call {@link
- * #changed} and {@link #blockedOn}.
+ * <p>The statement's thread makes every transition, in {@link #poll} or {@link #abandon}, and may
+ * pass through several in one call. Other threads call {@link #changed} and {@link #blockedOn}.
  */
 final class ClusterAcquisition implements PendingPermit {
   private enum State {

@@ -55,8 +55,8 @@ final class ClusterPermit implements Permit {
   }
 
   @Override
-  public @Nullable Permit detachConnection() {
-    return local.detachConnection();
+  public @Nullable Permit splitOffPoolPermit() {
+    return local.splitOffPoolPermit();
   }
 
   /**

@@ -8,10 +8,8 @@ import io.sluice.internal.cluster.ClusterRequest.Charge;
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.policy.WorkerLimits;
 import io.sluice.internal.queueing.AdmissionPlan;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +38,8 @@ record ClusterScope(@Nullable String queue, @Nullable WorkerLimits workers) {
     return "q:" + queue + ":" + limit.name();
   }
 
-  /** The database is named by a hash, since some URLs hold a password. */
   static String name(WorkerLimits workers, Limit limit) {
-    return "d:"
-        + UUID.nameUUIDFromBytes(workers.database().getBytes(StandardCharsets.UTF_8))
-        + ":"
-        + limit.name();
+    return "d:" + workers.database() + ":" + limit.name();
   }
 
   boolean includes(Limit limit) {

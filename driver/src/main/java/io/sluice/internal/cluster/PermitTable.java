@@ -76,9 +76,9 @@ final class PermitTable {
   }
 
   /**
-   * Ends every wait, but those for a full limit only if the permit table was closed before. Other
-   * JVMs may hold more than their parts of such a limit, and get until the next attempt to drop to
-   * them.
+   * Marks Redis as unavailable, and ends the waits. At the first failure, statements that are
+   * blocked on a full limit go on waiting until the next attempt, so that other JVMs can drop to
+   * their parts.
    */
   void close() {
     lock.lock();

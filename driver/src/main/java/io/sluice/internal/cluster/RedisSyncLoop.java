@@ -57,8 +57,9 @@ final class RedisSyncLoop implements Runnable {
   }
 
   /**
-   * Sends the updates on the calling thread if the connection is idle, since handing over to this
-   * one and back takes as long as a round trip. An interrupt would close a virtual thread's socket.
+   * Sends the updates on the caller's thread if the connection is idle, since passing them to the
+   * sync thread and back takes as long as a round trip. An interrupted caller does pass them on,
+   * since I/O would close a virtual thread's socket.
    */
   void sendNow() {
     if (Thread.currentThread().isInterrupted()

@@ -28,7 +28,10 @@ public record QueueSettings(
     return Double.isFinite(maxCost) || minCost > 0;
   }
 
-  /** Whether it has a limit that can fill up. No pool reaches the default of {@code pg_default}. */
+  /**
+   * Whether one of its limits can make a statement wait. The default of 500 in {@code pg_default}
+   * does not count, since pools are smaller.
+   */
   public boolean hasLimit() {
     boolean usual =
         name.equals(Settings.PG_DEFAULT)

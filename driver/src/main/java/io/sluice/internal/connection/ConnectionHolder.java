@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  *   <li>A holder from a URL is never detached.
  *   <li>While it is detached, its pool keeps a connection for it. Whichever thread takes the state
  *       out of {@link #detached} ends that, so it ends once.
- *   <li>A connection that goes back to the pool has none of the application's state. If that cannot
- *       be made so, it is evicted.
- *   <li>A closed holder keeps its closed connection, so that later calls fail in the pool's or the
- *       driver's own words.
+ *   <li>A connection that is given back for a wait has none of the application's state. If that
+ *       cannot be made so, it is evicted.
+ *   <li>A holder that closes while attached keeps its closed connection, unless it evicts it, so
+ *       that later calls fail in the pool's or the driver's own words.
  * </ul>
  *
  * <p>Only the checkout's thread gives back, under {@link #lock()}. Any thread may attach or close.
@@ -172,9 +172,11 @@ public final class ConnectionHolder {
     }
   }
 
-  /** Whether it has borrowed again, and other detached holders now find no connection kept. */
-  public boolean hasKeptConnection() {
-    return borrowedAgain && pool().limit().owesKept();
+  /**
+   * Whether it has borrowed again, and so taken the connection that is kept for detached holders.
+   */
+  public boolean hasTakenKeptConnection() {
+    return borrowedAgain && pool().limit().isKeptUnitTaken();
   }
 
   /** Notes that the application has read the schema or a variable: see {@link SessionChanges}. */
@@ -214,7 +216,7 @@ public final class ConnectionHolder {
   }
 
   /** Stops counting against the pool, for a connection that was aborted. */
-  public void abandon() {
+  public void releaseAfterAbort() {
     endDetachment();
     changedSession = false;
     BorrowedConnection current = borrowed;

@@ -229,7 +229,8 @@ public final class PooledSource implements ConnectionSource, PoolView {
   }
 
   /**
-   * Refuses one of them, if they hold over half of the pool and someone else needs a connection.
+   * Refuses one connection-holding waiter, if such waiters hold over half of the pool and another
+   * caller needs a connection.
    */
   @Override
   public void limitHeldConnections() {

@@ -51,6 +51,14 @@ public final class UrlSource implements ConnectionSource {
         spares.addFirst(this);
       }
     }
+
+    void disconnect() {
+      try {
+        connection.close();
+      } catch (SQLException e) {
+        Log.get().debug("Could not close a side connection", e);
+      }
+    }
   }
 
   private final QueueSet queues;
@@ -152,12 +160,8 @@ public final class UrlSource implements ConnectionSource {
         oldest != null
             && (now - oldest.idleSince >= SPARE_IDLE_NANOS || openConnections.getAsInt() == 0);
         oldest = spares.peekLast()) {
-      try {
-        if (spares.removeLastOccurrence(oldest)) {
-          oldest.connection.close();
-        }
-      } catch (SQLException e) {
-        Log.get().debug("Could not close a side connection", e);
+      if (spares.removeLastOccurrence(oldest)) {
+        Threads.runAsync(oldest::disconnect);
       }
     }
   }

@@ -14,11 +14,13 @@ import io.sluice.internal.policy.WorkerLimits;
 import io.sluice.internal.pool.PoolBrand;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.routing.SessionSettings;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +44,17 @@ public final class Database {
             real,
             () -> Dialects.of(queues.router().settings().dialect(), real),
             Dialects.named(DialectName.GENERIC));
+    // Its name in a cluster is a hash, since some URLs hold a password.
+    String name =
+        engine.cluster() == null
+            ? ""
+            : UUID.nameUUIDFromBytes(key.getBytes(StandardCharsets.UTF_8)).toString();
     this.engine = engine;
     this.state =
         new DatabaseState(
             dialect,
             new WorkerLimits(
-                queues.scheduler(), key, queues.router().settings(), queues.clock().nanoTime()));
+                queues.scheduler(), name, queues.router().settings(), queues.clock().nanoTime()));
   }
 
   public Engine engine() {

@@ -58,6 +58,11 @@ public final class Engines {
     return application == null || namesOther ? file : application;
   }
 
+  /** Whether a statement has been given this id. It is given none here. */
+  public static boolean hasId(Execution execution, long id) {
+    return Long.valueOf(id).equals(IDS.get(execution));
+  }
+
   /** Makes these the settings of connections that name no others, until the result is run. */
   public static Runnable install(ConfigSource settings) {
     APPLICATION.set(settings);

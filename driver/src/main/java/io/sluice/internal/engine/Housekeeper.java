@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * could be due, so a time limit costs a statement nothing.
  *
  * <p>A tick does no I/O and calls no code but Sluice's. All that does is <em>maintenance</em>, of
- * which a worker thread starts a round every 500 ms. A step that blocks keeps its worker, and later
- * rounds pass over that step.
+ * which a background thread starts a round every 500 ms. A step that blocks keeps its thread, and
+ * later rounds pass over that step.
  */
 final class Housekeeper {
   /** An engine, as the housekeeper sees it. */
@@ -45,6 +45,9 @@ final class Housekeeper {
   private final Set<Task> tasks = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
   private final Log.RateLimit faults = new Log.RateLimit();
+
+  /** Left for maintenance to log, since an appender may block. */
+  private volatile @Nullable Throwable tickFailure;
 
   Housekeeper(Clock clock) {
     this.clock = clock;
@@ -101,7 +104,7 @@ final class Housekeeper {
       try {
         next = Math.min(next, task.tick(now));
       } catch (RuntimeException | Error e) {
-        failed(e);
+        tickFailure = e;
       }
     }
     return next;
@@ -111,11 +114,16 @@ final class Housekeeper {
     try {
       Threads.runAsync(this::maintainAll);
     } catch (OutOfMemoryError noThread) {
-      failed(noThread);
+      tickFailure = noThread;
     }
   }
 
   private void maintainAll() {
+    Throwable earlier = tickFailure;
+    if (earlier != null) {
+      tickFailure = null;
+      failed(earlier);
+    }
     for (Task task : tasks) {
       try {
         task.maintain(clock.nanoTime());

@@ -12,7 +12,10 @@ import java.util.concurrent.ConcurrentLinkedDeque;
  * that a connection or a data source still uses is never made twice, and the rest are collected.
  */
 final class Retention {
-  /** So many keep their totals and shapes, for an application that has no pool. */
+  /**
+   * How many stay in memory, so that an application with no pool keeps its statistics and shapes
+   * between connections.
+   */
   private static final int MOST_IDLE = 8;
 
   private final Deque<Object> idle = new ConcurrentLinkedDeque<>();

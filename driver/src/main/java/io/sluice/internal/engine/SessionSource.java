@@ -55,7 +55,7 @@ public final class SessionSource {
     this.database = database;
     this.connections = source.apply(this::openSessions);
     this.context = new SessionContext(engine.queues(), database.state(), connections);
-    this.sessions = registry.new OfSource(context);
+    this.sessions = registry.new OfSource(context, this::sessionAdded);
 
     this.threadHoldsOne =
         () -> ThreadResources.connectionsFrom(context, registry.of(ThreadContext.current())) > 0;
@@ -98,7 +98,10 @@ public final class SessionSource {
   }
 
   private Session open(ConnectionHolder holder, SessionSettings settings) {
-    Session session = new Session(context, sessions, holder, settings);
+    return new Session(context, sessions, holder, settings);
+  }
+
+  private void sessionAdded() {
     if (!used) {
       used = true;
     }
@@ -106,7 +109,6 @@ public final class SessionSource {
       database.engine().activate(this);
     }
     database.engine().awaitCluster();
-    return session;
   }
 
   ConnectionSource connections() {

@@ -43,8 +43,8 @@ final class CancelRequest {
     return source != Source.APPLICATION;
   }
 
-  /** Whether the driver has been told before, or should have been. */
-  boolean wasSent() {
+  /** False only until a time-out has been sent for the first time. */
+  boolean isNextSendARepeat() {
     return source != Source.TIMEOUT || interval > FIRST_RETRY_NANOS;
   }
 

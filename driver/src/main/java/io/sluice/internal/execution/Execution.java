@@ -2,7 +2,6 @@ package io.sluice.internal.execution;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.sluice.api.Refusal;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Demand;
@@ -59,14 +58,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>The permit is finished once, by the thread that takes the execution out of its session.
- *   <li>Up to STREAMING, only its own thread writes the plain fields, and each write of {@link
- *       #state} publishes them. From then on, the stream's lock guards {@link #permit} and the
- *       state.
+ *   <li>Only its own thread writes the plain fields, and each write of {@link #state} publishes
+ *       them. A stream is the exception. The housekeeper writes {@link #suspended}, and the reader
+ *       {@link #permit}, each before it changes the state by compare-and-set. Nothing leaves DONE,
+ *       so a reader whose change fails releases its new permit.
  *   <li>A cancel writes {@link #cancel} and then reads the state; {@link #start} does the reverse.
  *       So a cancelled statement either never reaches the driver, or the driver is told.
  *   <li>The driver is told under the {@linkplain ConnectionHolder#lock connection's lock}, for
- *       which a statement waits before it starts and after it ends. So no cancel hits the next
- *       statement.
+ *       which a statement waits before it starts and after it ends. So a cancel that Sluice sends
+ *       or repeats never hits the next statement.
  * </ul>
  */
 public final class Execution implements Planner.Subject {
@@ -81,23 +81,6 @@ public final class Execution implements Planner.Subject {
 
     public boolean isStream() {
       return this == STREAMING || this == STREAM_IDLE;
-    }
-  }
-
-  /** What only a stream has. */
-  private static final class OpenRows {
-    final ResultSet rows;
-    final FetchProgress progress = new FetchProgress();
-
-    /** Nothing blocks under it. */
-    final ReentrantLock lock = new ReentrantLock();
-
-    /** What the permit held before the stream went idle. */
-    @GuardedBy("lock")
-    @Nullable Demand suspended;
-
-    OpenRows(ResultSet rows) {
-      this.rows = rows;
     }
   }
 
@@ -137,6 +120,9 @@ public final class Execution implements Planner.Subject {
   private SessionOverrides overrides = SessionOverrides.NONE;
   private @Nullable OpenRows stream;
 
+  /** What the permit held before the stream went idle. */
+  private @Nullable Demand suspended;
+
   Execution(Session session, AdmissionRequest request, StatementHandle statement) {
     this.session = session;
     this.request = request;
@@ -174,7 +160,7 @@ public final class Execution implements Planner.Subject {
             planned,
             statement().timeoutSeconds());
     Permit granted = waiting.await(new WaitCaller());
-    Permit forConnection = granted.detachConnection();
+    Permit forConnection = granted.splitOffPoolPermit();
     plan = waiting.plan();
     permit = granted;
     session.attach(forConnection, waiting.usedOfPoolTimeout());
@@ -220,13 +206,13 @@ public final class Execution implements Planner.Subject {
     }
 
     @Override
-    public void queued(Wait queued) {
+    public void onQueued(Wait queued) {
       wait = queued;
       state = State.QUEUED;
     }
 
     @Override
-    public @Nullable String abandonedBecause() {
+    public @Nullable String cancelReason() {
       if (cancel != null) {
         return CANCELLED;
       }
@@ -272,43 +258,33 @@ public final class Execution implements Planner.Subject {
    * @return whether it is a stream, whose rows must be read through {@link #next}
    */
   public boolean succeeded(@Nullable ResultSet rows) throws SQLException {
-    boolean streams = false;
-    if (rows != null
-        && permit != null
-        && session
+    if (rows == null
+        || permit == null
+        || !session
             .dialect()
             .streams(requireNonNull(running), rows, session.transaction().autoCommit())) {
-      streams = true;
-      stream = new OpenRows(rows);
-      statement = null;
-      session.makeRoomForStream();
+      end(true);
+      return false;
     }
-    state = streams ? State.STREAMING : State.DONE;
-    session.holder().awaitUnlocked();
-    removeOverrides(true);
-    session.ran(request.shape(), true);
-    if (!streams) {
-      release(true);
-    } else if (session.isClosed()) {
+    stream = new OpenRows(rows);
+    StatementHandle owner = statement();
+    statement = null;
+    session.makeRoomForStream();
+    state = State.STREAMING;
+    driverReturned(true);
+    if (session.isClosed() || owner.wasClosed()) {
       endStream(); // Whoever closed it saw no stream yet.
     }
-    return streams;
+    return true;
   }
 
   /** Ends the statement, and returns the exception to throw in place of the driver's, if any. */
   public @Nullable SQLException failed(Throwable failure) {
     boolean started = running != null;
-    state = State.DONE;
     try {
-      session.holder().awaitUnlocked();
-      removeOverrides(false);
+      end(false);
     } catch (SQLException | RuntimeException e) {
       failure.addSuppressed(e);
-    } finally {
-      if (started) {
-        session.ran(request.shape(), false);
-      }
-      release(false);
     }
     CancelRequest stopped = cancel;
     SQLException instead =
@@ -317,27 +293,56 @@ public final class Execution implements Planner.Subject {
     return instead;
   }
 
-  private void removeOverrides(boolean succeeded) throws SQLException {
-    SessionOverrides applied = overrides;
-    if (applied != SessionOverrides.NONE) {
-      overrides = SessionOverrides.NONE;
-      applied.finish(succeeded);
+  private void end(boolean succeeded) throws SQLException {
+    if (leaveSession()) {
+      try {
+        driverReturned(succeeded);
+      } finally {
+        finishPermit(succeeded);
+      }
     }
   }
 
-  private void release(boolean succeeded) {
+  /**
+   * Goes to DONE, and returns true just once. The removal is atomic, and so publishes the state.
+   */
+  private boolean leaveSession() {
+    STATE.lazySet(this, State.DONE);
+    return session.remove(this);
+  }
+
+  private void driverReturned(boolean succeeded) throws SQLException {
+    session.holder().awaitUnlocked();
+    SessionOverrides applied = overrides;
+    try {
+      if (applied != SessionOverrides.NONE) {
+        overrides = SessionOverrides.NONE;
+        applied.finish(succeeded);
+      }
+    } finally {
+      if (running != null) {
+        session.ran(request.shape(), succeeded);
+      }
+    }
+  }
+
+  private void finishPermit(boolean succeeded) {
     Permit held = permit;
-    if (!session.remove(this) || held == null) {
+    if (held == null) {
       return;
     }
+    AdmissionPlan planned = requireNonNull(plan);
     long took = running == null ? 0 : Math.max(1, queues().clock().nanoTime() - startedAt);
-    if (took > 0) {
-      session
-          .context()
-          .planner()
-          .recordRun(request, requireNonNull(plan), startedAt, took, succeeded);
+    try {
+      if (took > 0) {
+        session.context().planner().recordRun(request, planned, startedAt, took, succeeded);
+      }
+    } finally {
+      held.finish(took);
     }
-    held.finish(took);
+    if (took > 0) {
+      queues().monitor().ran(planned.route().queue(), took);
+    }
   }
 
   private void countRefusal(@Nullable Throwable failure) {
@@ -355,24 +360,21 @@ public final class Execution implements Planner.Subject {
     OpenRows open = requireNonNull(stream);
     session.takeThread();
     CancelRequest stopped = cancelInForce();
-    if (stopped != null && !open.rows.isClosed()) {
+    if (stopped != null && !open.isClosed()) {
       discardIfStopped();
       throw stopped.refusal(queueName());
     }
     if (state == State.STREAM_IDLE) {
-      resume(open);
+      resume();
     }
     boolean more;
-    open.progress.step();
     try {
-      more = open.rows.next();
+      more = open.next();
     } catch (Throwable failure) {
       endStream(false);
       stopped = cancelInForce();
       Errors.throwIfAny(stopped == null ? null : stopped.explain(failure, queueName()));
       throw failure;
-    } finally {
-      open.progress.step();
     }
     if (!more) {
       endStream();
@@ -381,15 +383,11 @@ public final class Execution implements Planner.Subject {
   }
 
   /** It does not wait: the reader may hold locks, and the database has begun the work. */
-  private void resume(OpenRows open) {
-    open.lock.lock();
-    try {
-      if (state == State.STREAM_IDLE) {
-        permit = requireNonNull(permit).resume(requireNonNull(open.suspended));
-        state = State.STREAMING;
-      }
-    } finally {
-      open.lock.unlock();
+  private void resume() {
+    Permit resumed = requireNonNull(permit).resume(requireNonNull(suspended));
+    permit = resumed;
+    if (!STATE.compareAndSet(this, State.STREAM_IDLE, State.STREAMING)) {
+      resumed.release();
     }
   }
 
@@ -399,19 +397,9 @@ public final class Execution implements Planner.Subject {
   }
 
   private void endStream(boolean succeeded) {
-    OpenRows open = state.isStream() ? stream : null;
-    boolean ends = false;
-    if (open != null) {
-      open.lock.lock();
-      try {
-        ends = state.isStream();
-        state = State.DONE;
-      } finally {
-        open.lock.unlock();
-      }
-    }
+    boolean ends = state.isStream() && leaveSession();
     if (ends) {
-      release(succeeded);
+      finishPermit(succeeded);
     }
     CancelRequest stopped = stream == null ? null : cancelInForce();
     if (stopped != null) {
@@ -426,16 +414,14 @@ public final class Execution implements Planner.Subject {
    * driver may aim the cancel at whatever the connection does.
    */
   public void discardIfStopped() {
-    if (cancelInForce() == null) {
+    OpenRows rows = stream;
+    if (rows == null || cancelInForce() == null) {
       return;
     }
     endStream(false);
-    ResultSet rows = requireNonNull(stream).rows;
     try {
       if (!rows.isClosed() && session.executions().isEmpty()) {
-        try (rows) {
-          requireNonNull(running).cancel();
-        }
+        rows.discard(requireNonNull(running));
       }
     } catch (SQLException e) {
       Log.get().debug("A stream that was stopped ended with an error", e);
@@ -444,13 +430,18 @@ public final class Execution implements Planner.Subject {
 
   // Any thread: cancelling.
 
-  /** Ends the wait, or stops the statement or its stream by all means, on the calling thread. */
-  public void cancel() throws SQLException {
+  /**
+   * Does {@code CANCEL STATEMENT}: asks a waiter to leave, or stops the statement or its stream.
+   */
+  public void cancelByOperator() throws SQLException {
     requestCancel(CancelRequest.Source.OPERATOR, CANCELLED);
     sendCancel(false);
   }
 
-  /** The first half of {@code Statement.cancel}: it ends a wait, and tells the driver nothing. */
+  /**
+   * The first half of {@code Statement.cancel}: it asks a waiter to leave, and tells the driver
+   * nothing.
+   */
   void cancelledByApplication() {
     requestCancel(CancelRequest.Source.APPLICATION, CANCELLED);
   }
@@ -518,8 +509,8 @@ public final class Execution implements Planner.Subject {
       long ran = Math.max(0, now - startedAt);
       next = Math.min(stopIfDue(planned, ran), rechargeIfDue(planned, ran, now));
     }
-    if (seen == State.STREAMING && requireNonNull(stream).progress.isUnread(now)) {
-      suspend(stream);
+    if (seen == State.STREAMING && requireNonNull(stream).isUnread(now)) {
+      suspend();
     }
     CancelRequest stopped = cancelInForce();
     return stopped == null ? next : Math.min(next, resendIfDue(stopped, now));
@@ -547,7 +538,9 @@ public final class Execution implements Planner.Subject {
         CancelRequest.Source.TIMEOUT,
         "the statement outran %s: it waited %s and ran %s"
             .formatted(
-                name, Errors.millis(waited == null ? 0 : waited.queued()), Errors.millis(ran)));
+                name,
+                Errors.millis(waited == null ? 0 : waited.nanosAgainstQueryTimeout()),
+                Errors.millis(ran)));
     return NEVER;
   }
 
@@ -565,22 +558,17 @@ public final class Execution implements Planner.Subject {
     return planned.policy().untilRecharge(ran);
   }
 
-  private void suspend(OpenRows open) {
-    open.lock.lock();
-    try {
-      if (state == State.STREAMING) {
-        open.suspended = requireNonNull(permit).held();
-        state = State.STREAM_IDLE;
-        permit.release();
-      }
-    } finally {
-      open.lock.unlock();
+  private void suspend() {
+    Permit current = requireNonNull(permit);
+    suspended = current.held();
+    if (STATE.compareAndSet(this, State.STREAMING, State.STREAM_IDLE)) {
+      current.release();
     }
   }
 
   private long resendIfDue(CancelRequest stopped, long now) {
-    if (!stopped.wasSent() || stopped.untilDue(now) <= 0) {
-      boolean repeat = stopped.wasSent();
+    if (!stopped.isNextSendARepeat() || stopped.untilDue(now) <= 0) {
+      boolean repeat = stopped.isNextSendARepeat();
       stopped.sending(now);
       if (!session.holder().lock().isLocked()) {
         Threads.runAsync(() -> sendCancelQuietly(repeat));
@@ -669,7 +657,7 @@ public final class Execution implements Planner.Subject {
   }
 
   boolean isFetching() {
-    return stream != null && stream.progress.isFetching();
+    return stream != null && stream.isFetching();
   }
 
   private String queueName() {

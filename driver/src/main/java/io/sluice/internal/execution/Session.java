@@ -57,7 +57,13 @@ public final class Session
   /** Null unless the connection came by a URL. */
   private final @Nullable OuterPool outerPool;
 
-  private final int slot;
+  /** Its place in the registry. */
+  private int registryIndex;
+
+  /**
+   * Whether it has left the registry. One that was only taken for lost joins again when it is used.
+   */
+  private boolean forgotten;
 
   @SuppressWarnings({
     "VolatileArrayField",
@@ -90,7 +96,7 @@ public final class Session
     this.settings = settings;
     this.transaction = new Transaction(autoCommitOf(requireNonNull(holder.attached())));
     EXECUTIONS.lazySet(this, NO_EXECUTIONS);
-    this.slot = siblings.add(this);
+    registryIndex = siblings.add(this);
     if (holder.isPooled()) {
       takeThread();
     }
@@ -261,6 +267,10 @@ public final class Session
 
   /** Starts a statement's way through. The caller must end it: see {@link Execution}. */
   public Execution execution(ParsedSql<ShapeStats> sql, StatementHandle statement, boolean batch) {
+    if (forgotten) {
+      forgotten = false;
+      registryIndex = siblings.add(this);
+    }
     takeThread();
     var request =
         new AdmissionRequest(sql, batch, Workload.current(), settings, transaction.holdsLocks());
@@ -306,7 +316,7 @@ public final class Session
   }
 
   /**
-   * Does {@code Statement.cancel}: ends the statement's wait, or else tells the driver.
+   * Does {@code Statement.cancel}: asks a waiter to leave, or else tells the driver.
    *
    * @param real the driver's statement; null while its connection is given back
    */
@@ -496,7 +506,7 @@ public final class Session
   public void aborted() {
     holder.markClosed();
     wakeAll();
-    holder.abandon();
+    holder.releaseAfterAbort();
     forget();
   }
 
@@ -522,7 +532,8 @@ public final class Session
 
   private void forget() {
     transactionEnded();
-    siblings.remove(this, slot);
+    siblings.remove(this, registryIndex);
+    forgotten = true;
     thread = null;
   }
 }

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Above a pool, a session comes and goes with each request, and a concurrent set with a
  * thread-local list would add a third to all that Sluice costs. So a new session first tries the
- * slot of the thread that made it, in one array. Only if that is taken, by a further connection of
- * the thread or by another thread with the same slot, does it join its source's set and its
+ * cell of the thread that made it, in one array. Only if that is taken, by a further connection of
+ * the thread or by another thread with the same cell, does it join its source's set and its
  * thread's list. Any thread may call any method.
  */
 public final class SessionRegistry<S extends SessionRegistry.Member> {
@@ -28,13 +28,13 @@ public final class SessionRegistry<S extends SessionRegistry.Member> {
     Object source();
   }
 
-  private static final int SLOTS = 128;
+  private static final int CELLS = 128;
 
-  /** Gives each slot a cache line of its own. */
+  /** Gives each cell a cache line of its own. */
   private static final int SPACING = 16;
 
-  private final AtomicReferenceArray<@Nullable S> slots =
-      new AtomicReferenceArray<>(SLOTS * SPACING);
+  private final AtomicReferenceArray<@Nullable S> cells =
+      new AtomicReferenceArray<>(CELLS * SPACING);
   private final Class<S> type;
 
   public SessionRegistry(Class<S> type) {
@@ -44,32 +44,41 @@ public final class SessionRegistry<S extends SessionRegistry.Member> {
   /** The open sessions of one source. */
   public final class OfSource {
     private final Object source;
-    private final Set<S> withoutSlot = ConcurrentHashMap.newKeySet();
+    private final Runnable onAdd;
+    private final Set<S> withoutCell = ConcurrentHashMap.newKeySet();
 
-    public OfSource(Object source) {
+    /** {@code onAdd} runs each time that a session has joined. */
+    public OfSource(Object source, Runnable onAdd) {
       this.source = source;
+      this.onAdd = onAdd;
     }
 
     /** Adds a session that the current thread has made, and returns what {@link #remove} needs. */
     int add(S session) {
-      int slot = slotOf(Thread.currentThread());
-      if (!slots.compareAndSet(slot, null, session)) {
-        withoutSlot.add(session);
+      int cell = cellOf(Thread.currentThread());
+      if (!cells.compareAndSet(cell, null, session)) {
+        withoutCell.add(session);
       }
-      return slot;
+      try {
+        onAdd.run();
+      } catch (RuntimeException | Error e) {
+        remove(session, cell);
+        throw e;
+      }
+      return cell;
     }
 
     /** May be called again. */
-    void remove(S session, int slot) {
-      if (!slots.compareAndSet(slot, session, null)) {
-        withoutSlot.remove(session);
+    void remove(S session, int cell) {
+      if (!cells.compareAndSet(cell, session, null)) {
+        withoutCell.remove(session);
       }
     }
 
     public List<S> all() {
-      List<S> all = new ArrayList<>(withoutSlot);
-      for (int i = 0; i < slots.length(); i += SPACING) {
-        S session = slots.get(i);
+      List<S> all = new ArrayList<>(withoutCell);
+      for (int i = 0; i < cells.length(); i += SPACING) {
+        S session = cells.get(i);
         if (session != null && session.source() == source) {
           all.add(session);
         }
@@ -79,9 +88,9 @@ public final class SessionRegistry<S extends SessionRegistry.Member> {
 
     /** About how many there are, in constant time. */
     public int count() {
-      int count = withoutSlot.size();
-      for (int i = 0; i < slots.length(); i += SPACING) {
-        S session = slots.get(i);
+      int count = withoutCell.size();
+      for (int i = 0; i < cells.length(); i += SPACING) {
+        S session = cells.get(i);
         count += session != null && session.source() == source ? 1 : 0;
       }
       return count;
@@ -95,7 +104,7 @@ public final class SessionRegistry<S extends SessionRegistry.Member> {
   /** Call just before a session comes to belong to the current thread. */
   void moveToCurrentThread(S session) {
     Thread thread = Thread.currentThread();
-    if (slots.get(slotOf(thread)) != session) {
+    if (cells.get(cellOf(thread)) != session) {
       List<WeakReference<Object>> used = ThreadContext.current().resources();
       used.removeIf(earlier -> !(earlier.get() instanceof Member other && other.belongsTo(thread)));
       used.add(new WeakReference<>(session));
@@ -108,7 +117,7 @@ public final class SessionRegistry<S extends SessionRegistry.Member> {
     for (WeakReference<Object> reference : context.resources()) {
       addIfOf(context.thread(), type.cast(reference.get()), sessions);
     }
-    addIfOf(context.thread(), slots.get(slotOf(context.thread())), sessions);
+    addIfOf(context.thread(), cells.get(cellOf(context.thread())), sessions);
     return sessions;
   }
 
@@ -118,7 +127,7 @@ public final class SessionRegistry<S extends SessionRegistry.Member> {
     }
   }
 
-  private static int slotOf(Thread thread) {
-    return (int) (thread.getId() & (SLOTS - 1)) * SPACING;
+  private static int cellOf(Thread thread) {
+    return (int) (thread.getId() & (CELLS - 1)) * SPACING;
   }
 }

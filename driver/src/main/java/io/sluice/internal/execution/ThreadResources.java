@@ -19,7 +19,7 @@ public final class ThreadResources {
     if (!sessions.contains(own)) {
       sessions.add(own);
     }
-    List<Limit> slots = new ArrayList<>(0);
+    List<Limit> limits = new ArrayList<>(0);
     List<Session> lockHolders = new ArrayList<>(0);
     List<Session> routineCallers = new ArrayList<>(0);
     boolean holdsLocks = false;
@@ -32,19 +32,19 @@ public final class ThreadResources {
       } else if (session.transaction().ranRoutine()) {
         routineCallers.add(session);
       }
-      session.executions().forEach(other -> slots.addAll(other.limits()));
+      session.executions().forEach(other -> limits.addAll(other.limits()));
     }
     if (inTransaction) {
       // Behind PgBouncer an idle connection waits for a server's, of which a transaction keeps one.
       routineCallers.removeIf(session -> !session.transaction().isOpen());
     }
     return new HeldResources(
-        slots,
+        limits,
         holdsLocks,
         !lockHolders.isEmpty(),
         inTransaction,
         !routineCallers.isEmpty(),
-        anySubmitterHolds(own.registry()),
+        ThreadContext.submitters().isEmpty() ? null : () -> anySubmitterHolds(own.registry()),
         own.holder().isPooled() ? Math.max(1, connectionsFrom(own.context(), sessions)) : 1,
         () -> askDatabase(own, waiter, lockHolders, routineCallers));
   }

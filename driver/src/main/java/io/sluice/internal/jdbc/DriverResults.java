@@ -1,5 +1,7 @@
 package io.sluice.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.internal.execution.Execution;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,8 +18,11 @@ final class DriverResults implements Results {
   /** Whether Sluice took the current result from the driver, and the application has not yet. */
   private boolean rowsUnclaimed;
 
-  /** Holds the slot of the current result. Any thread may end it, by closing the statement. */
-  private volatile @Nullable Execution stream;
+  /**
+   * The latest execution, which holds its slot if its result streams. It is set before the
+   * execution starts, so any thread that closes the statement can end the stream.
+   */
+  private @Nullable Execution execution;
 
   private @Nullable Cursors cursors;
 
@@ -35,19 +40,18 @@ final class DriverResults implements Results {
     warning = null;
   }
 
-  /** {@code stream} is null unless the database is still producing the rows. */
-  void take(ResultSet produced, boolean unclaimed, @Nullable Execution stream) {
+  void executing(Execution started) {
+    execution = started;
+  }
+
+  /** {@code streams} is whether the database is still producing the rows. */
+  void take(ResultSet produced, boolean unclaimed, boolean streams) {
     rows =
-        stream == null
-            ? SluiceResultSet.create(owner.connection, owner, produced)
-            : StreamingResultSet.create(owner.connection, owner, produced, stream);
+        streams
+            ? StreamingResultSet.create(
+                owner.connection, owner, produced, requireNonNull(execution))
+            : SluiceResultSet.create(owner.connection, owner, produced);
     rowsUnclaimed = unclaimed;
-    if (stream != null) {
-      this.stream = stream;
-      if (owner.wasClosed()) {
-        stream.endStream(); // Whoever closed it saw no stream yet.
-      }
-    }
   }
 
   @Nullable ResultSet rows() {
@@ -76,17 +80,14 @@ final class DriverResults implements Results {
   }
 
   void discardStoppedStream() {
-    Execution open = stream;
-    if (open != null) {
-      open.discardIfStopped();
+    if (execution != null) {
+      execution.discardIfStopped();
     }
   }
 
   void endStream() {
-    Execution open = stream;
-    if (open != null) {
-      stream = null;
-      open.endStream();
+    if (execution != null) {
+      execution.endStream();
     }
   }
 

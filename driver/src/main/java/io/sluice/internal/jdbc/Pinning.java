@@ -42,8 +42,8 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  *
  * <p>Until it is pinned, only the checkout's thread touches this state. Any other thread pins it
- * first, under {@link Session#connectionLock}, which is held for a whole give-back. So no thread is
- * ever left with a connection that is on its way to the pool.
+ * first, under {@link ConnectionHolder#lock()}, which is held for a whole give-back. So no thread
+ * is ever left with a connection that is on its way to the pool.
  */
 final class Pinning {
   /** The kinds of statement that may be there to set a variable or the schema. */
@@ -219,7 +219,7 @@ final class Pinning {
    */
   void returnKeptConnection() {
     if (open == 0
-        && session.holder().hasKeptConnection()
+        && session.holder().hasTakenKeptConnection()
         && !session.dialect().remembersPreviousStatement()) {
       giveBack(null);
     }

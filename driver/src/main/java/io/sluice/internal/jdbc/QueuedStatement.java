@@ -229,16 +229,17 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
     reopen();
     if (closed || session.isClosed() || session.passesThrough()) {
       T result = send(call);
-      takeRows(rowsOf(result, returns), returns, null);
+      takeRows(rowsOf(result, returns), returns, false);
       return result;
     }
     Execution execution = session.execution(sql, this, returns == Returns.COUNTS);
+    driverResults.executing(execution);
     try {
       execution.admit();
       execution.start(reopen());
       T result = send(call);
       ResultSet produced = rowsOf(result, returns);
-      takeRows(produced, returns, execution.succeeded(produced) ? execution : null);
+      takeRows(produced, returns, execution.succeeded(produced));
       return result;
     } catch (Throwable failure) {
       SQLException instead = execution.failed(failure);
@@ -270,9 +271,9 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
     return returns == Returns.WHETHER_ROWS && (Boolean) result ? delegate.getResultSet() : null;
   }
 
-  private void takeRows(@Nullable ResultSet produced, Returns returns, @Nullable Execution stream) {
+  private void takeRows(@Nullable ResultSet produced, Returns returns, boolean streams) {
     if (produced != null) {
-      driverResults.take(produced, returns == Returns.WHETHER_ROWS, stream);
+      driverResults.take(produced, returns == Returns.WHETHER_ROWS, streams);
     }
   }
 

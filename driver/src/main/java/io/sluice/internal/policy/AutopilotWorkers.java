@@ -29,7 +29,8 @@ final class AutopilotWorkers extends StaticWorkers {
       return LatencyClass.LARGE;
     }
     LatencyClass expected = runs.classifier().latencyClass();
-    // Whoever waits for a lock holder's locks would wait with it, and may be what fills the limit.
+    // A lock holder counts as SHORT unless it is LONG. Delaying it delays the statements that wait
+    // for its locks, and those may be what fills the limit.
     return holdsLocks && expected != LatencyClass.LONG ? LatencyClass.SHORT : expected;
   }
 

@@ -57,7 +57,7 @@ public final class WorkerLimits {
     return settings.autopilot() ? Math.min(threshold, Autopilot.TICK_NANOS) : threshold;
   }
 
-  /** What all of the database's URLs have in common. It may hold a password. */
+  /** The database's name in a cluster. */
   public String database() {
     return database;
   }

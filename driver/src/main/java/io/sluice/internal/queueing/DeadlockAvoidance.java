@@ -24,7 +24,7 @@ import java.sql.SQLException;
  * a write or a lock                the database cannot say, and the
  *                                  statement may well be brief          after a stall of T / 32
  * a task from a thread that
- *   holds a slot or a lock         the statement may well be brief      after a stall of T / 32
+ *   holds a stream or a lock       the statement may well be brief      after a stall of T / 32
  * such a task, or a slot                                                after a stall of T
  * a lock, or a view of the data    the database cannot say              after a stall of T
  * perhaps a lock from a routine    the statement unlocks                after a stall of T
@@ -75,7 +75,7 @@ final class DeadlockAvoidance {
     if (blocksSomeone() || (held.holdsLocks() && request.runs().latencies().isUsuallyBrief())) {
       return BypassPolicy.PASSING;
     }
-    return new BypassPolicy(held.slots()::contains, held.holdsLocks(), mayBypassStall);
+    return new BypassPolicy(held.limits()::contains, held.holdsLocks(), mayBypassStall);
   }
 
   /** Whether the database has said that the thread's locks keep someone waiting. */
@@ -108,19 +108,30 @@ final class DeadlockAvoidance {
       mayBypassStall = waited >= stall;
       amend.run();
     }
-    // A stall shorter than T is this statement's alone, and must let no other waiter pass.
-    long due =
-        mayBypassStall ? waited + pending.bypassStalled(stall, stall < deadlockTimeout) : stall;
+    long due = stall;
+    if (mayBypassStall && stall < deadlockTimeout) {
+      // This stall is the statement's own, and lets no other pass. Thousands of tasks may have one,
+      // so each checks less often the longer it has waited.
+      due =
+          waited
+              + Math.max(
+                  pending.bypassStalled(stall, true), Math.min(waited / 16, deadlockTimeout));
+    } else if (mayBypassStall) {
+      due = waited + pending.bypassStalled(stall, false);
+    } else if (held.submitterHolds() != null) {
+      due = Math.min(stall, Math.max(deadlockTimeout, 2 * waited)); // It may take a lock later.
+    }
     return Math.min(due, nextQuestion(deadlockTimeout));
   }
 
   private long requiredStall(long deadlockTimeout, long queueTimeout) {
     long slow = Math.min(deadlockTimeout, NEVER / SLOW_STALL_FACTOR) * SLOW_STALL_FACTOR;
     boolean unknown = lastAnswer == Blocking.UNKNOWN;
-    if (unknown || held.submitterHolds()) {
-      boolean urgent = held.submitterHolds() || held.holdsLocks();
+    boolean forHolder = held.submitterHolds() != null && held.submitterHolds().getAsBoolean();
+    if (unknown || forHolder) {
+      boolean urgent = forHolder || held.holdsLocks();
       return urgent && mayWellBeBrief() ? deadlockTimeout / BRIEF_STALL_DIVISOR : deadlockTimeout;
-    } else if (!held.slots().isEmpty() || (held.ranRoutine() && unlocks())) {
+    } else if (!held.limits().isEmpty() || (held.ranRoutine() && unlocks())) {
       return deadlockTimeout;
     } else if (held.mayBlock() || held.inTransaction()) {
       return slow;

@@ -140,7 +140,7 @@ public final class DryRun implements Permit {
   }
 
   @Override
-  public @Nullable Permit detachConnection() {
+  public @Nullable Permit splitOffPoolPermit() {
     return null;
   }
 }

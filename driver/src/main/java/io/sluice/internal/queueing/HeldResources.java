@@ -4,25 +4,28 @@ import io.sluice.internal.admission.Limit;
 import io.sluice.internal.dialect.Blocking;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a statement's thread holds as the statement begins to wait. The statements that run may be
  * waiting for just that.
  *
- * @param slots the limits against which its other statements are counted
+ * @param limits the limits against which its other statements are counted
  * @param holdsLocks whether one of its connections has written or taken a lock
  * @param mayBlock whether one holds a lock or a view of the data, as its SQL shows
  * @param ranRoutine whether another has run a routine, which may have taken a lock unseen
- * @param submitterHolds whether it runs a task for a thread that holds a slot or a lock
+ * @param submitterHolds whether the thread that gave it its task holds a stream or a lock now; null
+ *     if it runs no such task
  * @param connections how many connections of the statement's own source it holds, at least 1
  */
 public record HeldResources(
-    List<Limit> slots,
+    List<Limit> limits,
     boolean holdsLocks,
     boolean mayBlock,
     boolean inTransaction,
     boolean ranRoutine,
-    boolean submitterHolds,
+    @Nullable BooleanSupplier submitterHolds,
     int connections,
     LockQuestion lockQuestion) {
   /** Asks the database whether anyone waits for a lock of the thread's connections. */

@@ -175,6 +175,5 @@ public final class Planner {
       runs.latencies().record(took);
       plan.policy().onComplete(runs, plan.latencyClass(), started, took);
     }
-    queues.monitor().ran(plan.route().queue(), took);
   }
 }

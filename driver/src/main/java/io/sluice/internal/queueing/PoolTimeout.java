@@ -5,8 +5,8 @@ import java.sql.SQLException;
 
 /**
  * Holds one waiter to its pool's own timeout, which runs while the waiter is blocked on a pooled
- * connection alone. The waiter checks at intervals, and each interval counts as what it ends in.
- * Times are in nanoseconds.
+ * connection alone. The time between two checks counts against the timeout if the waiter is so
+ * blocked at the second. Times are in nanoseconds.
  */
 public final class PoolTimeout {
   /** A floor, since DBCP2 allows a timeout of 0. */
@@ -14,7 +14,7 @@ public final class PoolTimeout {
 
   private static final long LONGEST_INTERVAL = 2_000_000_000;
 
-  /** The checks within a timeout, which is therefore kept to a sixteenth. */
+  /** The checks for each timeout, which is therefore kept to within a sixteenth. */
   private static final int CHECKS = 16;
 
   private final PoolView pool;
@@ -51,7 +51,7 @@ public final class PoolTimeout {
     }
   }
 
-  /** Counts the last interval, which ended in the grant, as the one before it. */
+  /** Counts the time since the last check as that check found the waiter. */
   public void granted(long now) {
     update(now, blockedOnPool);
   }

@@ -33,8 +33,10 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>{@link #await} returns a held permit or throws. If it throws, the statement holds nothing,
  *       even if it was granted its permit at the same moment.
- *   <li>While the connection is given back, the demand includes a pooled connection. So a statement
- *       never holds a slot while it waits for the pool.
+ *   <li>While the connection is given back, the demand includes a pooled connection, so the slot
+ *       and the connection are granted together. A grant that comes during the give-back has only
+ *       the slot, and the statement then borrows before all new checkouts. In a cluster the slot
+ *       comes first, and is kept only briefly.
  *   <li>The thread keeps its own deadlines, so a time-out depends on no other thread.
  * </ul>
  *
@@ -51,10 +53,10 @@ public final class Wait {
     boolean hasConnection();
 
     /** Called once, when it is certain that the statement has to wait. */
-    void queued(Wait wait);
+    void onQueued(Wait wait);
 
     /** Why the application no longer wants the statement, or null if it does. */
-    @Nullable String abandonedBecause();
+    @Nullable String cancelReason();
 
     HeldResources heldResources();
   }
@@ -82,7 +84,7 @@ public final class Wait {
   private volatile boolean woken;
 
   /** Once the wait has ended, the nanoseconds of it that count against the query timeout. */
-  private volatile long queued;
+  private volatile long againstQueryTimeout;
 
   /** Null once the wait has ended, so that a stream does not keep the thread's other sessions. */
   private @Nullable DeadlockAvoidance deadlocks;
@@ -132,7 +134,7 @@ public final class Wait {
         plan.policy()
                 .spinsBeforeParking(request.runs(), plan.latencyClass(), connections.pool() != null)
             && !held.mayBlock()
-            && held.slots().isEmpty()
+            && held.limits().isEmpty()
             && queues.admission().isLocal(plan);
     return spins
         ? Threads.spinBeforeParking(queues.clock(), () -> queues.admission().tryAcquire(plan))
@@ -158,18 +160,18 @@ public final class Wait {
 
   private Permit queue(Caller caller, HeldResources held) throws SQLException {
     long began = waited();
-    Monitor.WaitRecording recording =
-        queues.monitor().waiting(plan.route(), request.shape(), this::blockedOn);
+    Monitor.WaitRecording recording = null;
     var holding =
         new ConnectionHoldingWaiters.Member(held, plan.route().priority(), since, this::refuse);
     Permit permit = null;
     try {
+      recording = queues.monitor().waiting(plan.route(), request.shape(), this::blockedOn);
       giveBackConnection(caller);
       if (!asksForConnection) {
         connections.holdingWaiters().add(holding);
       }
       connections.limitHeldConnections();
-      caller.queued(this);
+      caller.onQueued(this);
       permit = parkUntilGranted(caller);
       return permit;
     } finally {
@@ -181,8 +183,10 @@ public final class Wait {
       if (poolTimeout != null) {
         poolTimeout.granted(waited);
       }
-      queued = lessTimeForPool(waited);
-      recording.finish(plan.queue().name(), waited - began, permit != null);
+      againstQueryTimeout = lessTimeForPool(waited);
+      if (recording != null) {
+        recording.finish(plan.queue().name(), waited - began, permit != null);
+      }
     }
   }
 
@@ -203,7 +207,7 @@ public final class Wait {
     Permit permit;
     while ((permit = pending().poll()) == null) {
       woken = false;
-      checkNotAbandoned(caller);
+      checkNotCancelled(caller);
       if (planner.isOutdated(request, plan)) {
         replan();
       }
@@ -218,15 +222,15 @@ public final class Wait {
       long sleep = checkDeadlines(waited());
       queues.clock().park(this, woken ? 0 : Math.min(sleep, pending().untilDue()));
     }
-    checkNotAbandoned(caller);
+    checkNotCancelled(caller);
     if (pending().bypassedStall()) {
       noteBypass();
     }
     return permit;
   }
 
-  private void checkNotAbandoned(Caller caller) throws SQLException {
-    String why = caller.abandonedBecause();
+  private void checkNotCancelled(Caller caller) throws SQLException {
+    String why = caller.cancelReason();
     if (why != null || thread.isInterrupted()) {
       throw refusal(Reason.CANCELLED, why != null ? why : "the thread was interrupted");
     }
@@ -384,13 +388,13 @@ public final class Wait {
   }
 
   /** Once the wait has ended, the nanoseconds of it that count against the query timeout. */
-  public long queued() {
-    return queued;
+  public long nanosAgainstQueryTimeout() {
+    return againstQueryTimeout;
   }
 
   /** What is then left of {@code setQueryTimeout}; about the greatest long if there is none. */
   public long queryTimeLeft() {
-    return queryTimeout - queued;
+    return queryTimeout - againstQueryTimeout;
   }
 
   /** What is then used up of the pool's timeout. */

@@ -8,22 +8,22 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Sluice's threads. All are daemons, and a worker ends after a second without work. */
+/** Sluice's threads. All are daemons, and a background thread ends after a second without work. */
 public final class Threads {
-  private static final Executor WORKERS =
+  private static final Executor BACKGROUND =
       new ThreadPoolExecutor(
           0,
           Integer.MAX_VALUE,
           1,
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
-          task -> daemon("sluice-worker", task));
+          task -> daemon("sluice-background", task));
 
   private Threads() {}
 
-  /** Runs a task that may block, at once and on a worker. */
+  /** Runs a task that may block, at once and on a background thread. */
   public static void runAsync(Runnable task) {
-    WORKERS.execute(task);
+    BACKGROUND.execute(task);
   }
 
   /** A thread that inherits nothing of the application's from the one that makes it. */

@@ -128,7 +128,7 @@ final class Console implements AutoCloseable {
     try (rig) {
       connection.close();
       for (Execution left : rig.engine().executions()) {
-        left.cancel(); // A test that failed may have left an endless query.
+        left.cancelByOperator(); // A test that failed may have left an endless query.
       }
     }
   }

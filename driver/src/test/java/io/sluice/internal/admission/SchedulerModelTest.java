@@ -118,7 +118,7 @@ class SchedulerModelTest {
         case MARK_OVERDUE -> withOneOf(waiting, step, this::markOverdue);
         case BYPASS_STALLED -> withOneOf(waiting, step, this::bypassStalled);
         case RECHARGE -> withOneOf(running, step, job -> recharge(job, step));
-        case DETACH_CONNECTION -> withOneOf(running, step, this::detachConnection);
+        case SPLIT_OFF_POOL_PERMIT -> withOneOf(running, step, this::splitOffPoolPermit);
         case CONFIGURE -> {
           queue.perTenant = step.tenant() == null ? Limit.NONE : 1 + step.size() % 4;
           scheduler.configure(queue.group, 1 + step.pick() % 90, queue.perTenant);
@@ -216,7 +216,7 @@ class SchedulerModelTest {
       job.permit.recharge(job.permit.held(), job.demand());
     }
 
-    private void detachConnection(Job job) {
+    private void splitOffPoolPermit(Job job) {
       Job connection = new Job();
       connection.queue = job.queue;
       connection.bypass = BypassPolicy.ORDINARY;
@@ -225,7 +225,7 @@ class SchedulerModelTest {
         connection.charges.put(pool, 1L);
         running.add(connection);
       }
-      connection.permit = job.permit.detachConnection();
+      connection.permit = job.permit.splitOffPoolPermit();
       assertThat(connection.permit != null).isEqualTo(hasOne);
       decided = false;
     }

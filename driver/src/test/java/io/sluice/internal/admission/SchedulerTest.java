@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class SchedulerTest {
@@ -114,6 +115,21 @@ class SchedulerTest {
         };
     Task<Integer> one = Task.start(racer);
     assertThat(Task.start(racer).result() + one.result()).isEqualTo(2000);
+  }
+
+  /** Were each check to look at all of them, this would take hours. */
+  @Test
+  void aHundredThousandWaitersThatMayPassAStallCanEachCheckForOne() {
+    arrive("holder", slot(25));
+    List<LocalPermit> waiters =
+        IntStream.range(0, 100_000)
+            .mapToObj(i -> arrive("waiter " + i, slot(25), IN_TRANSACTION))
+            .toList();
+    now += SECOND;
+    for (int i = waiters.size() - 1; i >= 0; i--) {
+      waiters.get(i).bypassStalled(SECOND, false);
+    }
+    assertThat(started).containsExactly("holder", "waiter 0");
   }
 
   @Test
@@ -241,7 +257,7 @@ class SchedulerTest {
   @Test
   void aConnectionOutlivesItsStatement() {
     LocalPermit statement = arrive("a", slot(25).plus(pool, 1));
-    LocalPermit connection = statement.detachConnection();
+    LocalPermit connection = statement.splitOffPoolPermit();
     arrive("b", slot(25).plus(pool, 1));
     statement.release();
     assertThat(started).containsExactly("a");

@@ -39,7 +39,7 @@ public final class SchedulerTrace {
     MARK_OVERDUE,
     BYPASS_STALLED,
     RECHARGE,
-    DETACH_CONNECTION,
+    SPLIT_OFF_POOL_PERMIT,
     CONFIGURE,
     RESIZE,
     DIVIDE

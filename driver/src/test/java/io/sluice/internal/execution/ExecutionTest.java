@@ -98,7 +98,7 @@ class ExecutionTest {
     session =
         new Session(
             context,
-            new SessionRegistry<>(Session.class).new OfSource(context),
+            new SessionRegistry<>(Session.class).new OfSource(context, () -> {}),
             new ConnectionHolder(real),
             settings);
   }

@@ -90,6 +90,7 @@ class WaitTest {
     String abandoned;
     int timeoutSeconds;
     boolean holdsLocks;
+    boolean isTask;
     boolean submitterHolds;
     Blocking answer = Blocking.NO;
 
@@ -104,17 +105,24 @@ class WaitTest {
     }
 
     @Override
-    public void queued(Wait wait) {}
+    public void onQueued(Wait wait) {}
 
     @Override
-    public String abandonedBecause() {
+    public String cancelReason() {
       return abandoned;
     }
 
     @Override
     public HeldResources heldResources() {
       return new HeldResources(
-          List.of(), holdsLocks, holdsLocks, holdsLocks, false, submitterHolds, 1, () -> answer);
+          List.of(),
+          holdsLocks,
+          holdsLocks,
+          holdsLocks,
+          false,
+          isTask ? () -> submitterHolds : null,
+          1,
+          () -> answer);
     }
 
     @Override
@@ -254,7 +262,7 @@ class WaitTest {
     statement.pinned = false;
     clock.after(ofSeconds(1), holder::release);
     Permit permit = await(QUERY);
-    assertThat(permit.detachConnection().limits()).containsExactly(pool.limit);
+    assertThat(permit.splitOffPoolPermit().limits()).containsExactly(pool.limit);
     assertThat(permit.limits()).extracting(Limit::name).containsExactly("active_statements");
   }
 
@@ -328,8 +336,18 @@ class WaitTest {
       throws Exception {
     open();
     request(QUERY).runs().latencies().record(ofMillis(runMillis).toNanos());
+    statement.isTask = true;
     statement.submitterHolds = true;
     await(QUERY);
     assertThat(clock.elapsed().toMillis()).isEqualTo(millis);
+  }
+
+  @Test
+  void aTaskPassesOnceItsSubmitterHasComeToHoldALock() throws Exception {
+    open();
+    statement.isTask = true;
+    clock.after(ofSeconds(10), () -> statement.submitterHolds = true);
+    await(QUERY);
+    assertThat(clock.elapsed()).isEqualTo(ofSeconds(10));
   }
 }

@@ -5,8 +5,8 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
@@ -109,15 +109,21 @@ final class AddedTime {
               cost.nanos(),
               base == null ? "" : Math.round(added(cost, base)),
               base == null ? "" : Math.round(cost.bytes() - base.bytes()),
-              layer == Layer.SLUICE ? verdict(scenario.target(), cost, costs) : "");
+              layer == Layer.SLUICE ? verdicts(scenario, cost, costs) : "");
         });
   }
 
-  private static String verdict(
-      Scenario.@Nullable Target target, Cost sluice, Map<Layer, Cost> costs) {
+  private static String verdicts(Scenario scenario, Cost sluice, Map<Layer, Cost> costs) {
+    return scenario.targets().stream()
+        .map(target -> verdict(target, sluice, costs))
+        .filter(verdict -> !verdict.isEmpty())
+        .collect(Collectors.joining("; "));
+  }
+
+  private static String verdict(Scenario.Target target, Cost sluice, Map<Layer, Cost> costs) {
     Cost raw = costs.get(Layer.RAW);
-    Cost peer = target == null ? null : costs.get(target.peer());
-    if (target == null || raw == null || peer == null) {
+    Cost peer = costs.get(target.peer());
+    if (raw == null || peer == null) {
       return "";
     }
     if (added(peer, raw) <= 0) {

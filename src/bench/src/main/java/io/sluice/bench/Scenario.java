@@ -3,6 +3,7 @@ package io.sluice.bench;
 import io.sluice.api.Workload;
 import java.util.List;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,45 +18,48 @@ record Scenario(
     String settings,
     int threads,
     @Nullable LongFunction<Workload> scope,
-    @Nullable Target target,
+    List<Target> targets,
     List<Layer> peers) {
 
   /** Sluice may add at most this multiple of what the peer adds. */
   record Target(double ratio, Layer peer) {}
 
   static Scenario of(String name, Operation operation) {
-    return new Scenario(name, operation, SettingsFile.limitedQueue(10), 1, null, null, List.of());
+    return new Scenario(
+        name, operation, SettingsFile.limitedQueue(10), 1, null, List.of(), List.of());
   }
 
   Scenario withoutSettings() {
-    return new Scenario(name, operation, "", threads, scope, target, peers);
+    return new Scenario(name, operation, "", threads, scope, targets, peers);
   }
 
   Scenario withSettings(String more) {
-    return new Scenario(name, operation, settings + more, threads, scope, target, peers);
+    return new Scenario(name, operation, settings + more, threads, scope, targets, peers);
   }
 
   Scenario onThreads(int threads) {
-    return new Scenario(name, operation, settings, threads, scope, target, peers);
+    return new Scenario(name, operation, settings, threads, scope, targets, peers);
   }
 
   Scenario inScope(LongFunction<Workload> scope) {
-    return new Scenario(name, operation, settings, threads, scope, target, peers);
+    return new Scenario(name, operation, settings, threads, scope, targets, peers);
   }
 
   Scenario atMost(double ratio, Layer peer) {
-    return new Scenario(name, operation, settings, threads, scope, new Target(ratio, peer), peers);
+    List<Target> more =
+        Stream.concat(targets.stream(), Stream.of(new Target(ratio, peer))).toList();
+    return new Scenario(name, operation, settings, threads, scope, more, peers);
   }
 
   /** Also times peers that set no target. */
   Scenario beside(Layer... peers) {
-    return new Scenario(name, operation, settings, threads, scope, target, List.of(peers));
+    return new Scenario(name, operation, settings, threads, scope, targets, List.of(peers));
   }
 
   boolean includes(Layer layer, Effort effort) {
     return layer == Layer.RAW
         || layer == Layer.SLUICE
         || peers.contains(layer)
-        || (target != null && (target.peer() == layer || effort == Effort.FULL));
+        || targets.stream().anyMatch(target -> target.peer() == layer || effort == Effort.FULL);
   }
 }

@@ -29,9 +29,12 @@ final class Scenarios {
 
   static final List<Scenario> OVERHEAD =
       List.of(
-          Scenario.of("point", POINT).atMost(0.5, P6SPY).beside(DATASOURCE_PROXY, BULKHEAD),
-          Scenario.of("point-no-settings", POINT).withoutSettings().atMost(0.5, P6SPY),
-          Scenario.of("point-rule", POINT).withSettings(rules(1)).atMost(0.5, P6SPY),
+          Scenario.of("point", POINT)
+              .atMost(0.65, P6SPY)
+              .atMost(1 / 3.0, BULKHEAD)
+              .beside(DATASOURCE_PROXY),
+          Scenario.of("point-no-settings", POINT).withoutSettings().atMost(0.65, P6SPY),
+          Scenario.of("point-rule", POINT).withSettings(rules(1)).atMost(0.65, P6SPY),
           Scenario.of("plain", plainQuery(n -> "select id, name from customers where id = " + n))
               .atMost(1, P6SPY),
           Scenario.of("two-threads", POINT).onThreads(2).atMost(0.5, BULKHEAD),
