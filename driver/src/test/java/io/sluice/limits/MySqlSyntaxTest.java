@@ -68,6 +68,7 @@ class MySqlSyntaxTest {
         "lock tables orders write|start transaction|commit",
         "lock tables orders write|begin|rollback",
         "set autocommit = 0|lock tables orders write|unlock tables",
+        "flush tables with read lock|begin|unlock tables|commit",
         "flush tables orders with read lock|unlock tables"
       })
   void aConnectionThatFreedItsTablesIsNoLockHolder(String script) throws Exception {
@@ -89,6 +90,19 @@ class MySqlSyntaxTest {
       Rig.Gate gate = rig.gate();
       Rig.query(connection, "lock tables orders write");
       Rig.query(connection, "select release_lock('other')");
+      Rig.query(connection, "commit");
+      rig.submit(gate.sql);
+      assertThat(Rig.query(connection, "select n from orders")).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void theGlobalReadLockOutlastsATransaction() throws Exception {
+    try (Rig rig = rig("deadlock_timeout=20ms");
+        Connection connection = rig.connect()) {
+      Rig.Gate gate = rig.gate();
+      Rig.query(connection, "flush tables with read lock");
+      Rig.query(connection, "start transaction with consistent snapshot");
       Rig.query(connection, "commit");
       rig.submit(gate.sql);
       assertThat(Rig.query(connection, "select n from orders")).isEqualTo("1");

@@ -9,12 +9,19 @@ import io.sluice.internal.sql.Trait;
  * begins at its first statement. Used by the thread that uses the connection.
  */
 public final class Transaction {
-  /** MySQL's LOCK TABLES. Each replaces the last, and one UNLOCK TABLES frees all. */
+  /** Locks of MySQL's that are not counted: one UNLOCK TABLES frees all. */
   private enum TableLocks {
     NONE,
     /** A statement that takes or frees them failed, perhaps after it did so. */
     POSSIBLE,
-    HELD
+    HELD;
+
+    TableLocks after(boolean locks, boolean succeeded) {
+      if (succeeded) {
+        return locks ? HELD : NONE;
+      }
+      return locks || this != NONE ? POSSIBLE : NONE;
+    }
   }
 
   private boolean autoCommit;
@@ -26,6 +33,7 @@ public final class Transaction {
   private boolean ranCommands;
   private boolean ranRoutine;
   private TableLocks tableLocks = TableLocks.NONE;
+  private TableLocks globalLock = TableLocks.NONE;
   private int sessionLocks;
 
   /** A failed try is followed by no unlock, so these earn no place ahead of others. */
@@ -73,12 +81,19 @@ public final class Transaction {
 
   /** Whether it has written or taken a lock. */
   boolean holdsLocks() {
-    return wrote || sessionLocks > 0 || tableLocks == TableLocks.HELD;
+    return wrote
+        || sessionLocks > 0
+        || tableLocks == TableLocks.HELD
+        || globalLock == TableLocks.HELD;
   }
 
   /** Whether anyone could be waiting for it. Even a reader keeps a migration waiting. */
   boolean mayBlock() {
-    return hasSnapshot || holdsLocks() || triedLocks > 0 || tableLocks != TableLocks.NONE;
+    return hasSnapshot
+        || holdsLocks()
+        || triedLocks > 0
+        || tableLocks != TableLocks.NONE
+        || globalLock != TableLocks.NONE;
   }
 
   /** Whether a query would leave its view as it is. LOCK comes before the view is fixed. */
@@ -112,6 +127,9 @@ public final class Transaction {
     if (shape.has(Trait.TABLE_LOCK) || shape.has(Trait.TABLE_UNLOCK)) {
       followTableLocks(shape, succeeded);
     }
+    if (shape.has(Trait.GLOBAL_LOCK) || shape.has(Trait.GLOBAL_UNLOCK)) {
+      globalLock = globalLock.after(shape.has(Trait.GLOBAL_LOCK), succeeded);
+    }
     // A script may have failed before its COMMIT, or have begun the next transaction after it.
     if (shape.has(Trait.ENDS) && (!shape.has(Trait.MULTI) || (succeeded && autoCommit))) {
       end();
@@ -140,14 +158,10 @@ public final class Transaction {
 
   private void followTableLocks(Shape shape, boolean succeeded) {
     boolean locks = shape.has(Trait.TABLE_LOCK);
-    if (!succeeded) {
-      tableLocks = locks || tableLocks != TableLocks.NONE ? TableLocks.POSSIBLE : TableLocks.NONE;
-      return;
-    }
-    if (!locks && tableLocks == TableLocks.HELD && !shape.has(Trait.MULTI)) {
+    if (succeeded && !locks && tableLocks == TableLocks.HELD && !shape.has(Trait.MULTI)) {
       wrote = false; // Freeing the tables commits.
     }
-    tableLocks = locks ? TableLocks.HELD : TableLocks.NONE;
+    tableLocks = tableLocks.after(locks, succeeded);
   }
 
   private void countSessionLocks(Shape shape, boolean succeeded) {

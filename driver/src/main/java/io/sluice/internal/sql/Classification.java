@@ -46,6 +46,7 @@ record Classification(Kind kind, Set<Trait> traits) {
     union.add(Trait.MULTI);
     lastDecides(Trait.BEGINS, Trait.ENDS, next, union);
     lastDecides(Trait.TABLE_LOCK, Trait.TABLE_UNLOCK, next, union);
+    lastDecides(Trait.GLOBAL_LOCK, Trait.GLOBAL_UNLOCK, next, union);
     return new Classification(heavier.kind, union);
   }
 

@@ -6,6 +6,8 @@ import static io.sluice.internal.sql.Trait.DDL;
 import static io.sluice.internal.sql.Trait.ENDS;
 import static io.sluice.internal.sql.Trait.ETL;
 import static io.sluice.internal.sql.Trait.EXPLAINABLE;
+import static io.sluice.internal.sql.Trait.GLOBAL_LOCK;
+import static io.sluice.internal.sql.Trait.GLOBAL_UNLOCK;
 import static io.sluice.internal.sql.Trait.INSERT_VALUES;
 import static io.sluice.internal.sql.Trait.LOCK;
 import static io.sluice.internal.sql.Trait.MANAGED;
@@ -123,11 +125,8 @@ final class Classifier {
       case "ALTER" -> alter();
       case "DROP", "TRUNCATE", "RENAME", "COMMENT", "GRANT", "REVOKE", "DENY" -> add(DDL, WRITES);
       case "LOCK" -> lock();
-      case "UNLOCK" -> add(in.next().equals("INSTANCE") ? SESSION_UNLOCK : TABLE_UNLOCK);
-      case "FLUSH" -> {
-        add(MANAGED);
-        addIf(hasTableLocks() && skipTo(Set.of("LOCK", "EXPORT")), TABLE_LOCK);
-      }
+      case "UNLOCK" -> unlock();
+      case "FLUSH" -> flush();
       case "DISCARD" -> {
         if (in.next().equals("ALL")) {
           add(SESSION_UNLOCK_ALL, RESETS);
@@ -153,7 +152,8 @@ final class Classifier {
 
   /** For a command that does no work itself, such as the SET of {@code SET @n = (SELECT …)}. */
   private void queueIfQueries() {
-    if (StatementBodyScanner.read(in, traits).hasSubquery()) {
+    StatementBodyScanner clauses = StatementBodyScanner.read(in, traits);
+    if (clauses.hasSubquery() || (clauses.callsRoutine() && !traits.contains(DDL))) {
       add(MANAGED, SELECT_FAMILY);
     }
   }
@@ -254,6 +254,22 @@ final class Classifier {
     add(MANAGED, WRITES, LOCK);
     if (hasTableLocks()) {
       add(in.next().equals("INSTANCE") ? TRIES_SESSION_LOCK : TABLE_LOCK);
+    }
+  }
+
+  private void unlock() {
+    if (in.next().equals("INSTANCE")) {
+      add(SESSION_UNLOCK);
+    } else {
+      add(TABLE_UNLOCK, GLOBAL_UNLOCK);
+    }
+  }
+
+  private void flush() {
+    add(MANAGED);
+    if (hasTableLocks() && skipTo(Set.of("TABLE", "TABLES"))) {
+      Trait lock = in.next().equals("WITH") ? GLOBAL_LOCK : TABLE_LOCK;
+      addIf(skipTo(Set.of("LOCK", "EXPORT")), lock);
     }
   }
 

@@ -81,7 +81,7 @@ final class Redaction {
           copy(start).append(VALUE);
           copied = in.end();
         }
-      } else if (isWord(start) && looksLikeValue(text.charAt(start), isTable)) {
+      } else if (isWord(start) && looksLikeValue(start, isTable)) {
         broken = true;
         unsafeFrom(start);
       } else if (isWord(start)) {
@@ -102,10 +102,17 @@ final class Redaction {
     return in.previous().equals("AS") || Chars.at(text, in.end()) == '.';
   }
 
-  /** Whether a word may be a number that MySQL takes for a name, or a string in curly quotes. */
-  private static boolean looksLikeValue(char first, boolean isTable) {
-    return (Chars.isDigit(first) && !isTable)
-        || Character.getType(first) == Character.INITIAL_QUOTE_PUNCTUATION;
+  /**
+   * Whether a word may be a number that MySQL takes for a name, or may hide a value behind what no
+   * name has, such as a curly quote or a no-break space.
+   */
+  private boolean looksLikeValue(int start, boolean isTable) {
+    return (Chars.isDigit(text.charAt(start)) && !isTable)
+        || !text.substring(start, in.end()).codePoints().allMatch(Redaction::isNamePart);
+  }
+
+  private static boolean isNamePart(int c) {
+    return c < 128 || (Character.isUnicodeIdentifierPart(c) && !Character.isIdentifierIgnorable(c));
   }
 
   private static boolean isPrefix(String word) {

@@ -20,6 +20,13 @@ public final class Scripts {
     return texts(new Statements(sql, lexicon));
   }
 
+  /** Whether every server of the lexicon would agree on what is code, quoted or a comment. */
+  public static boolean isBeyondDoubt(String sql, Lexicon lexicon) {
+    Lexer lexer = new Lexer(sql, lexicon);
+    while (lexer.next() != Token.END) {}
+    return !lexer.sawDoubt();
+  }
+
   /** How many parameters a prepared text has. To PostgreSQL's driver, {@code ??} is an operator. */
   public static int parameters(String sql, Lexicon lexicon) {
     Lexer lexer = new Lexer(sql, lexicon);

@@ -135,7 +135,7 @@ public record SessionUse(boolean leavesState, boolean readsPrevious, boolean rea
   }
 
   /** Takes the three terms before an opening parenthesis. */
-  private static boolean mayCallImpure(String third, String second, String name) {
+  static boolean mayCallImpure(String third, String second, String name) {
     if (name.isEmpty() || !Chars.isWordPart(name.charAt(0))) {
       return name.equals(Statements.VALUE); // A function's name, under MySQL's ANSI_QUOTES.
     }

@@ -16,6 +16,8 @@ final class StatementBodyScanner {
   private boolean hasSubquery;
   private boolean modifies;
   private boolean onlyConstants;
+  private boolean sawVariable;
+  private boolean callsRoutine;
 
   private StatementBodyScanner(Statements in, Set<Trait> traits) {
     this.in = in;
@@ -61,6 +63,14 @@ final class StatementBodyScanner {
     return modifies;
   }
 
+  /**
+   * Whether a command such as SET may call a user's function. Transact-SQL requires its schema.
+   * Elsewhere only a call after a user's variable counts, which leaves out a pool's init SQL.
+   */
+  boolean callsRoutine() {
+    return callsRoutine;
+  }
+
   /** Whether this is a test query, such as a pool sends. */
   boolean onlyConstants() {
     return onlyConstants;
@@ -68,6 +78,8 @@ final class StatementBodyScanner {
 
   private void term(String beforePrevious, String previous, String term) {
     onlyConstants = onlyConstants && isConstant(previous, term);
+    sawVariable |= previous.equals("@") && !beforePrevious.equals("@") && !term.equals("@");
+    callsRoutine = callsRoutine || (term.equals("(") && namesRoutine(beforePrevious, previous));
     if (term.length() == 1 && previous.length() == 1) {
       return; // Most of a bulk INSERT, and no keyword is so short.
     }
@@ -96,6 +108,14 @@ final class StatementBodyScanner {
     modifies |= previous.equals("INTO") && !beforePrevious.equals(".") && !term.equals("@");
     // H2's SELECT * FROM FINAL TABLE (UPDATE ...).
     modifies |= beforePrevious.equals("TABLE") && previous.equals("(") && writes(verb(term));
+  }
+
+  private boolean namesRoutine(String beforeName, String name) {
+    return in.lexicon().has(Syntax.OPTIONAL_SEMICOLONS)
+        ? beforeName.equals(".")
+        : sawVariable
+            && SessionUse.mayCallImpure(END, beforeName, name)
+            && in.lexicon().vocabulary.lock(beforeName, name, "(") == null;
   }
 
   /** In DuckDB a query may also start with FROM, PIVOT, UNPIVOT or SUMMARIZE. */

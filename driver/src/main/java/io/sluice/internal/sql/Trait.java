@@ -34,6 +34,10 @@ public enum Trait {
   TABLE_LOCK,
   /** After it, the session holds no such table locks. */
   TABLE_UNLOCK,
+  /** After it, the session holds MySQL's global read lock, which only UNLOCK TABLES frees. */
+  GLOBAL_LOCK,
+  /** After it, the session does not hold that lock. */
+  GLOBAL_UNLOCK,
   /** With EXPLAIN in front of it, none of it runs. */
   EXPLAINABLE,
   /** Memory and parallelism may be set for it, inside a transaction. */

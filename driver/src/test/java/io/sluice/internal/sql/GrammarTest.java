@@ -92,7 +92,17 @@ class GrammarTest {
       GENERIC | set current isolation = serializable |
       MYSQL | do release_all_locks() | MANAGED WRITES SESSION_UNLOCK_ALL
       MYSQL | lock tables t write | MANAGED WRITES LOCK TABLE_LOCK
-      MYSQL | lock tables t write; unlock tables | MANAGED WRITES LOCK MULTI TABLE_UNLOCK
+      MYSQL | lock tables t write; unlock tables | MANAGED WRITES LOCK MULTI TABLE_UNLOCK GLOBAL_UNLOCK
+      MYSQL | flush tables with read lock | MANAGED GLOBAL_LOCK
+      MYSQL | flush local tables t with read lock | MANAGED TABLE_LOCK
+      MYSQL | set @n = f() | MANAGED SELECT_FAMILY
+      MYSQL | set names utf8, @n := 1 + shop.`slow report`(2) | MANAGED SELECT_FAMILY
+      MYSQL | set @n = concat(now(), 'a') |
+      MYSQL | set @@session.sql_mode = sys.list_add(concat(@@sql_mode, ',A'), 'B') |
+      SQLSERVER | declare @x int = dbo.slow() | MANAGED SELECT_FAMILY
+      SQLSERVER | if dbo.slow() = 1 print 'a' | MANAGED SELECT_FAMILY MULTI
+      SQLSERVER | declare @x varchar(9) = getdate() |
+      SQLSERVER | alter table t add foreign key (a) references dbo.u (a) | DDL WRITES
       MYSQL | start transaction | BEGINS TABLE_UNLOCK
       MYSQL | lock instance for backup | MANAGED WRITES LOCK TRIES_SESSION_LOCK
       MYSQL | alter algorithm = merge view v as select a from t | DDL WRITES

@@ -47,6 +47,12 @@ class SecretsTest {
         "a = secret' and b = 'x'",
         "a = \"x, 'secret' and \"b\" = 1",
         "a = \u2018secret\u2019",
+        "a = \u2019secret\u2019",
+        "a = \u201esecret\u201c",
+        "a = \u300csecret\u300d",
+        "a = b or c like\u2018secret\u2019",
+        "a = \u00a02222",
+        "a = b or c in\u202f2222",
         "a = 4111_2222_3333",
         "a = 2222secret or b = 1.5_2222",
         "a = 'O'Brien' and b = 'secret' and c = 'C:\\'"
@@ -72,6 +78,7 @@ class SecretsTest {
           """
       POSTGRESQL | select 'x' a, "b" from t where c > date'2020-01-01' + interval '1' day limit 1 | select ? a, "b" from t where c > date? + interval ? day limit ?
       SQLSERVER | select top 5 a + 1 from [t] where b = "secret" | select top ? a + ? from [t] where b = ?
+      MYSQL | select größe, 名前 from t | select größe, 名前 from t
       MYSQL | select _utf8'x' from 2fa | select _utf8? from 2fa
       MYSQL | delete from "t" where "t"."a" = "secret" | delete from "t" where "t"."a" = ?
       GENERIC | select trim(a from "secret") as "b" from "t" | select trim(a from ?) as "b" from "t"
@@ -106,6 +113,12 @@ class SecretsTest {
       alter user a identified by secret replace old account lock | alter user a identified by ? replace ? account lock
       alter user a identified with p by secret; select b | alter user a identified with p by ?; select b
       alter user a identified by se@cret | alter user a identified by ???
+      ALTER ROLE a PASSWORD "secret" | ALTER ROLE a PASSWORD ?
+      create or replace user a password secret | create or replace user a password ?
+      use b alter login a with password=secret, old_password = old | use b alter login a with password=?, old_password = ?
+      select 1; set password for a = password(secret) | select ?; set password for a = password(?)
+      alter user a password expire; update t set password = b | alter user a password expire; update t set password = b
+      create table a (user int, password text) | create table a (user int, password text)
       select identified from t order by a | select identified from t order by a
       """)
   void aPasswordWrittenAsANameIsHiddenInEveryLexicon(String sql, String shown) {
