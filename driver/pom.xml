@@ -216,7 +216,7 @@
       </resource>
     </resources>
     <plugins>
-      <!-- For tests: the oldest Jedis that works, and the one before it. -->
+      <!-- For tests: the oldest Jedis that works and the one before it, and HikariCP on both sides of 6.2. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
@@ -238,6 +238,18 @@
                   <groupId>redis.clients</groupId>
                   <artifactId>jedis</artifactId>
                   <version>6.0.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.zaxxer</groupId>
+                  <artifactId>HikariCP</artifactId>
+                  <version>6.1.0</version>
+                  <outputDirectory>${project.build.directory}/hikari</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.zaxxer</groupId>
+                  <artifactId>HikariCP</artifactId>
+                  <version>6.2.0</version>
+                  <outputDirectory>${project.build.directory}/hikari</outputDirectory>
                 </artifactItem>
               </artifactItems>
             </configuration>
