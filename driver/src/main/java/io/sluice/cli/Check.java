@@ -33,7 +33,7 @@ final class Check implements Callable<Integer> {
     // An application starts with such a rule, but its author cannot have meant it.
     if (settings.rules().stream()
         .anyMatch(rule -> Rule.whyNoShapeMatches(rule.sqlLike()) != null)) {
-      System.err.println(argument.file + " has a rule that can never match");
+      System.err.println(argument.file + " has a rule that looks for what shapes leave out");
       return 1;
     }
     System.out.println(

@@ -137,7 +137,7 @@ class JarsIT {
 
     Outcome never = java("-jar", ALL, "check", settings("rule.r.sql_like=%= 1%\nrule.r.reject=no"));
     assertThat(never.code).isEqualTo(1);
-    assertThat(never.err).contains("rule.r.sql_like: can never match");
+    assertThat(never.err).contains("rule.r.sql_like: seems to look for a literal");
 
     Outcome missing = java("-jar", ALL, "check", folder.resolve("missing").toString());
     assertThat(missing.code).isEqualTo(1);

@@ -4,6 +4,7 @@ import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
 import static io.sluice.internal.sql.AdminKeywords.BARE_KEYS;
 
+import io.sluice.internal.config.DialectName;
 import io.sluice.internal.config.Key;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Setting;
@@ -48,26 +49,33 @@ final class Variables {
       return (Command.Local)
           caller -> Answer.of(new Table(label, List.of(row(show(caller, key, global)))));
     } else if (global) {
-      return caller ->
-          caller.change(
-              "SET GLOBAL",
-              store -> {
-                QueueDdl.check(key, value, store.current());
-                checkPattern(key, value);
-                return store.change(Collections.singletonMap(key, value));
-              });
+      return caller -> setGlobal(caller, key, value);
     } else if (local) {
       throw Failure.UNSUPPORTED.because("Sluice has no SET LOCAL: use SET and RESET, or a hint");
     }
     return setForConnection(key, value);
   }
 
-  private static void checkPattern(String key, @Nullable String value) throws SQLException {
+  private static Answer setGlobal(Caller caller, String key, @Nullable String value)
+      throws SQLException {
     Key known = Key.parse(key);
-    String problem = Rule.whyNoShapeMatches(value);
-    if (problem != null && known != null && known.setting() == Setting.RULE_SQL_LIKE) {
-      throw Failure.BAD_VALUE.because(key + " " + problem);
-    }
+    Setting<?> setting = known == null ? null : known.setting();
+    Answer done =
+        caller.change(
+            "SET GLOBAL",
+            store -> {
+              QueueDdl.check(key, value, store.current());
+              if (setting == Setting.DIALECT
+                  && value != null
+                  && DialectName.isOnlyForFiles(value)) {
+                throw Failure.BAD_VALUE.because(
+                    "set dialect = %s in the settings file: Sluice 0.1, which may share the changes made by SQL, could not read it"
+                        .formatted(value));
+              }
+              return store.change(Collections.singletonMap(key, value));
+            });
+    String doubt = setting == Setting.RULE_SQL_LIKE ? Rule.whyNoShapeMatches(value) : null;
+    return doubt == null || done.warning() != null ? done : Answer.done(key + " " + doubt);
   }
 
   private static Command.Local setForConnection(String key, @Nullable String text)

@@ -15,4 +15,9 @@ public enum DialectName {
   /** For messages. It is spelled out because an annotation needs a constant. */
   public static final String CHOICES =
       "postgresql, mysql, mariadb, h2, sqlserver, oracle, postgresql_compatible, mysql_compatible or generic";
+
+  /** Whether this names a dialect that the format of the overlay and of Redis does not have. */
+  public static boolean isOnlyForFiles(String name) {
+    return name.strip().matches("(?i)sqlserver|oracle|(postgresql|mysql)_compatible");
+  }
 }

@@ -17,21 +17,24 @@ public record Rule(
     int queryPriority,
     @Nullable String reject) {
 
-  /** A string, a comment, {@code $1}, or a number that no wildcard could make part of a name. */
+  /** A string, a comment, {@code $1}, or a number that stands where a name is unlikely. */
   private static final Pattern NOT_IN_A_SHAPE =
-      Pattern.compile("'|/\\*|--|(?<![\\pL\\pN_%$@#:.])\\$?\\d[\\d.]*+(?![\\pL_\\\\])");
+      Pattern.compile(
+          "(?i)'|/\\*|--|(?<![\\pL\\pN_%$@#:.]|\\pL-|from |join |into |update |table )"
+              + "\\$?\\d[\\d.]*+(?![\\pL_\\\\])");
 
   /** Between these, a name may hold any character. */
   private static final Pattern QUOTE = Pattern.compile("[\"`\\[\\]]");
 
-  /** Null unless a {@code sql_like} pattern asks for what shapes leave out. */
+  /** Null unless a {@code sql_like} pattern seems to ask for what shapes leave out. */
   public static @Nullable String whyNoShapeMatches(@Nullable String sqlLike) {
     return sqlLike == null
             || !NOT_IN_A_SHAPE.matcher(sqlLike).find()
             || QUOTE.matcher(sqlLike).find()
         ? null
-        : "can never match, since a shape has no comments, and ? for each literal and parameter;"
-            + " write, for example, %where id < ?%";
+        : "seems to look for a literal, a parameter or a comment, but a shape has no comments, and ?"
+            + " for each literal and JDBC parameter; write, for example, %where id < ?%, or _1 for"
+            + " a $1 that the SQL itself has";
   }
 
   /** Whether one of its conditions is on the SQL, which is not known at a checkout. */

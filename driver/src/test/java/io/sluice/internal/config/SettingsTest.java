@@ -419,12 +419,23 @@ class SettingsTest {
     assertThat(of("rule.r.sql_like=" + pattern, "rule.r.reject=no").warnings())
         .singleElement()
         .asString()
-        .contains("rule.r.sql_like: can never match");
+        .contains("rule.r.sql_like: seems to look for a literal");
   }
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"%t1 %", "%2024%", "%a\\_2024%", "%id < ?%", "%\"Q 1\"%", "% 2024_a%", "%v$1%"})
+      strings = {
+        "%t1 %",
+        "%2024%",
+        "%a\\_2024%",
+        "%id < ?%",
+        "%\"Q 1\"%",
+        "% 2024_a%",
+        "%v$1%",
+        "%FROM 2024%",
+        "%sales-2024%",
+        "%id = _1%"
+      })
   void aDigitThatMayBePartOfANameIsNoLiteral(String pattern) {
     assertThat(of("rule.r.sql_like=" + pattern, "rule.r.reject=no").warnings()).isEmpty();
   }
