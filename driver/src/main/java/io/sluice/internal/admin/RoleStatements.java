@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** What some of the database's own statements would do to roles, if all of them succeeded. */
 final class RoleStatements {
   private static final Set<String> ROLE_WORDS = Set.of("ROLE", "USER", "GROUP", "LOGIN");
-  private static final Pattern IN_A_BLOCK = Pattern.compile("(?i)\\b(drop|rename)\\b");
+  private static final Set<String> RUN_CODE = Set.of("BEGIN", "EXECUTE", "SET");
+  private static final Pattern IN_CODE =
+      Pattern.compile("(?i)\\b(drop|rename|alter)\\s++(role|user|group|login)\\b");
 
   /** For each name that a role loses, the name that it ends up with, or null if it is dropped. */
   final Map<String, @Nullable String> successors = new HashMap<>();
@@ -22,8 +24,20 @@ final class RoleStatements {
   /** Those of these names that another role then takes. */
   final Set<String> reused = new HashSet<>();
 
-  /** Whether roles may be affected whose names are parameters, or are inside a DO block. */
+  /**
+   * Whether roles may be affected whose names are parameters, or are inside a block or a string.
+   */
   boolean incomplete;
+
+  /** Whether the server could take part of the code for a comment or a string, or the reverse. */
+  boolean inDoubt;
+
+  /**
+   * Whether a statement could succeed, for someone with no rights over a user, and leave that user
+   * as it is. Outside PostgreSQL a role may be another thing of the same name, and SQL Server
+   * accepts any statement under {@code SET NOEXEC ON}.
+   */
+  boolean mayDoNothing;
 
   /** For each name that a role has been renamed to, its first one. */
   private final Map<String, String> firstNames = new HashMap<>();
@@ -33,7 +47,8 @@ final class RoleStatements {
   RoleStatements(List<String> texts, Lexicon lexicon, String currentUser) {
     this.currentUser = currentUser;
     for (String text : texts) {
-      for (String statement : Scripts.split(text, lexicon)) {
+      inDoubt |= !Scripts.isBeyondDoubt(text, lexicon);
+      for (String statement : Scripts.statements(text, lexicon)) {
         try {
           read(new Words(statement, lexicon, 0, 0, null));
         } catch (SQLException noPlainName) {
@@ -45,15 +60,27 @@ final class RoleStatements {
 
   private void read(Words in) throws SQLException {
     String verb = in.next().term();
-    incomplete |= verb.equals("DO") && IN_A_BLOCK.matcher(in.sql).find();
-    if (!ROLE_WORDS.contains(in.next().term())) {
+    boolean postgres = in.lexicon == Lexicon.POSTGRESQL;
+    boolean runsCode = RUN_CODE.contains(verb) || (postgres && verb.equals("DO"));
+    incomplete |= runsCode && IN_CODE.matcher(in.sql).find();
+    boolean replaces = in.take("OR", "REPLACE");
+    String object = in.next().term();
+    // SQL Server's users and roles belong to one database, and are not who connects.
+    if (in.lexicon == Lexicon.SQLSERVER ? !object.equals("LOGIN") : !ROLE_WORDS.contains(object)) {
       return;
     }
+    mayDoNothing |= !postgres && !object.equals("USER");
     if (!in.take("IF", "EXISTS")) {
       in.take("IF", "NOT", "EXISTS");
     }
     switch (verb) {
-      case "CREATE" -> taken(name(in));
+      case "CREATE" -> {
+        String name = name(in);
+        if (replaces) {
+          move(name, null);
+        }
+        taken(name);
+      }
       case "DROP" -> {
         do {
           move(name(in), null);

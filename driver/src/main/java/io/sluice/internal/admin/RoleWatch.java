@@ -1,19 +1,18 @@
 package io.sluice.internal.admin;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsStore;
+import io.sluice.internal.dialect.Roles;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.execution.Session;
 import io.sluice.internal.runtime.Log;
 import io.sluice.internal.sql.Kind;
+import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashMap;
@@ -29,18 +28,38 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The statement's text and success do not tell whether it did: it may be rolled back, fail after
  * a part of its list, or remove only one of a MySQL user's accounts. So the database's catalog is
- * compared before and after. The text decides only where the catalog cannot be read.
+ * compared before and after. Where that cannot be read, the text decides only if it is one plain
+ * statement. The right goes to a new name only if the catalog confirms the rename, or if the caller
+ * could have granted it anyway.
  */
 public final class RoleWatch {
   private static final Pattern ROLE_WORD = Pattern.compile("(?i)\\b(role|user|group|login)\\b");
-  private static final String ALREADY_ABORTED = "25P02";
+  private static final String NOT_FOLLOWED =
+      "A role may have been dropped or renamed, and Sluice still has its queue and superuser right"
+          + " under the old name: {}";
+
+  /**
+   * What became of a name's role.
+   *
+   * @param successor its new name, or null if it was dropped
+   * @param confirmed whether the catalog shows that new name to be the role's
+   */
+  private record Move(@Nullable String successor, boolean confirmed) {}
 
   private final Engine engine;
   private final Session session;
   private final RoleStatements statements;
   private final boolean alone;
-  private final @Nullable RoleCatalog catalog;
-  private final @Nullable Map<String, Set<String>> before;
+  private final boolean bySuperuser;
+  private final Roles before;
+
+  /** On PostgreSQL a drop is part of a transaction, and a role's oid survives a rename. */
+  private final boolean postgres;
+
+  /** Whether the texts succeeded; null until they have run. */
+  private @Nullable Boolean succeeded;
+
+  private boolean mayBeRolledBack;
 
   private RoleWatch(Engine engine, Session session, RoleStatements statements, boolean alone)
       throws SQLException {
@@ -48,8 +67,10 @@ public final class RoleWatch {
     this.session = session;
     this.statements = statements;
     this.alone = alone;
-    this.catalog = RoleCatalog.of(session.dialect());
-    this.before = accounts(isIdle());
+    this.postgres = session.dialect().lexicon() == Lexicon.POSTGRESQL;
+    Set<String> superusers = session.router().settings().superusers();
+    this.bySuperuser = session.gate().ask(() -> superusers.contains(session.verifiedRole()), false);
+    this.before = session.gate().roles();
   }
 
   /** Whether a statement of this shape could drop or rename a role. It costs next to nothing. */
@@ -70,7 +91,7 @@ public final class RoleWatch {
   public static @Nullable RoleWatch begin(
       Engine engine, Session session, List<String> texts, boolean alone) throws SQLException {
     Settings settings = session.router().settings();
-    if ((settings.roles().isEmpty() && settings.superusers().isEmpty())
+    if (!settings.namesRoles()
         || session.isClosed()
         || session.passesThrough()
         || texts.stream().noneMatch(RoleWatch::mayConcern)) {
@@ -94,87 +115,80 @@ public final class RoleWatch {
    * Call after the texts, and after each later statement, commit or rollback until it returns true.
    * Only PostgreSQL, where a drop is part of a transaction, needs more than the first call.
    */
-  public boolean settle(boolean succeeded) {
-    boolean transactional = catalog == RoleCatalog.POSTGRESQL && before != null;
+  public boolean settle(boolean lastSucceeded) {
+    if (succeeded == null) {
+      succeeded = lastSucceeded;
+    }
     try {
-      if (transactional && !isIdle()) {
+      if (postgres
+          && (session.inTransaction()
+              || session.dialect().reportsTransaction(session.connection()))) {
+        mayBeRolledBack = true;
         return false;
       }
-      // Elsewhere a statement about roles commits, but one after it may begin a new transaction.
-      boolean idle = transactional || (succeeded && alone);
-      Map<String, Set<String>> after = before == null ? null : accounts(idle);
-      Settings settings = session.router().settings();
-      Map<String, @Nullable String> moves = new HashMap<>();
-      for (String name : namesIn(settings)) {
-        if (transactional && after != null) {
-          Set<String> oids = accountsOf(name, requireNonNull(before));
-          if (!oids.isEmpty() && Collections.disjoint(oids, accountsOf(name, after))) {
-            moves.put(name, nameOf(oids, after));
-          }
-        } else if (hasLostItsRole(name, after, succeeded)) {
-          moves.put(name, statements.successors.get(name));
-        }
-      }
-      if (!moves.isEmpty()) {
-        ChangeResult saved = engine.change(store -> apply(moves, settings, store));
-        if (saved.warning() != null) {
-          Log.get().warn("A role was dropped or renamed. {}", saved.warning());
-        }
-      }
+      follow(before.areKnown() || postgres ? session.gate().roles() : Roles.UNKNOWN, succeeded);
     } catch (SQLException | ConfigException e) {
       // The application's statement has had its outcome, which an exception would misreport.
-      Log.get()
-          .error(
-              "A role may have been dropped or renamed, and Sluice still has its queue and superuser"
-                  + " right under the old name: {}",
-              Log.oneLine(String.valueOf(e.getMessage())));
+      Log.get().error(NOT_FOLLOWED, Log.oneLine(String.valueOf(e.getMessage())));
     }
     return true;
   }
 
-  private boolean isIdle() throws SQLException {
-    return !session.inTransaction() && !session.dialect().reportsTransaction(session.connection());
-  }
-
-  /** Null if the database does not tell. */
-  private @Nullable Map<String, Set<String>> accounts(boolean idle) throws SQLException {
-    Connection real = session.connection();
-    try {
-      return catalog == null ? null : catalog.read(real, idle);
-    } catch (SQLException e) {
-      if (catalog == RoleCatalog.POSTGRESQL && !ALREADY_ABORTED.equals(e.getSQLState())) {
-        throw e; // It may have aborted the transaction.
+  private void follow(Roles after, boolean ran) throws SQLException, ConfigException {
+    boolean believed =
+        ran
+            && !mayBeRolledBack
+            && !statements.inDoubt
+            && (bySuperuser || (alone && !statements.mayDoNothing));
+    if (!after.areKnown() && !(believed && alone && !statements.incomplete)) {
+      if (ran) {
+        Log.get().warn(NOT_FOLLOWED, "the database's list of roles could not be read");
       }
-      return null;
+      return;
     }
-  }
-
-  private boolean hasLostItsRole(
-      String name, @Nullable Map<String, Set<String>> after, boolean succeeded) {
-    if (before == null || after == null) {
-      return succeeded && statements.successors.containsKey(name);
-    }
-    int left = accountsOf(name, after).size();
-    return before.containsKey(name)
-        && (left == 0 || (left == 1 && succeeded && statements.reused.contains(name)));
-  }
-
-  private static Set<String> accountsOf(String name, Map<String, Set<String>> all) {
-    return all.getOrDefault(name, Set.of());
-  }
-
-  private static @Nullable String nameOf(Set<String> oids, Map<String, Set<String>> all) {
-    for (Map.Entry<String, Set<String>> role : all.entrySet()) {
-      if (!Collections.disjoint(oids, role.getValue())) {
-        return role.getKey();
+    Settings settings = session.router().settings();
+    Map<String, Move> moves = new HashMap<>();
+    for (String name : namesIn(settings)) {
+      boolean lost =
+          before.areKnown() && after.areKnown()
+              ? hasLostItsRole(name, after, believed)
+              : (ran && statements.successors.containsKey(name) && !after.include(name));
+      if (lost) {
+        moves.put(name, moveOf(name, after));
       }
     }
-    return null;
+    if (!moves.isEmpty()) {
+      ChangeResult saved = engine.change(store -> apply(moves, settings, store));
+      if (saved.warning() != null) {
+        Log.get().warn("A role was dropped or renamed. {}", saved.warning());
+      }
+    }
+  }
+
+  /** Without oids, only the text can tell that a name's one account is a new one. */
+  private boolean hasLostItsRole(String name, Roles after, boolean believed) {
+    Set<String> left = after.idsOf(name);
+    return before.include(name)
+        && (postgres
+            ? Collections.disjoint(before.idsOf(name), left)
+            : left.isEmpty() || (left.size() == 1 && believed && statements.reused.contains(name)));
+  }
+
+  private Move moveOf(String name, Roles after) {
+    if (postgres && before.areKnown() && after.areKnown()) {
+      return new Move(after.nameOf(before.idsOf(name)), true);
+    }
+    String successor = statements.successors.get(name);
+    if (successor == null || !after.areKnown()) {
+      return new Move(successor, false);
+    }
+    return after.include(successor)
+        ? new Move(successor, before.areKnown() && !before.include(successor))
+        : new Move(null, false);
   }
 
   /** Gives what each name has in {@code settings} to its successor, if there is one. */
-  private static ChangeResult apply(
-      Map<String, @Nullable String> moves, Settings settings, SettingsStore store)
+  private ChangeResult apply(Map<String, Move> moves, Settings settings, SettingsStore store)
       throws ConfigException {
     Map<String, @Nullable String> edits = new HashMap<>();
     for (String name : moves.keySet()) {
@@ -184,11 +198,14 @@ public final class RoleWatch {
       }
     }
     moves.forEach(
-        (name, successor) -> {
+        (name, move) -> {
+          String successor = move.successor();
           if (successor != null && settings.roles().containsKey(name)) {
             edits.put(Setting.ROLE_QUEUE.key(successor), settings.roles().get(name));
           }
-          if (successor != null && settings.superusers().contains(name)) {
+          if (successor != null
+              && settings.superusers().contains(name)
+              && (move.confirmed() || bySuperuser)) {
             edits.put(Setting.ROLE_SUPERUSER.key(successor), "on");
           }
         });

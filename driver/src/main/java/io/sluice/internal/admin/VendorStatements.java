@@ -18,8 +18,8 @@ final class VendorStatements {
     if (!session.router().settings().superusers().isEmpty()) {
       return false;
     }
-    Vendor vendor = vendorOf(in);
-    return vendor != null && vendor.isBehind(session.connection());
+    Vendor vendor = session.context().database().vendor();
+    return vendor != null && vendor == vendorOf(in);
   }
 
   private static @Nullable Vendor vendorOf(Words in) throws SQLException {

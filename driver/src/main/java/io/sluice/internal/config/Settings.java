@@ -64,6 +64,11 @@ public record Settings(
     return parallelism == 0 || parallelism == Values.AUTO;
   }
 
+  /** Whether some database user has a queue or the superuser right. */
+  public boolean namesRoles() {
+    return !roles.isEmpty() || !superusers.isEmpty();
+  }
+
   /** The text that {@link #all} has for a key in any letter case, if there is such a key. */
   public Optional<String> show(String key) {
     return Optional.ofNullable(all.get(Text.normal(key)));

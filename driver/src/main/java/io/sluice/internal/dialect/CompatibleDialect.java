@@ -48,6 +48,10 @@ final class CompatibleDialect implements Dialect {
   /** Older versions of StarRocks and Doris put their cluster's name before the user's. */
   @Override
   public String authenticatedUser(Connection real) throws SQLException {
-    return original.authenticatedUser(real).replaceFirst("^default_cluster:", "");
+    String user =
+        lexicon() == Lexicon.MYSQL
+            ? MySqlFamilyDialect.currentUser(real)
+            : original.authenticatedUser(real);
+    return user.replaceFirst("^default_cluster:", "");
   }
 }

@@ -108,6 +108,16 @@ public interface Dialect {
   }
 
   /**
+   * The database's users and roles, if {@code real} may see all of them. Its transaction is left as
+   * it was.
+   *
+   * @param inTransaction as in {@link ExplainRequest#inTransaction}
+   */
+  default Roles roles(Connection real, boolean inTransaction) throws SQLException {
+    return Roles.UNKNOWN;
+  }
+
+  /**
    * The user that the database authenticated, with no host; empty if it is anonymous or unknown. It
    * may take a query, so ask before the application's first statement.
    */

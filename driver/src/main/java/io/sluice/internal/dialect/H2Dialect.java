@@ -18,6 +18,14 @@ final class H2Dialect implements Dialect {
           "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES"
               + " WHERE IS_DETERMINISTIC = 'YES' OR DATA_TYPE = 'ROW'");
 
+  /** Only an admin sees the other users. */
+  private static final InternalQuery ROLES =
+      InternalQuery.of(
+          """
+          SELECT * FROM (SELECT USER_NAME || '@user' FROM INFORMATION_SCHEMA.USERS
+            UNION ALL SELECT ROLE_NAME || '@role' FROM INFORMATION_SCHEMA.ROLES)
+          WHERE (SELECT IS_ADMIN FROM INFORMATION_SCHEMA.USERS WHERE UPPER(USER_NAME) = UPPER(CURRENT_USER))""");
+
   private final DriverCall lazy =
       new DriverCall("org.h2.jdbc.JdbcResultSet", "getResult()", "isLazy()");
 
@@ -55,14 +63,22 @@ final class H2Dialect implements Dialect {
   @Override
   public OptionalDouble estimate(ExplainRequest question) throws SQLException {
     Connection own = question.own();
-    // Above READ COMMITTED, any statement may fix the snapshot of the tables that it names.
-    if (question.isOwnFree()
-        && (own.getAutoCommit()
-            || own.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED)) {
+    if (question.isOwnFree() && keepsNoSnapshot(own)) {
       return ask(question, DriverCall.unpooled(own));
     }
     String schema = own.getSchema();
     return SideConnection.ask(question, side -> askAside(question, side, schema));
+  }
+
+  @Override
+  public Roles roles(Connection real, boolean inTransaction) throws SQLException {
+    return keepsNoSnapshot(real) ? new Roles(ROLES.run(DriverCall.unpooled(real))) : Roles.UNKNOWN;
+  }
+
+  /** Above READ COMMITTED, any statement may fix the snapshot of its transaction. */
+  private static boolean keepsNoSnapshot(Connection own) throws SQLException {
+    return own.getAutoCommit()
+        || own.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED;
   }
 
   private static OptionalDouble askAside(ExplainRequest question, Connection side, String schema)

@@ -27,8 +27,10 @@ final class MySqlFamilyDialect implements Dialect {
   private final DriverCall mySqlExecuting =
       new DriverCall("com.mysql.cj.Query", "getStatementExecuting()");
   private final MySqlFamilyExplainer asker;
+  private final String accountsQuery;
 
-  MySqlFamilyDialect(MySqlFamilyExplainer asker) {
+  MySqlFamilyDialect(MySqlFamilyExplainer asker, String accountsQuery) {
+    this.accountsQuery = accountsQuery;
     this.asker = asker;
   }
 
@@ -67,24 +69,30 @@ final class MySqlFamilyDialect implements Dialect {
     }
   }
 
+  @Override
+  public String authenticatedUser(Connection real) throws SQLException {
+    String user = currentUser(real);
+    // A query leaves ROW_COUNT() at -1, where a new connection has 0.
+    OptionalCall.orElse(real, () -> InternalQuery.of("DO 0").run(real), List.of());
+    return user;
+  }
+
   /**
    * Both drivers report the name that the client gave, but an anonymous account accepts any name. A
    * server may refuse the query, as after a password has expired, and the user is then unknown.
    */
-  @Override
-  public String authenticatedUser(Connection real) throws SQLException {
-    String account = OptionalCall.orElse(real, () -> account(real), "");
+  static String currentUser(Connection real) throws SQLException {
+    InternalQuery query = InternalQuery.of("SELECT CURRENT_USER() LIMIT 1");
+    // StarRocks and Doris quote the account.
+    String account =
+        MySqlCatalog.unquoted(OptionalCall.orElse(real, () -> query.run(real).get(0), ""));
     int host = account.lastIndexOf('@');
-    String user = host < 0 ? account : account.substring(0, host);
-    // StarRocks and Doris write an account as 'user'@'host'.
-    return account.matches("'.*'@'.*'") ? user.substring(1, user.length() - 1) : user;
+    return host < 0 ? account : account.substring(0, host);
   }
 
-  private static String account(Connection real) throws SQLException {
-    String account = InternalQuery.of("SELECT CURRENT_USER() LIMIT 1").run(real).get(0);
-    // A query leaves ROW_COUNT() at -1, where a new connection has 0.
-    OptionalCall.orElse(real, () -> InternalQuery.of("DO 0").run(real), List.of());
-    return account;
+  @Override
+  public Roles roles(Connection real, boolean inTransaction) throws SQLException {
+    return MySqlCatalog.roles(DriverCall.unpooled(real), accountsQuery);
   }
 
   @Override

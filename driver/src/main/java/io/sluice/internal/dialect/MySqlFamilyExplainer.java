@@ -49,7 +49,7 @@ abstract class MySqlFamilyExplainer {
 
   final OptionalDouble estimate(ExplainRequest question) throws SQLException {
     MySqlText text = new MySqlText(question);
-    if (text.namesSessionState()) {
+    if (text.namesSessionState() || text.callsUnknownName()) {
       return OptionalDouble.empty();
     }
     OptionalDouble cost =

@@ -51,6 +51,11 @@ final class MySqlText {
     return false;
   }
 
+  /** Under ANSI_QUOTES, {@code "f"(1)} calls a function whose name the shape has lost. */
+  boolean callsUnknownName() {
+    return text.contains("?(") || text.contains("? (");
+  }
+
   /** Whether a read-only transaction can explain it. */
   boolean onlyReads() {
     return shape.kind() == Kind.SELECT && !shape.has(Trait.WRITES);

@@ -34,6 +34,9 @@ final class PostgresDialect implements Dialect {
           AND pg_catalog.current_setting('transaction_isolation') = 'serializable'
         THEN pg_catalog.pg_safe_snapshot_blocking_pids(pid) END))::text""";
 
+  private static final String ROLES =
+      "SELECT pg_catalog.concat(rolname, '@', oid) FROM pg_catalog.pg_roles";
+
   /** Whether the server takes a question inside a transaction, and undoes it. */
   private enum Savepoints {
     UNCHECKED,
@@ -125,7 +128,7 @@ final class PostgresDialect implements Dialect {
     if (open && !question.inTransaction()) {
       // Above READ COMMITTED, any query would fix this transaction's snapshot. SHOW does not.
       List<String> shown = driver.run(own, SHOW_SESSION);
-      if (!shown.get(0).startsWith("read ")) {
+      if (!readsCommitted(shown)) {
         String imitate =
             ";SELECT pg_catalog.set_config('search_path', %s, true), pg_catalog.set_config('role', %s, true)"
                 .formatted(literal(shown.get(1)), literal(shown.get(2)));
@@ -172,6 +175,19 @@ final class PostgresDialect implements Dialect {
     return answer.isEmpty()
         ? Blocking.UNKNOWN
         : answer.contains("true") ? Blocking.YES : Blocking.NO;
+  }
+
+  @Override
+  public Roles roles(Connection real, boolean inTransaction) throws SQLException {
+    boolean mayFixSnapshot =
+        driver.state(real) == State.OPEN
+            && !inTransaction
+            && (savepoints != Savepoints.WORK || !readsCommitted(driver.run(real, SHOW_SESSION)));
+    return mayFixSnapshot ? Roles.UNKNOWN : new Roles(ask(real, GUARD, InternalQuery.of(ROLES)));
+  }
+
+  private static boolean readsCommitted(List<String> shownSession) {
+    return shownSession.get(0).startsWith("read ");
   }
 
   /**

@@ -9,6 +9,7 @@ import io.sluice.internal.connection.UrlSource;
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.dialect.Dialects;
 import io.sluice.internal.dialect.OptionalCall;
+import io.sluice.internal.dialect.ServerType;
 import io.sluice.internal.execution.DatabaseState;
 import io.sluice.internal.policy.WorkerLimits;
 import io.sluice.internal.pool.PoolBrand;
@@ -37,15 +38,13 @@ public final class Database {
    */
   Database(Engine engine, String key, Connection real) throws SQLException {
     QueueSet queues = engine.queues();
-    Dialect dialect =
-        OptionalCall.orElse(
-            real,
-            () -> Dialects.of(queues.router().settings().dialect(), real),
-            Dialects.named(DialectName.GENERIC));
+    ServerType server = ServerType.of(real);
+    DialectName set = queues.router().settings().dialect();
     this.engine = engine;
     this.state =
         new DatabaseState(
-            dialect,
+            Dialects.named(set != null ? set : server.dialect()),
+            server.vendor(),
             new WorkerLimits(
                 queues.scheduler(), key, queues.router().settings(), queues.clock().nanoTime()));
   }
@@ -100,7 +99,7 @@ public final class Database {
     for (QueueSettings queue : settings.queues().values()) {
       if (queue.asksCost() && !dialect.canEstimate()) {
         problems.add(
-            "%s: queue.%s.%s: Sluice can ask for a cost on PostgreSQL, MySQL, MariaDB and H2, and this database is none of them"
+            "%s: queue.%s.%s: Sluice can ask for a cost on PostgreSQL, MySQL, MariaDB and H2, and this database is none of them; if it takes the same EXPLAIN as one, set dialect to that one"
                 .formatted(
                     source,
                     queue.name(),

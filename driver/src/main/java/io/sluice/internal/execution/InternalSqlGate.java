@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.internal.connection.ConnectionHolder;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.dialect.Dialect;
+import io.sluice.internal.dialect.OptionalCall;
+import io.sluice.internal.dialect.Roles;
 import io.sluice.internal.dialect.SessionOverrides;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.sql.Shape;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The gate for all SQL that Sluice sends on one of the application's connections: a question for a
- * cost or about locks, and per-statement overrides.
+ * cost, about locks or about roles, and per-statement overrides.
  *
  * <p>Such SQL needs the connection to itself. It would wait for ever behind a COPY, and another
  * thread's statement could land in its transaction. So none is sent:
@@ -152,7 +154,9 @@ public final class InternalSqlGate {
   /** Whether the settings could lead to a question inside a transaction. */
   private boolean mayAskLater(boolean queued) {
     Router router = owner.context().queues().router();
-    return router.limitsStatements() || (router.asksCosts() && queued);
+    return router.limitsStatements()
+        || (router.asksCosts() && queued)
+        || router.settings().namesRoles();
   }
 
   /** Whether anyone waits for a lock that this connection holds. */
@@ -168,6 +172,29 @@ public final class InternalSqlGate {
     } finally {
       end();
     }
+  }
+
+  /**
+   * Asks a question before or after a statement of the current thread's.
+   *
+   * @return {@code unknown} if the question may not be sent, or fails
+   * @throws SQLException only if the connection has broken
+   */
+  public <T> T ask(OptionalCall<T> question, T unknown) throws SQLException {
+    Connection real = real();
+    if (!begin(this)) {
+      return unknown;
+    }
+    try {
+      return OptionalCall.orElse(real, question, unknown);
+    } finally {
+      end();
+    }
+  }
+
+  /** The database's users and roles, if it tells. */
+  public Roles roles() throws SQLException {
+    return ask(() -> dialect().roles(real(), owner.transaction().canBeAsked()), Roles.UNKNOWN);
   }
 
   /** Sets the overrides for a statement. Other statements wait until they are taken back. */

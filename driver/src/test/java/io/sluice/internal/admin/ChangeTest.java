@@ -267,7 +267,7 @@ class ChangeTest {
   @Test
   void whatTheDatabaseCannotFollowIsNeitherWrittenNorApplied() throws Exception {
     try (Console console = Setup.QUICKEST.open("dialect=generic")) {
-      console.fails("CREATE RESOURCE QUEUE q WITH (MAX_COST=5)", "22023", "can ask for a cost on");
+      console.fails("CREATE RESOURCE QUEUE q WITH (MAX_COST=5)", "22023", "set dialect");
       assertThat(overlay(console, "")).doesNotExist();
       console.does("CREATE RESOURCE QUEUE q WITH (ACTIVE_STATEMENTS=5)");
     }
@@ -356,10 +356,25 @@ class ChangeTest {
   }
 
   @Test
-  void aPatternThatCanNeverMatchIsRefused() throws Exception {
-    try (Console console = Setup.QUICKEST.open("rule.r.tag=t", "rule.r.reject=no")) {
-      console.fails("SET GLOBAL sluice.rule.r.sql_like = '%id < 10%'", "22023", "never match");
-      console.does("SET GLOBAL sluice.rule.r.sql_like = '%id < ?%'");
+  void aPatternWithALiteralIsSetWithAWarning() throws Exception {
+    try (Console console = Setup.QUICKEST.open("rule.r.tag=t", "rule.r.reject=no");
+        Statement statement = console.connection.createStatement()) {
+      statement.execute("SET GLOBAL sluice.rule.r.sql_like = '%id = $1%'");
+      assertThat((Throwable) statement.getWarnings()).hasMessageContaining("look for a literal");
+      statement.execute("SET GLOBAL sluice.rule.r.sql_like = '%id < ?%'");
+      assertThat((Throwable) statement.getWarnings()).isNull();
+    }
+  }
+
+  @Test
+  void aDialectThatTheOverlaysFormatLacksIsRefused() throws Exception {
+    try (Console console = Setup.QUICKEST.open()) {
+      for (String name :
+          new String[] {"SqlServer", "oracle", "mysql_compatible", "' postgresql_compatible'"}) {
+        console.fails("SET GLOBAL sluice.dialect = " + name, "22023", "in the settings file");
+      }
+      assertThat(overlay(console, "")).doesNotExist();
+      console.does("SET GLOBAL sluice.dialect = h2", "SET GLOBAL sluice.dialect = DEFAULT");
     }
   }
 }

@@ -44,14 +44,15 @@ class VendorTest {
     @Override
     public Object invoke(Object proxy, Method method, Object[] arguments) {
       Class<?> type = method.getReturnType();
-      if (method.getName().matches("execute|addBatch|prepareStatement") && arguments != null) {
+      if (method.getName().matches("execute|executeQuery|addBatch|prepareStatement")
+          && arguments != null) {
         sent.add(arguments[0]);
       }
       return switch (method.getName()) {
         case "getDatabaseProductName" -> product;
         case "getDatabaseProductVersion" -> version;
-        case "getParameterStatus", "getString" -> comment;
-        case "getParameterStatuses" -> Map.of();
+        case "getString" -> comment;
+        case "getParameterStatuses" -> Map.of("gp_server_version", comment);
         case "getAutoCommit" -> true;
         case "next" -> rows.getAndDecrement() > 0;
         case "getUpdateCount" -> -1;

@@ -1,12 +1,14 @@
 package io.sluice.internal.dialect;
 
-import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.SluiceDataSource;
 import io.sluice.internal.config.DialectName;
+import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
-import io.sluice.testing.Task;
 import io.sluice.testing.Way;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -14,9 +16,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.junit.jupiter.api.Test;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.postgresql.PGConnection;
@@ -39,6 +44,8 @@ class CompatibleServersTest {
       MySQL | 5.5.5-10.11.6-MariaDB | | MARIADB
       MySQL | 8.0.11-TiDB-v7.5.1 | | MYSQL_COMPATIBLE
       MySQL | 5.7.25-OceanBase_CE-v4.4.2.1 | | MYSQL_COMPATIBLE
+      MySQL | 5.7.25 | OceanBase_CE 4.2.1.3 | MYSQL_COMPATIBLE
+      MySQL | 5.7.25 | MySQL Community Server (GPL) | MYSQL
       MySQL | 8.0.30-Vitess | | MYSQL_COMPATIBLE
       MySQL | 5.7.99 | | MYSQL_COMPATIBLE
       MySQL | 5.1.0 | | MYSQL_COMPATIBLE
@@ -57,51 +64,101 @@ class CompatibleServersTest {
     answers.put("getDatabaseProductVersion", () -> version);
     answers.put("unwrap", () -> connection);
     answers.put("isWrapperFor", () -> true);
-    if (parameterOrComment != null) { // Otherwise a query fails the test.
-      answers.put(
-          "getParameterStatuses", () -> Map.of("server_version", "", parameterOrComment, ""));
-      answers.put("createStatement", () -> standIn(answers, Statement.class));
-      answers.put("executeQuery", () -> standIn(answers, ResultSet.class));
-      answers.put("next", () -> true);
-      answers.put("getString", () -> parameterOrComment);
-      answers.put("close", () -> null);
-    }
-    assertThat(Dialects.detect(connection)).isEqualTo(expected);
+    answers.put("getParameterStatuses", () -> Map.of("server_version", "", parameterOrComment, ""));
+    AtomicInteger queries = new AtomicInteger();
+    answers.put(
+        "createStatement",
+        () -> {
+          queries.incrementAndGet();
+          return standIn(answers, Statement.class);
+        });
+    answers.put("executeQuery", () -> standIn(answers, ResultSet.class));
+    answers.put("next", () -> true);
+    answers.put("getString", () -> parameterOrComment);
+    answers.put("close", () -> null);
+
+    assertThat(ServerType.of(connection).dialect()).isEqualTo(expected);
+    assertThat(queries).hasValue(product.equals("MySQL") && parameterOrComment != null ? 1 : 0);
   }
 
   @ParameterizedTest
-  @CsvSource({"ann, ann", "default_cluster:ann, ann"})
-  void aUserIsKnownWithoutItsCluster(String reported, String user) throws SQLException {
-    Dialect original = standIn(Map.of("authenticatedUser", () -> reported), Dialect.class);
-    assertThat(new CompatibleDialect(original).authenticatedUser(null)).isEqualTo(user);
+  @CsvSource(
+      quoteCharacter = '^',
+      value = {"ann@%", "'ann'@'%'", "'default_cluster:ann'@'%'"})
+  void aUserIsKnownWithoutItsHostAndCluster(String account) throws SQLException {
+    Map<String, Callable<?>> answers = new HashMap<>();
+    AtomicInteger rows = new AtomicInteger(1);
+    answers.put("createStatement", () -> standIn(answers, Statement.class));
+    answers.put("getResultSet", () -> standIn(answers, ResultSet.class));
+    answers.put("execute", () -> true);
+    answers.put("next", () -> rows.getAndDecrement() > 0);
+    answers.put("getString", () -> account);
+    answers.put("getMoreResults", () -> false);
+    answers.put("getUpdateCount", () -> -1);
+    answers.put("setFetchSize", () -> null);
+    answers.put("close", () -> null);
+    Dialect dialect = Dialects.named(DialectName.MYSQL_COMPATIBLE);
+
+    assertThat(dialect.authenticatedUser(standIn(answers, Connection.class))).isEqualTo("ann");
   }
 
-  @Test
-  void aCompatibleServerGetsOnlyTheApplicationsStatements() throws Exception {
+  @ParameterizedTest
+  @CsvSource({"POSTGRESQL, postgresql_compatible", "MARIADB, mysql_compatible"})
+  void aCompatibleServerIsAskedForNothingButItsUser(Server server, String dialect)
+      throws Exception {
+    List<String> sent = new CopyOnWriteArrayList<>();
     try (Rig rig =
             new Rig(
-                POSTGRESQL,
+                server,
                 Way.URL,
-                "dialect=postgresql_compatible",
+                "dialect=" + dialect,
                 "queue.pg_default.active_statements=1",
+                "queue.pg_default.queue_timeout=300ms",
+                "role.nobody.queue=pg_default",
                 "deadlock_timeout=60m");
-        Connection connection = rig.connect()) {
+        Connection plain = rig.database.connect()) {
       rig.database.execute("create table t(n int)");
-      Rig.Gate gate = rig.gate();
-      connection.setAutoCommit(false);
-      Rig.query(connection, "insert into t values (1)");
-      rig.submit(gate.sql);
-      String memory =
-          "select /*+ SET_VAR(statement_mem=37MB) */ current_setting('work_mem') from t";
-      Task<String> waiter = Task.start(() -> Rig.query(connection, memory));
-      rig.awaitWaiting(1);
-      String asked =
-          "select count(*) from pg_stat_activity where datname = current_database()"
-              + " and state = 'idle in transaction' and query not like 'insert%'";
-      assertThat(rig.database.queryLong(asked)).isZero();
-      gate.open();
-      assertThat(waiter.result()).isEqualTo("4MB");
+      Map<String, Callable<?>> pool =
+          Map.of(
+              "getConnection", () -> noting(sent, Connection.class, plain),
+              "getLoginTimeout", () -> 0,
+              "isWrapperFor", () -> false);
+      try (Connection connection =
+          SluiceDataSource.wrap(standIn(pool, DataSource.class), rig.settings).getConnection()) {
+        String read = "select /*+ SET_VAR(statement_mem=37MB) */ count(*) from t";
+        connection.setAutoCommit(false);
+        Rig.query(connection, read);
+        rig.submit(rig.gate().sql);
+        // A whole wait in a transaction, in which PostgreSQL would be asked about locks.
+        assertThatThrownBy(() -> Rig.query(connection, read)).hasMessageContaining("queue_timeout");
+        String drop = "drop user if exists nobody";
+        Rig.query(connection, drop);
+        connection.rollback();
+
+        assertThat(sent)
+            .filteredOn(sql -> !sql.startsWith("SELECT CURRENT_USER()"))
+            .containsExactly(read, drop);
+      }
     }
+  }
+
+  /** Passes all calls on, and notes their SQL. */
+  private static <T> T noting(List<String> sent, Class<T> type, Object real) {
+    InvocationHandler handler =
+        (self, method, arguments) -> {
+          if (method.getName().matches("execute.*|prepare.*") && arguments != null) {
+            sent.add((String) arguments[0]);
+          }
+          if (method.getName().equals("unwrap") && type.equals(arguments[0])) {
+            return self;
+          }
+          Object result = method.invoke(real, arguments);
+          return method.getName().equals("createStatement")
+              ? noting(sent, Statement.class, result)
+              : result;
+        };
+    return type.cast(
+        Proxy.newProxyInstance(Dialect.class.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
   private static <T> T standIn(Map<String, Callable<?>> answers, Class<T> type, Class<?>... more) {
@@ -110,6 +167,9 @@ class CompatibleServersTest {
         Proxy.newProxyInstance(
             Dialect.class.getClassLoader(),
             types,
-            (self, method, arguments) -> answers.get(method.getName()).call()));
+            (self, method, arguments) ->
+                method.getDeclaringClass() == Object.class
+                    ? method.invoke(answers, arguments)
+                    : answers.get(method.getName()).call()));
   }
 }

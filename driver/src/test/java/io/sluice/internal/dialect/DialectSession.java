@@ -83,7 +83,7 @@ final class DialectSession implements AutoCloseable {
         server == Server.POSTGRESQL ? "analyze item" : "analyze table item");
     own = DriverManager.getConnection(database.url() + urlParameters);
     side = DriverManager.getConnection(database.url() + urlParameters);
-    dialect = Dialects.of(null, own);
+    dialect = Dialects.named(ServerType.of(own).dialect());
     dialect.check(side);
   }
 

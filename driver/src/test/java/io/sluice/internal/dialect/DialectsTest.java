@@ -24,12 +24,12 @@ class DialectsTest {
   void theDatabaseNamesItsDialectAndItsUser(Server server) throws SQLException {
     try (TestDatabase database = server.newDatabase();
         Connection connection = database.asNewUser("analyst").connect()) {
-      Dialect dialect = Dialects.of(null, connection);
+      Dialect dialect = Dialects.named(ServerType.of(connection).dialect());
 
-      assertThat(Dialects.detect(connection).name()).isEqualTo(server.name());
+      assertThat(ServerType.of(connection).dialect().name()).isEqualTo(server.name());
       assertThat(dialect.canEstimate()).isTrue();
       assertThat(dialect.authenticatedUser(connection)).isEqualToIgnoringCase("analyst");
-      assertThat(Dialects.of(Type.DIALECT.parse(" Generic"), connection).canEstimate()).isFalse();
+      assertThat(Dialects.named(Type.DIALECT.parse(" Generic")).canEstimate()).isFalse();
     }
   }
 

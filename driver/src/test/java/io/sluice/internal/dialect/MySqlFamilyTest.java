@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sluice.internal.dialect.DialectSession.Asked;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
+import io.sluice.testing.Rig;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -156,10 +157,10 @@ class MySqlFamilyTest {
       try (Connection own = DriverManager.getConnection(url);
           Connection side = DriverManager.getConnection(url);
           Statement statement = own.createStatement()) {
-        Dialect dialect = Dialects.of(null, own);
+        Dialect dialect = Dialects.named(ServerType.of(own).dialect());
         String sql = "select * from item where n > ?";
 
-        assertThat(Dialects.detect(own).name()).isEqualTo(server.name());
+        assertThat(ServerType.of(own).dialect().name()).isEqualTo(server.name());
         assertThat(dialect.estimate(new Asked(sql, new Object[] {1}, false, own, side)))
             .hasValue(s.cost(sql, 1));
         statement.setFetchSize(10);
@@ -181,10 +182,39 @@ class MySqlFamilyTest {
           DriverManager.getConnection(
               database.url().replaceFirst("user=\\w+&password=[^&]+", "user=boss"))) {
         assertThat(guest.getMetaData().getUserName()).startsWith("boss");
-        assertThat(Dialects.of(null, guest).authenticatedUser(guest)).isEmpty();
+        assertThat(Dialects.named(ServerType.of(guest).dialect()).authenticatedUser(guest))
+            .isEmpty();
       } finally {
         database.execute("drop user ''@'%'");
       }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MARIADB", "MYSQL"})
+  void noFunctionIsRunThatHasAQuotedNameOrThatOnlyAViewCanSee(Server server) throws SQLException {
+    try (DialectSession s = new DialectSession(server)) {
+      s.execute(
+          "create table calls (n int) engine = myisam",
+          "create function note() returns int deterministic reads sql data"
+              + " begin insert into calls values (1); return 1; end",
+          "create view noted as select * from item where id = note()");
+      String url = s.database.asNewUser("viewer").url();
+      s.execute(
+          "revoke execute, alter routine, create routine on "
+              + s.own.getCatalog()
+              + ".* from viewer");
+      try (Connection own = DriverManager.getConnection(url);
+          Connection side = DriverManager.getConnection(url)) {
+        var write =
+            new DialectSession.Asked("update noted set n = 1", new Object[0], false, own, side);
+        assertThat(s.dialect.estimate(write)).isEmpty();
+      }
+      Rig.query(s.side, "set sql_mode = 'ANSI_QUOTES'");
+      assertThat(s.estimate("update item set n = 1 where id = \"note\"()")).isEmpty();
+      assertThat(s.estimate("select * from item where id = \"note\" ()")).isEmpty();
+
+      assertThat(s.value("select count(*) from calls")).isEqualTo("0");
     }
   }
 }

@@ -90,7 +90,7 @@ class ExecutionTest {
                 .toArray(String[]::new));
     real = DriverManager.getConnection("jdbc:h2:mem:");
     DatabaseState database =
-        new DatabaseState(Dialects.named(DialectName.H2), Queues.workers(queues));
+        new DatabaseState(Dialects.named(DialectName.H2), null, Queues.workers(queues));
     SessionContext context =
         new SessionContext(queues, database, new UrlSource(queues, database.dialect(), () -> 1));
     SessionSettings settings =
