@@ -150,7 +150,7 @@ public final class RoleWatch {
     Map<String, Move> moves = new HashMap<>();
     for (String name : namesIn(settings)) {
       boolean lost =
-          before.areKnown() && after.areKnown()
+          (before.areKnown() && after.areKnown())
               ? hasLostItsRole(name, after, believed)
               : (ran && statements.successors.containsKey(name) && !after.include(name));
       if (lost) {
