@@ -139,7 +139,8 @@ public final class AdminScript {
       case "SET", "RESET", "SHOW" -> Variables.parse(in);
       case "CREATE", "ALTER", "DROP" ->
           in.term(1).equals("RESOURCE") ? QueueDdl.parse(in) : RoleDdl.parse(in);
-      case "SELECT", "WITH", "(" -> shape.has(Trait.WRITES) ? null : ViewQuery.parse(in, shape);
+      case "SELECT", "WITH", "(" ->
+          shape.has(Trait.WRITES_OR_LOCKS) ? null : ViewQuery.parse(in, shape);
       default -> null;
     };
   }

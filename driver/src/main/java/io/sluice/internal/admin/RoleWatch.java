@@ -75,7 +75,7 @@ public final class RoleWatch {
 
   /** Whether a statement of this shape could drop or rename a role. It costs next to nothing. */
   public static boolean mayConcern(Shape shape) {
-    return shape.has(Trait.DDL) || (shape.has(Trait.WRITES) && shape.kind() == Kind.OTHER);
+    return shape.has(Trait.DDL) || (shape.has(Trait.WRITES_OR_LOCKS) && shape.kind() == Kind.OTHER);
   }
 
   /** Whether a text of such a shape could. */

@@ -33,7 +33,7 @@ final class MySqlText {
   MySqlText(ExplainRequest question) {
     String sql = question.sql();
     Shape written = Shape.of(sql, Lexicon.MYSQL);
-    boolean locks = written.kind() == Kind.SELECT && written.has(Trait.WRITES);
+    boolean locks = written.kind() == Kind.SELECT && written.has(Trait.WRITES_OR_LOCKS);
     // EXPLAIN reads a row that a unique key names, and would wait for its lock. The plan is the
     // same.
     statement =
@@ -58,7 +58,7 @@ final class MySqlText {
 
   /** Whether a read-only transaction can explain it. */
   boolean onlyReads() {
-    return shape.kind() == Kind.SELECT && !shape.has(Trait.WRITES);
+    return shape.kind() == Kind.SELECT && !shape.has(Trait.WRITES_OR_LOCKS);
   }
 
   /** Whether it is an UPDATE or a DELETE of one table, whose EXPLAIN reads and locks no row. */

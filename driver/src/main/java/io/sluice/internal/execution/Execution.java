@@ -57,7 +57,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Invariants:
  *
  * <ul>
- *   <li>The permit is finished once, by the thread that takes the execution out of its session.
+ *   <li>The permit is finished once, by the thread that changes the state to DONE.
  *   <li>Only its own thread writes the plain fields, and each write of {@link #state} publishes
  *       them. A stream is the exception. The housekeeper writes {@link #suspended}, and the reader
  *       {@link #permit}, each before it changes the state by compare-and-set. Nothing leaves DONE,
@@ -303,12 +303,13 @@ public final class Execution implements Planner.Subject {
     }
   }
 
-  /**
-   * Goes to DONE, and returns true just once. The removal is atomic, and so publishes the state.
-   */
+  /** Goes to DONE, and returns true just once. */
   private boolean leaveSession() {
-    STATE.lazySet(this, State.DONE);
-    return session.remove(this);
+    boolean first = STATE.getAndSet(this, State.DONE) != State.DONE;
+    if (first) {
+      session.remove(this);
+    }
+    return first;
   }
 
   private void driverReturned(boolean succeeded) throws SQLException {

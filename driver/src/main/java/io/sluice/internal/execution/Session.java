@@ -23,10 +23,8 @@ import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -35,18 +33,14 @@ import org.jspecify.annotations.Nullable;
  * statements that wait, run or stream.
  *
  * <p>One thread uses a connection at a time, and the plain fields are that thread's. Any thread may
- * cancel or close, and the housekeeper looks at the executions, so their list is copied on each
- * change. Closing marks the holder closed and then reads the list; an execution joins the list and
- * then reads that mark. So no statement goes on waiting or streaming for a closed session.
+ * cancel or close, and the housekeeper looks at the executions. Closing marks the holder closed and
+ * then reads the executions; an execution joins them and then reads that mark. So no statement goes
+ * on waiting or streaming for a closed session.
  */
 public final class Session
     implements SessionRegistry.Member, InternalSqlGate.Owner, BorrowedConnection.InnerSluice {
   /** The most results of one connection that hold a slot. */
   private static final int MAX_STREAMS = 8;
-
-  private static final Execution[] NO_EXECUTIONS = {};
-  private static final AtomicReferenceFieldUpdater<Session, Execution[]> EXECUTIONS =
-      AtomicReferenceFieldUpdater.newUpdater(Session.class, Execution[].class, "executions");
 
   private final SessionContext context;
   private final SessionRegistry<Session>.OfSource siblings;
@@ -65,11 +59,7 @@ public final class Session
    */
   private boolean forgotten;
 
-  @SuppressWarnings({
-    "VolatileArrayField",
-    "NullAway.Init"
-  }) // Copied on write, and set through EXECUTIONS.
-  private volatile Execution[] executions;
+  private final Executions executions = new Executions();
 
   /** The application's connection, once it matters whether that has been dropped. */
   private volatile @Nullable WeakReference<Object> wrapper;
@@ -95,7 +85,7 @@ public final class Session
     this.initial = settings;
     this.settings = settings;
     this.transaction = new Transaction(autoCommitOf(requireNonNull(holder.attached())));
-    EXECUTIONS.lazySet(this, NO_EXECUTIONS);
+
     registryIndex = siblings.add(this);
     if (holder.isPooled()) {
       takeThread();
@@ -275,33 +265,17 @@ public final class Session
     var request =
         new AdmissionRequest(sql, batch, Workload.current(), settings, transaction.holdsLocks());
     Execution execution = new Execution(this, request, statement);
-    Execution[] before;
-    Execution[] after;
-    do {
-      before = executions;
-      after = Arrays.copyOf(before, before.length + 1);
-      after[before.length] = execution;
-    } while (!EXECUTIONS.compareAndSet(this, before, after));
+    executions.add(execution);
     return execution;
   }
 
-  /** Returns false if the execution has been removed already. */
-  boolean remove(Execution execution) {
-    while (true) {
-      Execution[] before = executions;
-      Execution[] after =
-          before.length == 1 && before[0] == execution
-              ? NO_EXECUTIONS
-              : Arrays.stream(before).filter(other -> other != execution).toArray(Execution[]::new);
-      if (after.length == before.length || EXECUTIONS.compareAndSet(this, before, after)) {
-        return after.length != before.length;
-      }
-    }
+  void remove(Execution execution) {
+    executions.remove(execution);
   }
 
   /** Those that wait, run or stream, oldest first. */
   public List<Execution> executions() {
-    return List.of(executions);
+    return executions.all();
   }
 
   /** The cost of a statement that will not run; NaN if there is no estimate. */
@@ -322,7 +296,7 @@ public final class Session
    */
   public void cancel(StatementHandle statement, @Nullable Statement real) throws SQLException {
     Execution cancelled = null;
-    for (Execution execution : executions) {
+    for (Execution execution : executions.all()) {
       if (execution.isOf(statement)) {
         execution.cancelledByApplication();
         cancelled = execution;
@@ -342,16 +316,12 @@ public final class Session
 
   /** Has each waiter look again at whether it was closed, and at what it waits for. */
   public void wakeAll() {
-    for (Execution execution : executions) {
-      execution.wake();
-    }
+    executions.forEach(Execution::wake);
   }
 
   /** Frees the slots of the connection's streams. */
   public void endStreams() {
-    for (Execution execution : executions) {
-      execution.endStream();
-    }
+    executions.forEach(Execution::endStream);
   }
 
   /**
@@ -359,7 +329,7 @@ public final class Session
    * never closes its results reads only the outer loops and the newest.
    */
   void makeRoomForStream() {
-    if (executions.length > MAX_STREAMS) {
+    if (executions.size() > MAX_STREAMS) {
       List<Execution> streams =
           executions().stream().filter(other -> other.state().isStream()).toList();
       if (streams.size() >= MAX_STREAMS) {
@@ -371,7 +341,7 @@ public final class Session
   @Override
   public OtherUse useOtherThan(@Nullable Object sender) {
     OtherUse use = OtherUse.NONE;
-    for (Execution other : executions) {
+    for (Execution other : executions.all()) {
       boolean streams = other.state().isStream();
       if (!streams && !other.isOfCurrentThread()) {
         return OtherUse.CONCURRENT;
@@ -385,7 +355,7 @@ public final class Session
   /** Applies the time limits, and returns the nanoseconds until the next. It never blocks. */
   public long tick(long now) {
     long next = Long.MAX_VALUE;
-    for (Execution execution : executions) {
+    for (Execution execution : executions.all()) {
       next = Math.min(next, execution.tick(now));
     }
     return next;

@@ -140,8 +140,8 @@ public final class Transaction {
     }
     if (open) {
       hasSnapshot |= shape.has(Trait.MANAGED);
-      hasRead |= succeeded && shape.has(Trait.SELECT_FAMILY) && !shape.has(Trait.WRITES);
-      wrote |= shape.has(Trait.WRITES);
+      hasRead |= succeeded && shape.has(Trait.SELECT_FAMILY) && !shape.has(Trait.WRITES_OR_LOCKS);
+      wrote |= shape.has(Trait.WRITES_OR_LOCKS);
       didWork =
           didWork || (shape.has(Trait.MANAGED) ? !shape.has(Trait.LOCK) : shape.has(Trait.DDL));
     }

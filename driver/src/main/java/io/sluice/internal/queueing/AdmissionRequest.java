@@ -29,6 +29,6 @@ public record AdmissionRequest(
 
   /** Whether it writes a few rows, which takes long only when it waits for a lock. */
   boolean isRowWrite() {
-    return shape().has(Trait.WRITES) && !shape().has(Trait.ETL);
+    return shape().has(Trait.WRITES_OR_LOCKS) && !shape().has(Trait.ETL);
   }
 }

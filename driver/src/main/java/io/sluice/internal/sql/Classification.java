@@ -9,7 +9,7 @@ record Classification(Kind kind, Set<Trait> traits) {
   /** What a text has as soon as one of its statements does. */
   private static final Set<Trait> SHARED =
       EnumSet.of(
-          Trait.WRITES,
+          Trait.WRITES_OR_LOCKS,
           Trait.DDL,
           Trait.RESETS,
           Trait.SESSION_LOCK,

@@ -19,7 +19,7 @@ import static io.sluice.internal.sql.Trait.TABLE_LOCK;
 import static io.sluice.internal.sql.Trait.TABLE_UNLOCK;
 import static io.sluice.internal.sql.Trait.TRIES_SESSION_LOCK;
 import static io.sluice.internal.sql.Trait.TUNABLE;
-import static io.sluice.internal.sql.Trait.WRITES;
+import static io.sluice.internal.sql.Trait.WRITES_OR_LOCKS;
 
 import java.util.Collections;
 import java.util.EnumSet;
@@ -120,10 +120,11 @@ final class Classifier {
       case "DO", "EXECUTE", "LOAD", "<" -> opaqueCode();
       case "COPY" -> copy();
       case "DECLARE" -> declare();
-      case "REFRESH" -> add(MANAGED, WRITES, ETL);
+      case "REFRESH" -> add(MANAGED, WRITES_OR_LOCKS, ETL);
       case "CREATE" -> create();
       case "ALTER" -> alter();
-      case "DROP", "TRUNCATE", "RENAME", "COMMENT", "GRANT", "REVOKE", "DENY" -> add(DDL, WRITES);
+      case "DROP", "TRUNCATE", "RENAME", "COMMENT", "GRANT", "REVOKE", "DENY" ->
+          add(DDL, WRITES_OR_LOCKS);
       case "LOCK" -> lock();
       case "UNLOCK" -> unlock();
       case "FLUSH" -> flush();
@@ -161,7 +162,7 @@ final class Classifier {
   private void unknown() {
     add(MANAGED);
     StatementBodyScanner clauses = StatementBodyScanner.read(in, traits);
-    addIf(clauses.modifies(), WRITES);
+    addIf(clauses.modifies(), WRITES_OR_LOCKS);
     addIf(clauses.hasSubquery(), clauses.modifies() ? ETL : SELECT_FAMILY);
   }
 
@@ -175,14 +176,14 @@ final class Classifier {
     add(MANAGED, TUNABLE);
     addIf(kind == Kind.SELECT, SELECT_FAMILY);
     if (clauses.modifies()) {
-      add(WRITES);
+      add(WRITES_OR_LOCKS);
       addIf(clauses.hasQuery(), ETL);
       addIf(kind == Kind.INSERT && !clauses.hasQuery(), INSERT_VALUES);
     }
   }
 
   private void opaqueCode() {
-    add(MANAGED, WRITES);
+    add(MANAGED, WRITES_OR_LOCKS);
     StatementBodyScanner.read(in, traits);
   }
 
@@ -193,7 +194,7 @@ final class Classifier {
         ofQuery
             ? StatementBodyScanner.read(in, traits).modifies()
             : skipTo(Set.of("FROM", "TO")) && in.term().equals("FROM"),
-        WRITES);
+        WRITES_OR_LOCKS);
   }
 
   private void declare() {
@@ -204,13 +205,13 @@ final class Classifier {
       add(MANAGED, SELECT_FAMILY, EXPLAINABLE);
       StatementBodyScanner.read(in, traits);
     } else {
-      add(MANAGED, WRITES);
+      add(MANAGED, WRITES_OR_LOCKS);
     }
   }
 
   /** A table or a materialized view runs the query that defines it, and an unknown object may. */
   private void create() {
-    add(DDL, WRITES);
+    add(DDL, WRITES_OR_LOCKS);
     if (skipToObject()) {
       boolean table = in.term().equals("TABLE") || in.term().equals("MATERIALIZED");
       in.next();
@@ -225,7 +226,7 @@ final class Classifier {
 
   private void alter() {
     if (!in.next().equals("SESSION")) { // Oracle's SET.
-      add(DDL, WRITES);
+      add(DDL, WRITES_OR_LOCKS);
       if (skipToObject()) {
         in.next();
         queueIfQueries();
@@ -251,7 +252,7 @@ final class Classifier {
   }
 
   private void lock() {
-    add(MANAGED, WRITES, LOCK);
+    add(MANAGED, WRITES_OR_LOCKS, LOCK);
     if (hasTableLocks()) {
       add(in.next().equals("INSTANCE") ? TRIES_SESSION_LOCK : TABLE_LOCK);
     }

@@ -99,7 +99,7 @@ final class StatementBodyScanner {
       case "EXECUTE" -> hasQuery |= previous.equals("AS");
       case "UPDATE", "SHARE" -> {
         if (previous.equals("FOR") || previous.equals("KEY") || previous.equals("IN")) {
-          traits.add(Trait.WRITES);
+          traits.add(Trait.WRITES_OR_LOCKS);
         }
       }
       default -> {}

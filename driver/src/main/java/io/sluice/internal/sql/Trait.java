@@ -11,7 +11,7 @@ public enum Trait {
   /** An INSERT with no query in it. */
   INSERT_VALUES,
   /** It writes or takes a lock in its transaction, or runs code that may. */
-  WRITES,
+  WRITES_OR_LOCKS,
   /** It defines objects or privileges. */
   DDL,
   /** Several statements. The kind and the first four traits are the heaviest one's. */

@@ -4,7 +4,7 @@ import static io.sluice.internal.sql.Trait.SESSION_LOCK;
 import static io.sluice.internal.sql.Trait.SESSION_UNLOCK;
 import static io.sluice.internal.sql.Trait.SESSION_UNLOCK_ALL;
 import static io.sluice.internal.sql.Trait.TRIES_SESSION_LOCK;
-import static io.sluice.internal.sql.Trait.WRITES;
+import static io.sluice.internal.sql.Trait.WRITES_OR_LOCKS;
 
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,8 +20,8 @@ final class Vocabulary {
       new Vocabulary()
           .functions(SESSION_LOCK, "PG_ADVISORY_LOCK PG_ADVISORY_LOCK_SHARED")
           .functions(TRIES_SESSION_LOCK, "PG_TRY_ADVISORY_LOCK PG_TRY_ADVISORY_LOCK_SHARED")
-          .functions(WRITES, "PG_ADVISORY_XACT_LOCK PG_ADVISORY_XACT_LOCK_SHARED")
-          .functions(WRITES, "PG_TRY_ADVISORY_XACT_LOCK PG_TRY_ADVISORY_XACT_LOCK_SHARED")
+          .functions(WRITES_OR_LOCKS, "PG_ADVISORY_XACT_LOCK PG_ADVISORY_XACT_LOCK_SHARED")
+          .functions(WRITES_OR_LOCKS, "PG_TRY_ADVISORY_XACT_LOCK PG_TRY_ADVISORY_XACT_LOCK_SHARED")
           .functions(SESSION_UNLOCK, "PG_ADVISORY_UNLOCK PG_ADVISORY_UNLOCK_SHARED")
           .functions(SESSION_UNLOCK_ALL, "PG_ADVISORY_UNLOCK_ALL");
 
@@ -33,7 +33,9 @@ final class Vocabulary {
 
   static final Vocabulary SQLSERVER =
       new Vocabulary()
-          .tableHints(WRITES, "UPDLOCK XLOCK HOLDLOCK TABLOCK TABLOCKX SERIALIZABLE REPEATABLEREAD")
+          .tableHints(
+              WRITES_OR_LOCKS,
+              "UPDLOCK XLOCK HOLDLOCK TABLOCK TABLOCKX SERIALIZABLE REPEATABLEREAD")
           .procedures(TRIES_SESSION_LOCK, "SP_GETAPPLOCK")
           .procedures(SESSION_UNLOCK, "SP_RELEASEAPPLOCK")
           .control("IF ELSE END RETURN PRINT RAISERROR DECLARE SAVE CLOSE DEALLOCATE");

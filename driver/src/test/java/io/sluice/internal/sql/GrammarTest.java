@@ -69,30 +69,30 @@ class GrammarTest {
       SQLSERVER | if @@trancount > 0 commit tran | MULTI ENDS
       SQLSERVER | set transaction isolation level serializable |
       SQLSERVER | declare @n int = (select count(*) from t) | MANAGED SELECT_FAMILY
-      SQLSERVER | select a from t with (updlock) | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE WRITES
-      SQLSERVER | exec sp_getapplock 'a', 'Exclusive', 'Session' | MANAGED WRITES TRIES_SESSION_LOCK
-      SQLSERVER | {? = call sys.sp_releaseapplock(?)} | MANAGED WRITES SESSION_UNLOCK
-      SQLSERVER | create proc p as select a from t; delete from t | DDL WRITES
-      ORACLE | declare cursor c is select a from t for update; begin commit; end; | MANAGED WRITES
-      ORACLE | <<a>> begin read(1); commit; end; | MANAGED WRITES
-      ORACLE | begin :r := dbms_lock.request(1); end; | MANAGED WRITES TRIES_SESSION_LOCK
-      ORACLE | create or replace package body p is a int; procedure q is begin commit; end; end; | DDL WRITES
+      SQLSERVER | select a from t with (updlock) | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE WRITES_OR_LOCKS
+      SQLSERVER | exec sp_getapplock 'a', 'Exclusive', 'Session' | MANAGED WRITES_OR_LOCKS TRIES_SESSION_LOCK
+      SQLSERVER | {? = call sys.sp_releaseapplock(?)} | MANAGED WRITES_OR_LOCKS SESSION_UNLOCK
+      SQLSERVER | create proc p as select a from t; delete from t | DDL WRITES_OR_LOCKS
+      ORACLE | declare cursor c is select a from t for update; begin commit; end; | MANAGED WRITES_OR_LOCKS
+      ORACLE | <<a>> begin read(1); commit; end; | MANAGED WRITES_OR_LOCKS
+      ORACLE | begin :r := dbms_lock.request(1); end; | MANAGED WRITES_OR_LOCKS TRIES_SESSION_LOCK
+      ORACLE | create or replace package body p is a int; procedure q is begin commit; end; end; | DDL WRITES_OR_LOCKS
       ORACLE | with function f return int is begin return 1; end; select f from t | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE
       ORACLE | alter session set current_schema = a |
-      ORACLE | lock table t in exclusive mode | MANAGED WRITES LOCK
+      ORACLE | lock table t in exclusive mode | MANAGED WRITES_OR_LOCKS LOCK
       ORACLE | explain plan for select a from t |
       POSTGRESQL | select pg_catalog.pg_try_advisory_lock_shared(1) | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE TRIES_SESSION_LOCK
-      POSTGRESQL | select pg_advisory_xact_lock(1) | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE WRITES
+      POSTGRESQL | select pg_advisory_xact_lock(1) | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE WRITES_OR_LOCKS
       POSTGRESQL | select pg_advisory_unlock(1) | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE SESSION_UNLOCK
       POSTGRESQL | select get_lock(1) | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE
-      POSTGRESQL | create policy p on t for select using (a in (select 1)) | DDL WRITES
-      POSTGRESQL | alter default privileges grant select on tables to a | DDL WRITES
+      POSTGRESQL | create policy p on t for select using (a in (select 1)) | DDL WRITES_OR_LOCKS
+      POSTGRESQL | alter default privileges grant select on tables to a | DDL WRITES_OR_LOCKS
       MYSQL | set @a = GET_LOCK('a', 1) | TRIES_SESSION_LOCK
       MYSQL | set @a = exists (table t) | MANAGED SELECT_FAMILY
       GENERIC | set current isolation = serializable |
-      MYSQL | do release_all_locks() | MANAGED WRITES SESSION_UNLOCK_ALL
-      MYSQL | lock tables t write | MANAGED WRITES LOCK TABLE_LOCK
-      MYSQL | lock tables t write; unlock tables | MANAGED WRITES LOCK MULTI TABLE_UNLOCK GLOBAL_UNLOCK
+      MYSQL | do release_all_locks() | MANAGED WRITES_OR_LOCKS SESSION_UNLOCK_ALL
+      MYSQL | lock tables t write | MANAGED WRITES_OR_LOCKS LOCK TABLE_LOCK
+      MYSQL | lock tables t write; unlock tables | MANAGED WRITES_OR_LOCKS LOCK MULTI TABLE_UNLOCK GLOBAL_UNLOCK
       MYSQL | flush tables with read lock | MANAGED GLOBAL_LOCK
       MYSQL | flush local tables t with read lock | MANAGED TABLE_LOCK
       MYSQL | set @n = f() | MANAGED SELECT_FAMILY
@@ -102,15 +102,15 @@ class GrammarTest {
       SQLSERVER | declare @x int = dbo.slow() | MANAGED SELECT_FAMILY
       SQLSERVER | if dbo.slow() = 1 print 'a' | MANAGED SELECT_FAMILY MULTI
       SQLSERVER | declare @x varchar(9) = getdate() |
-      SQLSERVER | alter table t add foreign key (a) references dbo.u (a) | DDL WRITES
+      SQLSERVER | alter table t add foreign key (a) references dbo.u (a) | DDL WRITES_OR_LOCKS
       MYSQL | start transaction | BEGINS TABLE_UNLOCK
-      MYSQL | lock instance for backup | MANAGED WRITES LOCK TRIES_SESSION_LOCK
-      MYSQL | alter algorithm = merge view v as select a from t | DDL WRITES
-      GENERIC | create transient table u as from t | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE WRITES ETL DDL
-      GENERIC | insert into u from t | MANAGED EXPLAINABLE TUNABLE WRITES ETL
-      GENERIC | upsert into u select a from t | MANAGED WRITES ETL
-      GENERIC | create macro m() as table select 1 | DDL WRITES
-      GENERIC | alter table t update a = 1 where b in (select b from u) | MANAGED SELECT_FAMILY DDL WRITES
+      MYSQL | lock instance for backup | MANAGED WRITES_OR_LOCKS LOCK TRIES_SESSION_LOCK
+      MYSQL | alter algorithm = merge view v as select a from t | DDL WRITES_OR_LOCKS
+      GENERIC | create transient table u as from t | MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE WRITES_OR_LOCKS ETL DDL
+      GENERIC | insert into u from t | MANAGED EXPLAINABLE TUNABLE WRITES_OR_LOCKS ETL
+      GENERIC | upsert into u select a from t | MANAGED WRITES_OR_LOCKS ETL
+      GENERIC | create macro m() as table select 1 | DDL WRITES_OR_LOCKS
+      GENERIC | alter table t update a = 1 where b in (select b from u) | MANAGED SELECT_FAMILY DDL WRITES_OR_LOCKS
       """)
   void eachLexiconKnowsItsCommandsAndLocks(Lexicon lexicon, String sql, String traits) {
     assertThat(ShapeTest.traitsOf(Shape.of(sql, lexicon)).stream().map(Trait::name))

@@ -70,15 +70,15 @@ class ShapeTest {
       select 'for update', "into", t.into, share from t | SELECT | QUERY
       with a as (select replace(b, c, d) from t), merge as (values (1)) select 1 | SELECT | QUERY
       with a as (select 1) (select b from a) order by replace(b, c, d) | SELECT | QUERY
-      with a as (delete from t returning *) select * from a | SELECT | QUERY WRITES ETL
-      select * from final table (update t set a = 1) | SELECT | QUERY WRITES ETL
+      with a as (delete from t returning *) select * from a | SELECT | QUERY WRITES_OR_LOCKS ETL
+      select * from final table (update t set a = 1) | SELECT | QUERY WRITES_OR_LOCKS ETL
       select * from table(values (1)) | SELECT | QUERY
-      select a into u from t | SELECT | QUERY WRITES ETL
+      select a into u from t | SELECT | QUERY WRITES_OR_LOCKS ETL
       select a into @a from t | SELECT | QUERY
-      select a from t for update | SELECT | QUERY WRITES
-      select a from t for no key update | SELECT | QUERY WRITES
-      select a from t for key share | SELECT | QUERY WRITES
-      select a from t lock in share mode | SELECT | QUERY WRITES
+      select a from t for update | SELECT | QUERY WRITES_OR_LOCKS
+      select a from t for no key update | SELECT | QUERY WRITES_OR_LOCKS
+      select a from t for key share | SELECT | QUERY WRITES_OR_LOCKS
+      select a from t lock in share mode | SELECT | QUERY WRITES_OR_LOCKS
       insert into t values (1) | INSERT | DML INSERT_VALUES
       replace into t set a = 1 | INSERT | DML INSERT_VALUES
       insert into t values (1) on conflict (a) do update set a = 2 | INSERT | DML INSERT_VALUES
@@ -89,30 +89,30 @@ class ShapeTest {
       with recursive a(n) as (select 1) update t set a = 1 | UPDATE | DML ETL
       delete from t where a in (select a from u) | DELETE | DML ETL
       merge into t using u on a = b when matched then delete | MERGE | DML
-      call p() | CALL | MANAGED WRITES
-      {call p(?)} | CALL | MANAGED WRITES
-      { ? = CALL p(?) } | CALL | MANAGED WRITES
-      begin p(1); q(2); end; | OTHER | MANAGED WRITES
-      do 'begin commit; end' | OTHER | MANAGED WRITES
-      execute p(1) | OTHER | MANAGED WRITES
-      copy t (a) from stdin | OTHER | MANAGED WRITES
+      call p() | CALL | MANAGED WRITES_OR_LOCKS
+      {call p(?)} | CALL | MANAGED WRITES_OR_LOCKS
+      { ? = CALL p(?) } | CALL | MANAGED WRITES_OR_LOCKS
+      begin p(1); q(2); end; | OTHER | MANAGED WRITES_OR_LOCKS
+      do 'begin commit; end' | OTHER | MANAGED WRITES_OR_LOCKS
+      execute p(1) | OTHER | MANAGED WRITES_OR_LOCKS
+      copy t (a) from stdin | OTHER | MANAGED WRITES_OR_LOCKS
       copy (select a from t) to stdout | OTHER | MANAGED
-      refresh materialized view v | OTHER | MANAGED WRITES ETL
+      refresh materialized view v | OTHER | MANAGED WRITES_OR_LOCKS ETL
       fetch 10 from c | OTHER | MANAGED
       vacuum t | OTHER | MANAGED
       analyze table t | OTHER | MANAGED
       frobnicate | OTHER | MANAGED
       declare c cursor with hold for select a from t | SELECT | MANAGED SELECT_FAMILY EXPLAINABLE
-      create temp table u as select a from t | OTHER | QUERY WRITES ETL DDL
-      create materialized view u as table t | OTHER | QUERY WRITES ETL DDL
-      create table t (a int generated always as (1) stored) | OTHER | DDL WRITES
-      create view v as select pg_advisory_lock(a) from t | OTHER | DDL WRITES
-      create procedure p() begin select 1; commit; end | OTHER | DDL WRITES
-      grant select on table t to u | OTHER | DDL WRITES
-      truncate t | OTHER | DDL WRITES
+      create temp table u as select a from t | OTHER | QUERY WRITES_OR_LOCKS ETL DDL
+      create materialized view u as table t | OTHER | QUERY WRITES_OR_LOCKS ETL DDL
+      create table t (a int generated always as (1) stored) | OTHER | DDL WRITES_OR_LOCKS
+      create view v as select pg_advisory_lock(a) from t | OTHER | DDL WRITES_OR_LOCKS
+      create procedure p() begin select 1; commit; end | OTHER | DDL WRITES_OR_LOCKS
+      grant select on table t to u | OTHER | DDL WRITES_OR_LOCKS
+      truncate t | OTHER | DDL WRITES_OR_LOCKS
       explain select pg_advisory_lock(1) | OTHER |
       explain (analyze false) delete from t | OTHER |
-      explain (costs off, analyze) delete from t | DELETE | MANAGED WRITES
+      explain (costs off, analyze) delete from t | DELETE | MANAGED WRITES_OR_LOCKS
       explain analyze select 1 | SELECT | MANAGED
       analyze format=json select a from t | SELECT | MANAGED SELECT_FAMILY
       set statement a = 1 for select a from t | SELECT | MANAGED SELECT_FAMILY
@@ -134,10 +134,10 @@ class ShapeTest {
       rollback work to savepoint a | OTHER |
       savepoint a | OTHER |
       commit; begin; savepoint a | OTHER | MULTI BEGINS
-      begin; update t set a = 1; commit | UPDATE | MULTI MANAGED WRITES ENDS
-      insert into t values (1); select a from t | SELECT | MULTI MANAGED SELECT_FAMILY WRITES
-      select a from t; insert into u table t; drop table t | INSERT | MULTI MANAGED ETL WRITES DDL
-      select (1; drop table t | OTHER | MULTI WRITES DDL
+      begin; update t set a = 1; commit | UPDATE | MULTI MANAGED WRITES_OR_LOCKS ENDS
+      insert into t values (1); select a from t | SELECT | MULTI MANAGED SELECT_FAMILY WRITES_OR_LOCKS
+      select a from t; insert into u table t; drop table t | INSERT | MULTI MANAGED ETL WRITES_OR_LOCKS DDL
+      select (1; drop table t | OTHER | MULTI WRITES_OR_LOCKS DDL
       select a from t where b = 'unclosed | SELECT | MANAGED SELECT_FAMILY
       """)
   void commonStatementsHaveTheSameKindAndTraitsInMostLexicons(
@@ -145,7 +145,7 @@ class ShapeTest {
     String expected =
         (traits == null ? "" : traits)
             .replace("QUERY", "MANAGED SELECT_FAMILY EXPLAINABLE TUNABLE")
-            .replace("DML", "MANAGED WRITES EXPLAINABLE TUNABLE");
+            .replace("DML", "MANAGED WRITES_OR_LOCKS EXPLAINABLE TUNABLE");
     for (Lexicon lexicon :
         List.of(Lexicon.POSTGRESQL, Lexicon.MYSQL, Lexicon.H2, Lexicon.GENERIC)) {
       Shape shape = Shape.of(sql, lexicon);
@@ -170,14 +170,14 @@ class ShapeTest {
       POSTGRESQL | select E'a\\'; b' from t | EXPLAINABLE | true
       POSTGRESQL | select $a$; drop table t | EXPLAINABLE | false
       POSTGRESQL | select a from t /* ; | EXPLAINABLE | false
-      POSTGRESQL | lock table t | WRITES | true
+      POSTGRESQL | lock table t | WRITES_OR_LOCKS | true
       POSTGRESQL | begin not deferrable | BEGINS | true
       MYSQL | select 'it\\'s' from t | EXPLAINABLE | true
       MYSQL | select 'a\\'; drop table t; -- ' | EXPLAINABLE | false
       MYSQL | select "a\\"; drop table t; -- " | EXPLAINABLE | false
       MYSQL | select 1 /*!99999 ' */; drop table t; -- ' */ | EXPLAINABLE | false
       MYSQL | select 1 --1; drop table t | MULTI | true
-      MYSQL | /*!40101 delete from t */ | WRITES | true
+      MYSQL | /*!40101 delete from t */ | WRITES_OR_LOCKS | true
       MYSQL | begin not atomic select 1; end | BEGINS | false
       H2 | select 'a\\', ';' from t | EXPLAINABLE | true
       """)

@@ -35,6 +35,10 @@ final class Scenarios {
               .beside(DATASOURCE_PROXY),
           Scenario.of("point-no-settings", POINT).withoutSettings().atMost(0.65, P6SPY),
           Scenario.of("point-rule", POINT).withSettings(rules(1)).atMost(0.65, P6SPY),
+          // The null driver is unknown, so its rows count as a stream. A known driver's rarely do.
+          Scenario.of("point-buffered", POINT)
+              .withSettings("dialect = postgresql_compatible")
+              .atMost(0.65, P6SPY),
           Scenario.of("plain", plainQuery(n -> "select id, name from customers where id = " + n))
               .atMost(1, P6SPY),
           Scenario.of("two-threads", POINT).onThreads(2).atMost(0.5, BULKHEAD),
