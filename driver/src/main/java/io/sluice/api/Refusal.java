@@ -20,7 +20,11 @@ public interface Refusal {
     FULL,
     /** It waited for {@code queue_timeout}, or for the pool's own timeout. SQLSTATE 57014. */
     QUEUE_TIMEOUT,
-    /** It outran {@code setQueryTimeout} or {@code statement_timeout}. SQLSTATE 57014. */
+    /**
+     * It outran {@code setQueryTimeout} or {@code statement_timeout}: SQLSTATE 57014. Or its
+     * transaction outran {@code transaction_timeout} or {@code idle_in_transaction_timeout}, and
+     * its connection is closed: SQLSTATE 08003.
+     */
     STATEMENT_TIMEOUT,
     /** It was cancelled or closed, or its thread was interrupted. SQLSTATE 57014. */
     CANCELLED,

@@ -11,10 +11,12 @@ import io.micrometer.core.instrument.Timer;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
 import io.sluice.internal.errors.Cause;
+import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.monitor.Load;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 
@@ -37,6 +39,13 @@ final class QueueMeters {
     this.tags = Tags.of("queue", queue);
     gauge("sluice.running", "Statements that run", Load::running);
     gauge("sluice.waiting", "Statements that wait", Load::waiting);
+    for (HeldConnection.State state : HeldConnection.State.values()) {
+      all.add(
+          Gauge.builder("sluice.connections", () -> countConnections(state))
+              .description("Connections that the application holds")
+              .tags(tags.and("state", state.name().toLowerCase(Locale.ROOT)))
+              .register(registry));
+    }
     waits = timer("sluice.wait", "The waits of the statements that had to wait");
     runs = timer("sluice.run", "From a statement's start until it frees its slot");
     wouldWait = counter("sluice.would.wait", "Observed statements that would have waited", tags);
@@ -80,6 +89,14 @@ final class QueueMeters {
       }
     }
     return sum;
+  }
+
+  private long countConnections(HeldConnection.State state) {
+    return Engines.all().stream()
+        .filter(engine -> engine.router().queue(queue) != null)
+        .flatMap(engine -> engine.heldConnections().stream())
+        .filter(held -> held.state() == state && held.queue().name().equals(queue))
+        .count();
   }
 
   private Timer timer(String name, String description) {

@@ -24,7 +24,13 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 final class SluiceEndpoint {
   @ReadOperation
   public Map<String, Object> status() {
-    return Map.of("queues", rows(Admin::queues), "activity", rows(Admin::activity));
+    return Map.of(
+        "queues",
+        rows(Admin::queues),
+        "activity",
+        rows(Admin::activity),
+        "connections",
+        rows(Admin::connections));
   }
 
   @DeleteOperation

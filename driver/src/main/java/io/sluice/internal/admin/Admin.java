@@ -30,6 +30,11 @@ public final class Admin {
     return Status.activity(engine);
   }
 
+  /** The rows of {@code SHOW QUEUE CONNECTIONS}. */
+  public Table connections() {
+    return Status.connections(engine);
+  }
+
   /** Cancels a statement that {@link #activity} has shown. Returns false if it has ended. */
   public boolean cancel(long id) throws SQLException {
     return Cancellation.cancel(engine, id);

@@ -128,6 +128,9 @@ public final class AdminScript {
     } else if (in.take("SHOW", "QUEUE", "ACTIVITY")) {
       in.expectEnd();
       return (Command.Local) caller -> Answer.of(Status.activity(caller.engine()));
+    } else if (in.take("SHOW", "QUEUE", "CONNECTIONS")) {
+      in.expectEnd();
+      return (Command.Local) caller -> Answer.of(Status.connections(caller.engine()));
     } else if (in.take("CANCEL", "STATEMENT")) {
       return Cancellation.parse(in);
     } else if (in.take("EXPLAIN", "QUEUE")) {

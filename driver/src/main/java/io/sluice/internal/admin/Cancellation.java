@@ -2,7 +2,7 @@ package io.sluice.internal.admin;
 
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.execution.Execution;
+import io.sluice.internal.monitor.Work;
 import java.sql.SQLException;
 
 /** CANCEL STATEMENT, and the ids that it takes. */
@@ -25,9 +25,9 @@ final class Cancellation {
   }
 
   static boolean cancel(Engine engine, long id) throws SQLException {
-    for (Execution execution : engine.executions()) {
-      if (Engines.hasId(execution, id)) {
-        execution.cancelByOperator();
+    for (Work work : engine.work()) {
+      if (Engines.hasId(work, id)) {
+        work.cancelByOperator();
         return true;
       }
     }

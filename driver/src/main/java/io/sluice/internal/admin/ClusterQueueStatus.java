@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param counts null unless the queue's own limits are shared now
  */
 record ClusterQueueStatus(String scope, @Nullable Long jvms, @Nullable Counts counts) {
-  record Counts(long running, long waiting, double cost, long memory) {}
+  record Counts(long running, long waiting, double cost, long memory, long connections) {}
 
   /** Call once before reading the queues. */
   static void refresh(Engine engine) {
@@ -48,6 +48,7 @@ record ClusterQueueStatus(String scope, @Nullable Long jvms, @Nullable Counts co
             cluster.used(queue, limits.statements),
             cluster.waiting(queue),
             cluster.used(queue, limits.cost) / QueueLimits.COST_SCALE,
-            cluster.used(queue, limits.memory)));
+            cluster.used(queue, limits.memory),
+            cluster.used(queue, limits.connections)));
   }
 }

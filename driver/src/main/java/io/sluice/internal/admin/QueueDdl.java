@@ -110,12 +110,12 @@ final class QueueDdl {
   }
 
   private static List<String> thresholds(String name) {
-    return List.of(Setting.QUEUE_ACTIVE_STATEMENTS.key(name), Setting.QUEUE_MAX_COST.key(name));
+    return Setting.THRESHOLDS.stream().map(threshold -> threshold.key(name)).toList();
   }
 
   private static SQLException noThreshold() {
     return Failure.SYNTAX.because(
-        "at least one threshold (\"ACTIVE_STATEMENTS\", \"MAX_COST\") must be specified");
+        "at least one threshold (\"ACTIVE_STATEMENTS\", \"MAX_COST\") must be specified, or a limit on connections");
   }
 
   private Command drop(boolean ifExists) throws SQLException {

@@ -54,6 +54,11 @@ final class Queues implements QueuesMBean {
   }
 
   @Override
+  public TabularData getConnections() throws OpenDataException {
+    return open("Connection", admin.connections());
+  }
+
+  @Override
   public long getFailedReloads() {
     return engine.statistics().failedReloads();
   }

@@ -12,6 +12,9 @@ public interface QueuesMBean {
   /** The rows of {@code SHOW QUEUE ACTIVITY}. */
   TabularData getActivity() throws OpenDataException;
 
+  /** The rows of {@code SHOW QUEUE CONNECTIONS}. */
+  TabularData getConnections() throws OpenDataException;
+
   long getFailedReloads();
 
   /** Returns false if the statement has ended. */

@@ -12,9 +12,10 @@ import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.execution.Execution;
 import io.sluice.internal.monitor.Activity;
+import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.monitor.Load;
+import io.sluice.internal.monitor.Work;
 import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
@@ -25,9 +26,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What the queues and their statements are doing now. */
+/** What the queues, their statements and their connections are doing now. */
 final class Status {
   private record Seen(long id, Activity activity) {}
 
@@ -59,7 +61,10 @@ final class Status {
           whole("cluster_running"),
           whole("cluster_waiting"),
           real("cluster_cost"),
-          text("cluster_memory"));
+          text("cluster_memory"),
+          whole("connections"),
+          whole("max_connections"),
+          whole("cluster_connections"));
 
   private static final List<Table.Column> ACTIVITY_COLUMNS =
       List.of(
@@ -74,10 +79,26 @@ final class Status {
           text("thread"),
           text("sql"));
 
+  private static final List<Table.Column> CONNECTION_COLUMNS =
+      List.of(
+          whole("id"),
+          text("queue"),
+          text("tenant"),
+          text("tag"),
+          text("origin"),
+          text("thread"),
+          text("state"),
+          whole("age"),
+          text("pinned_by"),
+          text("sql"));
+
   private Status() {}
 
   static Table queues(Engine engine) {
     Map<String, Load> loads = Load.byQueue(engine.activity());
+    Map<String, Long> held =
+        engine.heldConnections().stream()
+            .collect(Collectors.groupingBy(one -> one.queue().name(), Collectors.counting()));
     List<List<@Nullable Object>> rows = new ArrayList<>();
     ClusterQueueStatus.refresh(engine);
     for (ResourceQueue queue : engine.router().queues()) {
@@ -117,7 +138,10 @@ final class Status {
               all == null ? null : all.running(),
               all == null ? null : all.waiting(),
               all == null || !hasCost ? null : all.cost(),
-              all == null || !hasMemory ? null : Values.memoryText(all.memory())));
+              all == null || !hasMemory ? null : Values.memoryText(all.memory()),
+              held.getOrDefault(queue.name(), 0L),
+              limit(settings.maxConnections()),
+              all == null || !settings.limitsConnections() ? null : all.connections()));
     }
     return new Table(QUEUE_COLUMNS, rows);
   }
@@ -142,10 +166,10 @@ final class Status {
   /** The oldest comes first. */
   static Table activity(Engine engine) {
     List<Seen> all = new ArrayList<>();
-    for (Execution execution : engine.executions()) {
-      Activity activity = execution.activity();
+    for (Work work : engine.work()) {
+      Activity activity = work.activity();
       if (activity != null) {
-        all.add(new Seen(Engines.idOf(execution), activity));
+        all.add(new Seen(Engines.idOf(work), activity));
       }
     }
     all.sort(Comparator.comparingLong(seen -> -seen.activity.age()));
@@ -168,6 +192,30 @@ final class Status {
         activity.workload().tag(),
         activity.thread().getName(),
         activity.shape().shown());
+  }
+
+  /** The oldest comes first. */
+  static Table connections(Engine engine) {
+    return new Table(
+        CONNECTION_COLUMNS,
+        engine.heldConnections().stream()
+            .sorted(Comparator.comparingLong(HeldConnection::age).reversed())
+            .map(Status::rowOf)
+            .toList());
+  }
+
+  private static List<@Nullable Object> rowOf(HeldConnection held) {
+    return row(
+        Engines.idOf(held.identity()),
+        held.queue().name(),
+        held.workload().tenant(),
+        held.workload().tag(),
+        held.origin().get(),
+        held.thread().getName(),
+        held.state().label(),
+        millis(held.age()),
+        held.pinnedBy(),
+        held.sql() == null ? null : held.sql().shown());
   }
 
   static double costInUse(ResourceQueue queue) {

@@ -2,12 +2,13 @@ package io.sluice.internal.admission;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that one statement needs in order to start: a charge to each of some limits. It is
- * immutable, and so can be used for many runs.
+ * Everything that one statement or checkout needs in order to start: a charge to each of some
+ * limits. It is immutable, and so can be used for many runs.
  */
 public final class Demand {
   static final int ALL = -1;
@@ -60,12 +61,16 @@ public final class Demand {
 
   /** Makes the statement take turns as this tenant, and count against the queue's tenant limit. */
   public Demand forTenant(@Nullable String name) {
-    return new Demand(queue, priority, name, limits, amounts, queueLengths);
+    return Objects.equals(name, tenant)
+        ? this
+        : new Demand(queue, priority, name, limits, amounts, queueLengths);
   }
 
   /** The same charges, at another place in the order of waiters. */
   public Demand withPriority(int value) {
-    return new Demand(queue, value, tenant, limits, amounts, queueLengths);
+    return value == priority
+        ? this
+        : new Demand(queue, value, tenant, limits, amounts, queueLengths);
   }
 
   /** The same demand with only some of its charges. It is this very one if all are kept. */
@@ -118,6 +123,14 @@ public final class Demand {
 
   public QueueState queue() {
     return queue;
+  }
+
+  public boolean isEmpty() {
+    return limits.length == 0;
+  }
+
+  boolean isQueuedAsTenant() {
+    return tenant != null && !queueLengths.isEmpty();
   }
 
   boolean countsTenant() {

@@ -24,6 +24,8 @@ public final class Limit {
     QUEUE,
     /** All queues of one database, which divide its time by their weights. */
     DATABASE,
+    /** All queues above one pool, for a part of its connections. */
+    POOL,
     /** All queues, and nobody can be let past it: it counts connections that exist. */
     PHYSICAL
   }
@@ -62,10 +64,6 @@ public final class Limit {
   /** One for all queues of a database, with no capacity yet. */
   public static Limit ofDatabase(String name) {
     return new Limit(name, Reach.DATABASE, NONE);
-  }
-
-  public static Limit ofTenant(long capacity) {
-    return new Limit("tenant_active_statements", Reach.QUEUE, capacity);
   }
 
   /** A copy with other counts, to be shown. */

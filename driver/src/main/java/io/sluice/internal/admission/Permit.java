@@ -28,10 +28,10 @@ public interface Permit {
   Permit resume(Demand demand);
 
   /**
-   * Moves the charge for a pooled connection, if any, to a permit of its own, since the connection
-   * outlives the statement. Call it before another thread can see this permit.
+   * Moves the charge to one of a pool's limits, if any, to a permit of its own, since the
+   * connection outlives the statement. Call it before another thread can see this permit.
    */
-  @Nullable Permit splitOffPoolPermit();
+  @Nullable Permit splitOff(Limit ofPool);
 
   /**
    * Releases it for good.

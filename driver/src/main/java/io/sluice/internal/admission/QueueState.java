@@ -12,30 +12,34 @@ import java.util.concurrent.atomic.AtomicInteger;
  * #countWaiting}.
  */
 public final class QueueState {
-  private final boolean ofCheckouts;
+  /** What the demands are for. */
+  public enum Purpose {
+    STATEMENTS,
+    /** A place among the connections that the queue holds. */
+    CONNECTIONS,
+    /**
+     * A pool's next connection. These go after all others, and leave alone the connection that is
+     * {@linkplain Scheduler#countDetached kept}.
+     */
+    CHECKOUTS
+  }
+
+  private final Purpose purpose;
   private final AtomicInteger waiting = new AtomicInteger();
   private volatile long tenantCapacity = Limit.NONE;
+  private volatile long tenantMaxQueued = Limit.NONE;
   private volatile int jvms = 1;
   private double weight = 1;
   private double virtualTime;
   private int holders;
   private long updatedAt;
 
-  /** One whose demands are statements. */
-  public QueueState() {
-    this(false);
+  public QueueState(Purpose purpose) {
+    this.purpose = purpose;
   }
 
-  private QueueState(boolean ofCheckouts) {
-    this.ofCheckouts = ofCheckouts;
-  }
-
-  /**
-   * One whose demands are checkouts from a pool. They go after all statements, and leave alone the
-   * connection that is {@linkplain Scheduler#countDetached kept}.
-   */
-  public static QueueState ofCheckouts() {
-    return new QueueState(true);
+  public Purpose purpose() {
+    return purpose;
   }
 
   /** How many of its demands wait, for whatever limit. */
@@ -53,7 +57,23 @@ public final class QueueState {
   }
 
   boolean isOfCheckouts() {
-    return ofCheckouts;
+    return purpose == Purpose.CHECKOUTS;
+  }
+
+  /** A limit for one of its tenants, which nobody holds yet. */
+  public Limit newTenantLimit(long capacity) {
+    return new Limit(
+        purpose == Purpose.STATEMENTS ? "tenant_active_statements" : "tenant_max_connections",
+        Limit.Reach.QUEUE,
+        capacity);
+  }
+
+  long tenantMaxQueued() {
+    return tenantMaxQueued;
+  }
+
+  void tenantMaxQueued(long most) {
+    tenantMaxQueued = most;
   }
 
   int jvms() {

@@ -100,11 +100,11 @@ public final class Scheduler {
    * @return the length limit that refuses it; if null, call {@link #leaveQueue} when the wait ends
    */
   public @Nullable Limit enterQueue(Demand demand, BypassPolicy bypass) {
-    return locked(queues -> WaitQueues.enterQueue(demand, bypass));
+    return locked(queues -> queues.enterQueue(demand, bypass));
   }
 
   public void leaveQueue(Demand demand) {
-    WaitQueues.countQueued(demand, -1);
+    decide(queues -> queues.countQueued(demand, -1));
   }
 
   /**
@@ -136,12 +136,16 @@ public final class Scheduler {
     }
   }
 
-  /** Sets a queue's weight, and how many statements each of its tenants may run. */
-  public void configure(QueueState queue, double weight, long tenantCapacity) {
+  /**
+   * Sets a queue's weight, how much each of its tenants may hold, and how many may wait for one.
+   */
+  public void configure(
+      QueueState queue, double weight, long tenantCapacity, long tenantMaxQueued) {
     decide(
         queues -> {
           queues.setWeight(queue, weight);
           queues.resizeTenants(queue, tenantCapacity, queue.jvms());
+          queue.tenantMaxQueued(tenantMaxQueued);
         });
   }
 
@@ -244,13 +248,13 @@ public final class Scheduler {
     }
 
     @Override
-    public @Nullable LocalPermit splitOffPoolPermit() {
+    public @Nullable LocalPermit splitOff(Limit ofPool) {
       Demand whole = requireNonNull(held);
-      Demand rest = whole.only(limit -> limit.reach() != Limit.Reach.PHYSICAL);
+      Demand rest = whole.only(limit -> limit != ofPool);
       if (rest == whole) {
         return null;
       }
-      Demand moved = whole.only(limit -> limit.reach() == Limit.Reach.PHYSICAL).forTenant(null);
+      Demand moved = whole.only(limit -> limit == ofPool).forTenant(null);
       held = rest;
       if (waiter == null) {
         return new LocalPermit(moved);

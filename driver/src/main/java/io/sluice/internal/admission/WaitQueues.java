@@ -163,11 +163,15 @@ final class WaitQueues {
     final Limit limit;
     final Map<WaiterGroup, TreeSet<Waiter>> waiters = new HashMap<>(2);
     int references;
+
+    /** Its waiters that count against {@code tenant_max_queued}, here or for Redis. */
+    int queued;
+
     long lastTurn;
 
     Tenant(TenantKey key) {
       this.key = key;
-      this.limit = Limit.ofTenant(key.capacity());
+      this.limit = key.queue.newTenantLimit(key.capacity());
     }
 
     /** Makes a change that could move its waiters in the order, which a sorted set must not see. */
@@ -372,19 +376,30 @@ final class WaitQueues {
     return tenants.size();
   }
 
-  /** Counts a demand against its queue's lengths, or returns the one that is full. */
-  static @Nullable Limit enterQueue(Demand demand, BypassPolicy bypass) {
-    for (Limit length : demand.queueLengths()) {
-      if (length.isFull() && !bypass.ahead()) {
-        return length;
-      }
-    }
-    countQueued(demand, 1);
-    return null;
+  /** Counts a demand against its queue's lengths and its tenant's, or returns one that is full. */
+  @Nullable Limit enterQueue(Demand demand, BypassPolicy bypass) {
+    Limit full = bypass.ahead() ? null : fullLength(demand);
+    countQueued(demand, full == null ? 1 : 0);
+    return full;
   }
 
-  static void countQueued(Demand demand, int change) {
+  private @Nullable Limit fullLength(Demand demand) {
+    Tenant tenant = tenants.get(new TenantKey(demand.queue(), demand.tenant()));
+    int queued = tenant == null ? 0 : tenant.queued;
+    long most = demand.queue().tenantMaxQueued();
+    if (demand.isQueuedAsTenant() && queued >= most) {
+      return new Limit("tenant_max_queued", Limit.Reach.QUEUE, most).withCounts(queued, most);
+    }
+    return demand.queueLengths().stream().filter(Limit::isFull).findFirst().orElse(null);
+  }
+
+  void countQueued(Demand demand, int change) {
     demand.queueLengths().forEach(length -> length.add(change));
+    if (demand.isQueuedAsTenant()) {
+      Tenant tenant = retainTenant(demand);
+      tenant.queued += change;
+      releaseTenant(tenant);
+    }
   }
 
   /** The first limit that is full or reserved for another, or null if the waiter does not wait. */
@@ -570,7 +585,7 @@ final class WaitQueues {
     return true;
   }
 
-  private static void stopCountingAsQueued(Waiter waiter) {
+  private void stopCountingAsQueued(Waiter waiter) {
     countQueued(waiter.demand, waiter.countedAsQueued ? -1 : 0);
     waiter.countedAsQueued = false;
   }
@@ -621,7 +636,7 @@ final class WaitQueues {
   }
 
   private void releaseTenant(Tenant tenant) {
-    if (--tenant.references == 0) {
+    if (--tenant.references == 0 && tenant.queued == 0) {
       tenants.remove(tenant.key);
     }
   }

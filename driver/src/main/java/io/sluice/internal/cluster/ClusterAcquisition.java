@@ -71,7 +71,7 @@ final class ClusterAcquisition implements PendingPermit {
   private volatile boolean due;
 
   private State state = State.WAIT_LOCAL_QUEUE;
-  private Demand demand;
+  private volatile Demand demand;
   private BypassPolicy bypass;
   private boolean overdue;
   private long keepNanos = FIRST_KEEP_NANOS;
@@ -296,7 +296,7 @@ final class ClusterAcquisition implements PendingPermit {
       List<ClusterRequest.Charge> charges = last.entry.request().charges();
       int index = last.entry.blockedOnIndex();
       int place = index - (charges.size() - last.limits.size());
-      Limit limit = place < 0 ? Limit.ofTenant(Limit.NONE) : last.limits.get(place);
+      Limit limit = place < 0 ? demand.queue().newTenantLimit(Limit.NONE) : last.limits.get(place);
       return limit.withCounts(last.entry.blockedOnUsed(), charges.get(index).capacity());
     }
     LocalPermit local = awaited();

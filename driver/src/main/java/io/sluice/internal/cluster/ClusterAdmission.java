@@ -52,6 +52,13 @@ final class ClusterAdmission implements AdmissionController {
   }
 
   @Override
+  public Permit force(AdmissionPlan plan) {
+    ClusterScope scope = ClusterScope.of(plan);
+    Permit local = scheduler.force(plan.demand());
+    return scope == null ? local : ClusterPermit.counted(local, member.get(), scope);
+  }
+
+  @Override
   public boolean canAmend(AdmissionPlan from, AdmissionPlan to) {
     ClusterScope scope = ClusterScope.of(to);
     return Objects.equals(ClusterScope.of(from), scope)

@@ -25,6 +25,13 @@ final class ClusterPermit implements Permit {
     this.entry = entry;
   }
 
+  /** Has Redis count a local permit, whatever the limits. */
+  static Permit counted(Permit local, Member member, ClusterScope scope) {
+    ClusterPermit permit = new ClusterPermit(local, member, scope, null);
+    permit.tellRedis();
+    return permit;
+  }
+
   @Override
   public @Nullable Demand held() {
     return local.held();
@@ -49,14 +56,12 @@ final class ClusterPermit implements Permit {
 
   @Override
   public Permit resume(Demand demand) {
-    ClusterPermit resumed = new ClusterPermit(local.resume(demand), member, scope, null);
-    resumed.tellRedis();
-    return resumed;
+    return counted(local.resume(demand), member, scope);
   }
 
   @Override
-  public @Nullable Permit splitOffPoolPermit() {
-    return local.splitOffPoolPermit();
+  public @Nullable Permit splitOff(Limit ofPool) {
+    return local.splitOff(ofPool);
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.cluster.ClusterRequest.Charge;
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.policy.WorkerLimits;
@@ -61,7 +62,8 @@ record ClusterScope(@Nullable String queue, @Nullable WorkerLimits workers) {
     List<Charge> charges = new ArrayList<>();
     String tenant = "";
     if (queue != null && demand.tenant() != null) {
-      tenant = "t:" + queue.length() + ":" + queue + ":" + demand.tenant();
+      String prefix = demand.queue().purpose() == QueueState.Purpose.STATEMENTS ? "t:" : "c:";
+      tenant = prefix + queue.length() + ":" + queue + ":" + demand.tenant();
       if (demand.queue().tenantCapacity() != Limit.NONE) {
         charges.add(new Charge(tenant, 1, demand.queue().tenantCapacity(), !tenantPasses));
       }

@@ -162,9 +162,9 @@ final class Overlay {
   /** Whether the queue can stand on these changes alone. */
   private boolean defines(String queue) {
     Map<String, @Nullable String> thresholds = new TreeMap<>();
-    for (Setting<?> setting :
-        List.of(
-            Setting.QUEUE_ACTIVE_STATEMENTS, Setting.QUEUE_MAX_COST, Setting.QUEUE_MEMORY_LIMIT)) {
+    thresholds.put(
+        Setting.QUEUE_MEMORY_LIMIT.key(queue), edits.get(Setting.QUEUE_MEMORY_LIMIT.key(queue)));
+    for (Setting<?> setting : Setting.THRESHOLDS) {
       thresholds.put(setting.key(queue), edits.get(setting.key(queue)));
     }
     return thresholds.values().stream().anyMatch(Objects::nonNull)

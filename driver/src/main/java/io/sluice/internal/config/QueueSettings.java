@@ -21,6 +21,11 @@ public record QueueSettings(
     int queryPriority,
     int maxQueryPriority,
     long tenantActiveStatements,
+    long tenantMaxQueued,
+    long maxConnections,
+    long tenantMaxConnections,
+    long transactionTimeout,
+    long idleInTransactionTimeout,
     Map<Band, BandLimits> bands) {
 
   /** Whether admission needs the optimizer's estimate. */
@@ -44,6 +49,11 @@ public record QueueSettings(
         || (activeStatements != Settings.NONE && !usual)
         || Double.isFinite(maxCost)
         || memoryLimit != Settings.NONE
-        || tenantActiveStatements != Settings.NONE;
+        || tenantActiveStatements != Settings.NONE
+        || limitsConnections();
+  }
+
+  public boolean limitsConnections() {
+    return maxConnections != Settings.NONE || tenantMaxConnections != Settings.NONE;
   }
 }

@@ -62,6 +62,8 @@ final class Resolver {
             get(Setting.LARGE_QUERY_THRESHOLD),
             get(Setting.DEADLOCK_TIMEOUT),
             Objects.requireNonNullElse(find(Setting.POOL_SIZE, ""), Settings.NONE),
+            find(Setting.POOL_RESERVE, ""),
+            get(Setting.POOL_MAX_QUEUED),
             get(Setting.POOL_RELEASE),
             find(Setting.DIALECT, ""),
             superusers(),
@@ -124,17 +126,24 @@ final class Resolver {
         intOrUnset(Setting.QUEUE_QUERY_PRIORITY, name),
         get(Setting.QUEUE_MAX_QUERY_PRIORITY, name),
         get(Setting.QUEUE_TENANT_ACTIVE_STATEMENTS, name),
+        get(Setting.QUEUE_TENANT_MAX_QUEUED, name),
+        get(Setting.QUEUE_MAX_CONNECTIONS, name),
+        get(Setting.QUEUE_TENANT_MAX_CONNECTIONS, name),
+        get(Setting.QUEUE_TRANSACTION_TIMEOUT, name),
+        get(Setting.QUEUE_IDLE_IN_TRANSACTION_TIMEOUT, name),
         Collections.unmodifiableMap(bands));
   }
 
   private void check(QueueSettings queue) {
     String name = queue.name();
     if (!name.equals(Settings.PG_DEFAULT)
-        && !hasAny(name, Setting.QUEUE_ACTIVE_STATEMENTS, Setting.QUEUE_MAX_COST)) {
+        && Setting.THRESHOLDS.stream().noneMatch(threshold -> hasAny(name, threshold))) {
       given.problem(
           Setting.QUEUE_MODE,
           name,
-          "the queue '" + Text.printable(name) + "' needs active_statements or max_cost");
+          "the queue '"
+              + Text.printable(name)
+              + "' needs active_statements or max_cost, or a limit on connections");
     } else if (queue.memoryLimit() != Settings.NONE
         && queue.activeStatements() == Settings.NONE
         && Double.isInfinite(queue.maxCost())

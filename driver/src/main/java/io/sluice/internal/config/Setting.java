@@ -46,6 +46,20 @@ public final class Setting<T> {
       row("admin_sql", Type.SWITCH, "on", "Answer Sluice's own SQL; off sends it to the database");
   public static final Setting<Long> POOL_SIZE =
       row("pool_size", Type.LIMIT, null, "The pool's connections; unset, the pool is asked");
+
+  public static final Setting<Long> POOL_RESERVE =
+      row(
+          "pool_reserve",
+          Type.NUMBER,
+          null,
+          "Connections that slow queues leave to the rest; unset, a fifth of the pool");
+  public static final Setting<Long> POOL_MAX_QUEUED =
+      row(
+          "pool_max_queued",
+          Type.WAITERS,
+          "-1",
+          "Callers that may wait for the pool; 0 fails fast");
+
   public static final Setting<PoolRelease> POOL_RELEASE =
       row(
           "pool_release",
@@ -92,7 +106,11 @@ public final class Setting<T> {
           "medium",
           "The queue's share of the workers' and the pool's time");
   public static final Setting<Long> QUEUE_MAX_QUEUED =
-      row("queue.Q.max_queued", Type.WAITERS, "-1", "Statements that may wait; 0 fails fast");
+      row(
+          "queue.Q.max_queued",
+          Type.WAITERS,
+          "-1",
+          "Statements that may wait, and as many checkouts; 0 fails fast");
   public static final Setting<Long> QUEUE_TIMEOUT =
       row("queue.Q.queue_timeout", Type.TIME_LIMIT, "5m", "The longest wait");
   public static final Setting<Long> QUEUE_STATEMENT_TIMEOUT =
@@ -115,6 +133,34 @@ public final class Setting<T> {
           Type.LIMIT,
           "-1",
           "Statements that one Workload tenant may run at once");
+
+  public static final Setting<Long> QUEUE_TENANT_MAX_QUEUED =
+      row("queue.Q.tenant_max_queued", Type.WAITERS, "-1", "Waiters that one tenant may have");
+  public static final Setting<Long> QUEUE_MAX_CONNECTIONS =
+      row(
+          "queue.Q.max_connections",
+          Type.LIMIT,
+          "-1",
+          "Pooled connections that the queue may hold, from checkout to close");
+  public static final Setting<Long> QUEUE_TENANT_MAX_CONNECTIONS =
+      row(
+          "queue.Q.tenant_max_connections",
+          Type.LIMIT,
+          "-1",
+          "Pooled connections that one tenant may hold");
+  public static final Setting<Long> QUEUE_TRANSACTION_TIMEOUT =
+      row(
+          "queue.Q.transaction_timeout",
+          Type.TIME_LIMIT,
+          "-1",
+          "The longest transaction, after which its connection is ended");
+  public static final Setting<Long> QUEUE_IDLE_IN_TRANSACTION_TIMEOUT =
+      row(
+          "queue.Q.idle_in_transaction_timeout",
+          Type.TIME_LIMIT,
+          "-1",
+          "The longest pause in a transaction, after which its connection is ended");
+
   public static final Setting<Mode> QUEUE_MODE =
       row("queue.Q.mode", Type.MODE, null, "Overrides mode for this queue");
 
@@ -231,6 +277,14 @@ public final class Setting<T> {
       row("queue.Q.scope", Type.SCOPE, "local", "Where the queue's limits count");
   public static final Setting<String> DATABASE_SCOPE =
       row("database.scope", Type.SCOPE, "local", "Where the workers and the parallel target count");
+
+  /** A queue other than {@code pg_default} needs one of these. */
+  public static final List<Setting<?>> THRESHOLDS =
+      List.of(
+          QUEUE_ACTIVE_STATEMENTS,
+          QUEUE_MAX_COST,
+          QUEUE_MAX_CONNECTIONS,
+          QUEUE_TENANT_MAX_CONNECTIONS);
 
   private final String pattern;
   private final Type<T> type;

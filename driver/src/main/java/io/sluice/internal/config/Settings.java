@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param rules in name order
  * @param workers null without {@code database.cpus}
  * @param poolSize {@link #NONE} to ask the pool
+ * @param poolReserve null for a fifth of the pool
  * @param dialect null to ask the driver
  * @param cluster null without {@code cluster.redis}
  * @param warnings what is valid but probably not meant, to be logged
@@ -40,6 +41,8 @@ public record Settings(
     long largeQueryThreshold,
     long deadlockTimeout,
     long poolSize,
+    @Nullable Long poolReserve,
+    long poolMaxQueued,
     PoolRelease poolRelease,
     @Nullable DialectName dialect,
     Set<String> superusers,
@@ -67,6 +70,17 @@ public record Settings(
   /** Whether some database user has a queue or the superuser right. */
   public boolean namesRoles() {
     return !roles.isEmpty() || !superusers.isEmpty();
+  }
+
+  /** The connections of a pool of this size that slow queues may hold together. */
+  public long connectionsForSlowQueues(long size) {
+    long reserve = poolReserve == null ? size / 5 : poolReserve;
+    return size == NONE || reserve == 0 ? NONE : Math.max(1, size - reserve);
+  }
+
+  /** Whether a queue has declared itself slow, and so leaves the reserve of a pool of this size. */
+  public boolean isSlow(QueueSettings queue, long size) {
+    return queue.activeStatements() <= size / 2 && !queue.name().equals(defaultQueue);
   }
 
   /** The text that {@link #all} has for a key in any letter case, if there is such a key. */

@@ -41,6 +41,9 @@ public final class Type<T> {
           Object::toString);
   public static final Type<Long> COUNT = ofWhole("1 to 100000", 1, 100_000);
   public static final Type<Long> PERCENTAGE = ofWhole("0 to 100", 0, 100);
+
+  public static final Type<Long> NUMBER = ofWhole("0 to 1000000000", 0, MOST);
+
   public static final Type<Long> LIMIT =
       ofWhole("1 to 1000000000", 1, MOST).orNoLimit(Settings.NONE);
   public static final Type<Long> WAITERS =

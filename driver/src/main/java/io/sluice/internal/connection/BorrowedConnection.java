@@ -2,6 +2,7 @@ package io.sluice.internal.connection;
 
 import io.sluice.internal.admission.Permit;
 import io.sluice.internal.pool.PoolAdapter;
+import io.sluice.internal.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,35 @@ public final class BorrowedConnection implements SpareConnection {
       pool.evict(connection);
     } finally {
       releasePermit();
+    }
+  }
+
+  /** See {@link ConnectionHolder#terminate}. {@code pool} is null for a connection from a URL. */
+  void terminate(@Nullable PoolAdapter pool) throws SQLException {
+    if (connection.isClosed()) {
+      close();
+      return;
+    }
+    try {
+      abort(pool == null ? connection : pool.physical(connection));
+    } finally {
+      if (pool == null) {
+        close();
+      } else {
+        evict(pool);
+      }
+    }
+  }
+
+  /** Closing alone would commit on Oracle, and a pool's proxy may pass the transaction on. */
+  private static void abort(Connection physical) throws SQLException {
+    try {
+      physical.abort(Runnable::run);
+    } catch (SQLException | RuntimeException | AbstractMethodError e) {
+      Log.get().debug("The driver cannot abort a connection", e);
+    }
+    if (!physical.isClosed()) { // H2 and SQLite ignore an abort.
+      physical.rollback();
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sluice.internal.admission.Permit;
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.errors.Errors;
+import io.sluice.internal.pool.Enlistment;
 import io.sluice.internal.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -56,7 +57,10 @@ public final class ConnectionHolder {
   private static final AtomicReferenceFieldUpdater<ConnectionHolder, @Nullable ReentrantLock> LOCK =
       AtomicReferenceFieldUpdater.newUpdater(ConnectionHolder.class, ReentrantLock.class, "lock");
 
+  // Both are null for a connection that came by a URL.
   private final @Nullable PooledSource pool;
+  private final @Nullable Checkout checkout;
+
   private volatile @Nullable BorrowedConnection borrowed;
   private volatile @Nullable State detached;
   private volatile boolean closed;
@@ -70,17 +74,24 @@ public final class ConnectionHolder {
 
   /** Holds a connection that came by a URL. */
   public ConnectionHolder(Connection real) {
-    this(null, new BorrowedConnection(real, null));
+    this(null, new BorrowedConnection(real, null), null);
   }
 
-  public ConnectionHolder(@Nullable PooledSource pool, BorrowedConnection borrowed) {
+  ConnectionHolder(
+      @Nullable PooledSource pool, BorrowedConnection borrowed, @Nullable Checkout checkout) {
     this.pool = pool;
+    this.checkout = checkout;
     BORROWED.lazySet(this, borrowed);
   }
 
   /** Whether its connection is borrowed from a pool below Sluice, and did not come by a URL. */
   public boolean isPooled() {
     return pool != null;
+  }
+
+  /** Null for a connection that came by a URL. */
+  public @Nullable Checkout checkout() {
+    return checkout;
   }
 
   public boolean isClosed() {
@@ -124,6 +135,7 @@ public final class ConnectionHolder {
       }
     }
     borrowedAgain = true;
+    requireNonNull(checkout).borrowedAgain();
     endDetachment();
     if (closed) {
       close(false); // Whoever closed this holder may have found no connection.
@@ -166,6 +178,7 @@ public final class ConnectionHolder {
       if (!restored) {
         discard(leaving);
       }
+      requireNonNull(checkout).givenBack();
     }
     if (closed) {
       endDetachment();
@@ -208,10 +221,43 @@ public final class ConnectionHolder {
         pool != null && (evict || (changedSession && pool.sessionChanges().hasDetachedReaders()));
     changedSession = false; // A second close must not evict.
     BorrowedConnection current = evicts ? BORROWED.getAndSet(this, null) : borrowed;
-    if (current != null && evicts) {
-      current.evict(pool().adapter());
-    } else if (current != null) {
-      current.close();
+    Enlistment enlistment =
+        checkout == null || current == null
+            ? null
+            : pool().enlisted().of(checkout, current.connection());
+    try {
+      if (current != null && evicts) {
+        current.evict(pool().adapter());
+      } else if (current != null) {
+        current.close();
+      }
+    } finally {
+      if (enlistment != null) {
+        pool().enlisted().add(enlistment, requireNonNull(checkout));
+      } else {
+        endCheckout();
+      }
+    }
+  }
+
+  /**
+   * Ends the connection with its transaction uncommitted, and has its pool drop it. It does nothing
+   * to one that the pool has taken back, which may be another borrower's by now.
+   */
+  public void terminate() throws SQLException {
+    BorrowedConnection current = pool == null ? borrowed : BORROWED.getAndSet(this, null);
+    try {
+      if (current != null) {
+        current.terminate(pool == null ? null : pool.adapter());
+      }
+    } finally {
+      endCheckout();
+    }
+  }
+
+  private void endCheckout() {
+    if (checkout != null) {
+      checkout.end();
     }
   }
 
@@ -223,6 +269,7 @@ public final class ConnectionHolder {
     if (current != null) {
       current.releasePermit();
     }
+    endCheckout();
   }
 
   /** Stops counting a connection that broke, or that the pool has taken back. It may block. */
@@ -231,6 +278,9 @@ public final class ConnectionHolder {
     try {
       if (current != null) {
         current.releaseIfLost(pool().adapter());
+      }
+      if (isLost()) {
+        endCheckout();
       }
     } catch (SQLException | RuntimeException e) {
       Log.get().debug("Could not ask whether a pooled connection is closed", e);

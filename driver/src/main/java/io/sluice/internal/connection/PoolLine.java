@@ -1,6 +1,5 @@
 package io.sluice.internal.connection;
 
-import io.sluice.api.Refusal;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.BypassPolicy;
@@ -45,7 +44,7 @@ final class PoolLine {
       this.router = router;
       this.usualRoute = router.routeCheckout(session, Workload.unmanaged());
       this.usualDemand = demand(usualRoute);
-      this.callersDiffer = router.ranksCallers();
+      this.callersDiffer = router.ordersCallers();
     }
   }
 
@@ -54,13 +53,18 @@ final class PoolLine {
   private final SessionSettings session;
   private final Demand returning;
   private final AtomicInteger pending = new AtomicInteger();
+
+  /** Those that count against {@code pool_max_queued}: new checkouts, from before they spin. */
+  private final AtomicInteger queued = new AtomicInteger();
+
   private @Nullable Ranking ranking;
 
   PoolLine(PooledSource pool, QueueSet queues, SessionSettings session) {
     this.pool = pool;
     this.queues = queues;
     this.session = session;
-    this.returning = Demand.of(new QueueState(), 0).plus(pool.limit(), 1);
+    this.returning =
+        Demand.of(new QueueState(QueueState.Purpose.STATEMENTS), 0).plus(pool.limit(), 1);
   }
 
   /** The callers that wait in it now. */
@@ -68,44 +72,60 @@ final class PoolLine {
     return pending.get();
   }
 
-  /** Borrows for a new checkout. */
-  BorrowedConnection checkOut(BooleanSupplier threadHoldsAnother) throws SQLException {
+  /**
+   * Borrows for a new checkout.
+   *
+   * @param dependsOnPool whether holders of this pool's connections may be waiting for the caller
+   */
+  BorrowedConnection checkOut(Route route, Workload workload, BooleanSupplier dependsOnPool)
+      throws SQLException {
     Ranking known = ranking();
-    Route route = known.usualRoute;
     Demand demand = known.usualDemand;
-    Workload workload = Workload.current();
-    if (namesAnything(workload)) {
-      Route own = known.router.routeCheckout(session, workload);
-      boolean differs =
-          !own.queue().name().equals(route.queue().name())
-              || own.priority() != route.priority()
-              || workload.tenant() != null;
-      if (differs && own.queue().settings().mode() == Mode.ENFORCE) {
-        route = own;
-        demand = demand(own).forTenant(workload.tenant());
-        if (!known.callersDiffer) {
-          known.callersDiffer = true;
-        }
+    boolean differs =
+        route.queue().limits() != known.usualRoute.queue().limits()
+            || route.priority() != known.usualRoute.priority()
+            || workload.tenant() != null;
+    if (differs && workload.isManaged() && route.queue().settings().mode() == Mode.ENFORCE) {
+      demand = demand(route).forTenant(workload.tenant());
+      if (!known.callersDiffer) {
+        known.callersDiffer = true;
       }
     }
     if (!known.callersDiffer) {
+      if (pool.isFull()) {
+        checkMaxQueued(route, workload, pool.waitingInPool());
+      }
       return pool.borrowOutOfTurn();
     }
     Permit permit = queues.scheduler().tryAdmit(demand);
     if (permit != null) {
       return pool.borrow(permit, 0);
+    } else if (pool.mayLendToCallerWhenFull()) {
+      return pool.borrowOutOfTurn();
+    } else if (dependsOnPool.getAsBoolean()) {
+      return borrowAgain(); // It may take the connection that is kept for detached waiters.
     }
     try {
-      if (pool.mayLendToCallerWhenFull()) {
-        return pool.borrowOutOfTurn();
-      }
-      // Waiters may be waiting for what this thread holds, so it may take their kept connection.
-      return threadHoldsAnother.getAsBoolean() ? borrowAgain() : await(demand, route);
-    } catch (SQLException e) {
-      if (e instanceof Refusal refusal) {
-        queues.monitor().refused(refusal.queue(), Cause.of(refusal.reason()), "getConnection");
-      }
-      throw e;
+      checkMaxQueued(route, workload, queued.getAndIncrement());
+      return await(demand, route);
+    } finally {
+      queued.decrementAndGet();
+    }
+  }
+
+  private void checkMaxQueued(Route route, Workload workload, int ahead) throws SQLException {
+    long most = queues.router().settings().poolMaxQueued();
+    QueueSettings queue = route.queue().settings();
+    if (ahead < most || !workload.isManaged()) {
+      return;
+    } else if (queue.mode() == Mode.OBSERVE) {
+      queues.monitor().wouldRefuse(queue.name(), Cause.FULL);
+    } else if (queue.mode() == Mode.ENFORCE) {
+      throw Errors.refusal(
+          Reason.FULL,
+          queue.name(),
+          "no pooled connection is free, and there is no room in pool_max_queued (%d of %d waiting)"
+              .formatted(ahead, most));
     }
   }
 
@@ -113,14 +133,6 @@ final class PoolLine {
   BorrowedConnection borrowAgain() throws SQLException {
     Permit permit = queues.scheduler().tryAdmit(returning);
     return permit != null ? pool.borrow(permit, 0) : await(returning, ranking().usualRoute);
-  }
-
-  private static boolean namesAnything(Workload workload) {
-    return workload.isManaged()
-        && (workload.queue() != null
-            || workload.priority() != null
-            || workload.tenant() != null
-            || workload.tag() != null);
   }
 
   private Ranking ranking() {
@@ -145,6 +157,7 @@ final class PoolLine {
       permit = parkUntilGranted(demand, route.queue().settings(), timeout);
     }
     timeout.granted(clock.nanoTime());
+    pool.waiterServed();
     return permit == null ? pool.borrowOutOfTurn() : pool.borrow(permit, timeout.used());
   }
 
@@ -160,7 +173,7 @@ final class PoolLine {
     Permit permit = null;
     pending.incrementAndGet();
     try {
-      pool.limitHeldConnections();
+
       long longest = pool.timeoutNanos() == Limit.NONE ? queue.queueTimeout() : Limit.NONE;
       while ((permit = asked.poll()) == null && !pool.isClosed() && timeout.used() < longest) {
         if (caller.isInterrupted()) {

@@ -1,5 +1,6 @@
 package io.sluice.internal.connection;
 
+import io.sluice.api.Workload;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Permit;
@@ -7,16 +8,23 @@ import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.config.PoolRelease;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.errors.Errors;
+import io.sluice.internal.monitor.HeldConnection;
+import io.sluice.internal.pool.Jta;
 import io.sluice.internal.pool.PoolAdapter;
 import io.sluice.internal.queueing.ConnectionHoldingWaiters;
 import io.sluice.internal.queueing.PoolView;
 import io.sluice.internal.queueing.QueueSet;
+import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.SessionSettings;
+import io.sluice.internal.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pool below Sluice. Its connections are one more limit, charged from checkout to return. */
@@ -35,14 +43,21 @@ public final class PooledSource implements ConnectionSource, PoolView {
   private final PoolAdapter adapter;
   private final @Nullable InnerFinder inner;
   private final Limit limit = new Limit("pooled connections", Limit.Reach.PHYSICAL, Limit.NONE);
-  private final Demand oneConnection = Demand.of(QueueState.ofCheckouts(), 0).plus(limit, 1);
+  private final Limit slowQueues = new Limit("pool_reserve", Limit.Reach.POOL, Limit.NONE);
+  private final Demand oneConnection =
+      Demand.of(new QueueState(QueueState.Purpose.CHECKOUTS), 0).plus(limit, 1);
   private final ConnectionHoldingWaiters holdingWaiters = new ConnectionHoldingWaiters();
   private final SessionChanges sessionChanges = new SessionChanges();
+  private final EnlistedCheckouts enlisted;
+  private final Supplier<List<HeldConnection>> open;
+  private final Log.RateLimit timeoutLog = new Log.RateLimit();
   private final PoolLine line;
   private final SessionSettings session;
 
   /** The callers that found the limit full, and wait in the pool itself. */
   private final AtomicInteger waitingInPool = new AtomicInteger();
+
+  private final AtomicInteger waitersServed = new AtomicInteger();
 
   // What the pool last said of itself. Its getters may block, so only refresh calls them.
   private volatile long reportedSize = Limit.NONE;
@@ -56,10 +71,21 @@ public final class PooledSource implements ConnectionSource, PoolView {
   private volatile long lastSweep;
   private volatile long nextSpare;
 
-  /** {@code session} is what each of the pool's connections says about its statements at first. */
+  /**
+   * Makes one whose size is not yet known.
+   *
+   * @param session what each of the pool's connections says about its statements at first
+   * @param open the connections that the application has not closed
+   */
   public PooledSource(
-      QueueSet queues, PoolAdapter adapter, SessionSettings session, @Nullable InnerFinder inner) {
+      QueueSet queues,
+      PoolAdapter adapter,
+      SessionSettings session,
+      @Nullable InnerFinder inner,
+      Supplier<List<HeldConnection>> open) {
     this.queues = queues;
+    this.open = open;
+    this.enlisted = new EnlistedCheckouts(adapter);
     this.adapter = adapter;
     this.inner = inner;
     this.line = new PoolLine(this, queues, session);
@@ -72,18 +98,19 @@ public final class PooledSource implements ConnectionSource, PoolView {
     return session;
   }
 
-  /** Borrows a connection on the caller's thread, in the caller's turn. */
-  public BorrowedConnection checkOut(BooleanSupplier threadHoldsAnother) throws SQLException {
-    return line.checkOut(threadHoldsAnother);
+  BorrowedConnection checkOut(Route route, Workload workload, BooleanSupplier dependsOnPool)
+      throws SQLException {
+    return line.checkOut(route, workload, dependsOnPool);
   }
 
   /** Counts a connection that the pool has lent with no permit. */
-  public BorrowedConnection adopt(Connection lent) throws SQLException {
+  BorrowedConnection adopt(Connection lent) throws SQLException {
     return counted(lent, queues.scheduler().count(oneConnection));
   }
 
   /** See {@link ConnectionHolder#attach(Permit, long)}. */
   BorrowedConnection borrowAgain(@Nullable Permit permit, long waited) throws SQLException {
+    waiterServed();
     return permit == null ? line.borrowAgain() : borrow(permit, waited);
   }
 
@@ -105,17 +132,24 @@ public final class PooledSource implements ConnectionSource, PoolView {
 
   /** Leaves any wait to the pool, and counts the connection once it has come. */
   BorrowedConnection borrowOutOfTurn() throws SQLException {
-    boolean waits = isFull();
-    try {
-      if (waits) {
-        waitingInPool.incrementAndGet();
-        limitHeldConnections();
-      }
+    if (!isFull()) {
       return adopt(askPool(0));
-    } finally {
-      if (waits) {
-        waitingInPool.decrementAndGet();
+    }
+    waitingInPool.incrementAndGet();
+    try {
+      BorrowedConnection borrowed = adopt(askPool(0));
+      waiterServed();
+      return borrowed;
+    } catch (SQLException e) {
+      // The exception is the pool's own, and stays as it is.
+      if (isFull() && timeoutLog.allows()) {
+        Log.get()
+            .warn(
+                "A caller got no connection from a full pool{}", HeldConnection.topHolders(held()));
       }
+      throw e;
+    } finally {
+      waitingInPool.decrementAndGet();
     }
   }
 
@@ -165,7 +199,7 @@ public final class PooledSource implements ConnectionSource, PoolView {
   /** Whether this connection can go back now, for any other to take its place later. */
   boolean takesBack(Connection lent) {
     return allowsRelease(adapter.lendsInterchangeably())
-        && !adapter.isEnlisted(lent)
+        && adapter.enlistment(lent) == null
         && !isClosed();
   }
 
@@ -187,7 +221,19 @@ public final class PooledSource implements ConnectionSource, PoolView {
     return sessionChanges;
   }
 
-  private boolean isFull() {
+  EnlistedCheckouts enlisted() {
+    return enlisted;
+  }
+
+  int waitingInPool() {
+    return waitingInPool.get();
+  }
+
+  void waiterServed() {
+    waitersServed.incrementAndGet();
+  }
+
+  boolean isFull() {
     return limit.used() >= limit.configuredCapacity();
   }
 
@@ -199,6 +245,39 @@ public final class PooledSource implements ConnectionSource, PoolView {
   @Override
   public Limit limit() {
     return limit;
+  }
+
+  @Override
+  public Limit slowQueues() {
+    return slowQueues;
+  }
+
+  @Override
+  public boolean knowsWhenConnectionsAreFree() {
+    return enlisted.jta() != Jta.UNOBSERVABLE;
+  }
+
+  @Override
+  public boolean hasWaiters() {
+    return waitingInPool.get() > 0 || queues.scheduler().isAnyoneBlockedOnlyOn(limit);
+  }
+
+  @Override
+  public int waitersServed() {
+    return waitersServed.get();
+  }
+
+  @Override
+  public boolean areSlowQueuesIdle(long nanos) {
+    Settings settings = queues.router().settings();
+    return held().stream()
+        .filter(one -> settings.isSlow(one.queue().settings(), limit.configuredCapacity()))
+        .allMatch(one -> one.idle() >= nanos);
+  }
+
+  /** The connections that the application holds, or that its JTA transactions do. */
+  public List<HeldConnection> held() {
+    return Stream.concat(open.get().stream(), enlisted.held().stream()).toList();
   }
 
   @Override
@@ -215,7 +294,12 @@ public final class PooledSource implements ConnectionSource, PoolView {
   public SQLException timedOut(String queue, long waited) {
     SQLException failure = lastFailure;
     return Errors.poolTimeout(
-        queue, limit, line.pending(), waited, failure == null ? null : failure.getCause());
+        queue,
+        limit,
+        line.pending(),
+        waited,
+        HeldConnection.topHolders(held()),
+        failure == null ? null : failure.getCause());
   }
 
   @Override
@@ -226,20 +310,6 @@ public final class PooledSource implements ConnectionSource, PoolView {
   @Override
   public ConnectionHoldingWaiters holdingWaiters() {
     return holdingWaiters;
-  }
-
-  /**
-   * Refuses one connection-holding waiter, if such waiters hold over half of the pool and another
-   * caller needs a connection.
-   */
-  @Override
-  public void limitHeldConnections() {
-    long size = limit.configuredCapacity();
-    if (holdingWaiters.connections() > size / 2
-        && (limit.used() + waitingInPool.get() > size
-            || queues.scheduler().isAnyoneBlockedOnlyOn(limit))) {
-      holdingWaiters.refuseOneIfOverHalfOf(size);
-    }
   }
 
   @Override
@@ -260,8 +330,10 @@ public final class PooledSource implements ConnectionSource, PoolView {
 
   @Override
   public void resize() {
-    long set = queues.router().settings().poolSize();
-    queues.scheduler().resize(limit, set == Settings.NONE ? reportedSize : set);
+    Settings settings = queues.router().settings();
+    long size = settings.poolSize() == Settings.NONE ? reportedSize : settings.poolSize();
+    queues.scheduler().resize(slowQueues, settings.connectionsForSlowQueues(size));
+    queues.scheduler().resize(limit, size);
   }
 
   @Override
@@ -292,6 +364,6 @@ public final class PooledSource implements ConnectionSource, PoolView {
 
   @Override
   public boolean staysActive() {
-    return adapter.isOpen();
+    return adapter.isOpen() || !enlisted.held().isEmpty();
   }
 }

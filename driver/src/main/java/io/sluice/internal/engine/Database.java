@@ -12,6 +12,7 @@ import io.sluice.internal.dialect.OptionalCall;
 import io.sluice.internal.dialect.ServerType;
 import io.sluice.internal.execution.DatabaseState;
 import io.sluice.internal.policy.WorkerLimits;
+import io.sluice.internal.pool.PoolAdapter;
 import io.sluice.internal.pool.PoolBrand;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.routing.SessionSettings;
@@ -72,16 +73,23 @@ public final class Database {
   public SessionSource urlSource(String family) {
     return byUrl.computeIfAbsent(
         family,
-        same -> new SessionSource(this, open -> new UrlSource(engine.queues(), dialect(), open)));
+        same ->
+            new SessionSource(
+                this,
+                sessions -> new UrlSource(engine.queues(), dialect(), sessions::openSessions)));
   }
 
   /** All who wrap one pool get the same source, and so share its limit. */
   public SessionSource pooledSource(
       DataSource pool, SessionSettings settings, PooledSource.@Nullable InnerFinder inner) {
-    PooledSource connections =
-        new PooledSource(engine.queues(), PoolBrand.adapterFor(pool), settings, inner);
-    SessionSource source =
-        byPool.computeIfAbsent(pool, same -> new SessionSource(this, open -> connections));
+    PoolAdapter adapter = PoolBrand.adapterFor(pool);
+    SessionSource made =
+        new SessionSource(
+            this,
+            sessions ->
+                new PooledSource(
+                    engine.queues(), adapter, settings, inner, sessions::heldBySessions));
+    SessionSource source = byPool.computeIfAbsent(pool, same -> made);
     engine.activate(source);
     return source;
   }

@@ -12,21 +12,22 @@ import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.config.QueueSettings;
-import io.sluice.internal.config.QueueWeight;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsChange;
 import io.sluice.internal.config.SettingsStore;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.execution.Execution;
+import io.sluice.internal.execution.SessionWatch;
 import io.sluice.internal.monitor.Activity;
+import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.monitor.Monitor;
+import io.sluice.internal.monitor.Work;
 import io.sluice.internal.policy.WorkerLimits;
 import io.sluice.internal.queueing.AdmissionController;
 import io.sluice.internal.queueing.LocalAdmission;
 import io.sluice.internal.queueing.PoolView;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.routing.Router;
-import io.sluice.internal.runtime.Log;
 import io.sluice.internal.sql.Lexicon;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -60,10 +61,10 @@ public final class Engine implements Housekeeper.Task {
 
   private final Map<String, Database> databases = Retention.weakValues();
   private final Set<SessionSource> active = ConcurrentHashMap.newKeySet();
-  private final Set<String> warnedOfPriority = ConcurrentHashMap.newKeySet();
+  private final IneffectiveSettings ineffective;
   private final ReentrantLock lock = new ReentrantLock();
 
-  /** The shortest run after which a statement may need the housekeeper. */
+  /** The shortest time after which a statement or a transaction may need the housekeeper. */
   private volatile long shortestTimedRun;
 
   Engine(ConfigSource source, JvmServices jvm, Timing timing) throws ConfigException {
@@ -73,6 +74,7 @@ public final class Engine implements Housekeeper.Task {
     Monitor monitor = new Monitor(source.toString(), jvm.listeners());
     this.source = source;
     this.jvm = jvm;
+    this.ineffective = new IneffectiveSettings(source);
     if (settings.cluster() == null) {
       this.cluster = null;
     } else {
@@ -143,8 +145,20 @@ public final class Engine implements Housekeeper.Task {
     return all;
   }
 
+  /** Those, and the checkouts that wait for a queue's limits. */
+  public List<Work> work() {
+    List<Work> all = new ArrayList<>(executions());
+    active.forEach(sessions -> all.addAll(sessions.waitingCheckouts()));
+    return all;
+  }
+
   public List<Activity> activity() {
-    return executions().stream().map(Execution::activity).filter(Objects::nonNull).toList();
+    return work().stream().map(Work::activity).filter(Objects::nonNull).toList();
+  }
+
+  /** The connections that the application holds now. */
+  public List<HeldConnection> heldConnections() {
+    return active.stream().flatMap(sessions -> sessions.held().stream()).toList();
   }
 
   public Statistics statistics() {
@@ -158,7 +172,11 @@ public final class Engine implements Housekeeper.Task {
 
   /** The callers that wait in Sluice for a pooled connection. */
   public int pendingCheckouts() {
-    return active.stream().mapToInt(sessions -> sessions.connections().pendingCheckouts()).sum();
+    return active.stream()
+        .mapToInt(
+            sessions ->
+                sessions.connections().pendingCheckouts() + sessions.waitingCheckouts().size())
+        .sum();
   }
 
   /** Every limit but the tenants'. */
@@ -166,7 +184,7 @@ public final class Engine implements Housekeeper.Task {
     List<Limit> all = new ArrayList<>();
     router().queues().forEach(queue -> all.addAll(queue.limits().all()));
     workers().forEach(workers -> all.addAll(workers.all()));
-    pools().forEach(pool -> all.add(pool.limit()));
+    pools().forEach(pool -> all.addAll(List.of(pool.limit(), pool.slowQueues())));
     return all;
   }
 
@@ -294,21 +312,8 @@ public final class Engine implements Housekeeper.Task {
     }
     reloader.poll(used);
     monitor().report(router(), this::isActive);
-    if (isActive() && router().settings().workers() == null && pools().isEmpty()) {
-      warnOfIdlePriorities();
-    }
-  }
-
-  private void warnOfIdlePriorities() {
-    for (QueueSettings queue : router().settings().queues().values()) {
-      if (queue.weight() != QueueWeight.MEDIUM && warnedOfPriority.add(queue.name())) {
-        Log.get()
-            .warn(
-                "{}: queue.{}.priority shares out workers and pooled connections, so it has no"
-                    + " effect without database.cpus or a SluiceDataSource",
-                source,
-                queue.name());
-      }
+    if (isActive()) {
+      ineffective.check(router().settings(), pools());
     }
   }
 
@@ -341,7 +346,9 @@ public final class Engine implements Housekeeper.Task {
       lock.unlock();
     }
     // What a waiter is charged, and even its queue, may have changed. So may a time limit.
-    executions().forEach(Execution::wake);
+    active.forEach(
+        sessions -> sessions.sessions().forEach(session -> new SessionWatch(session).recount()));
+    work().forEach(Work::wake);
     queues.wakeHousekeeper();
     // A cached plan would keep the old settings in memory.
     databases
@@ -352,7 +359,8 @@ public final class Engine implements Housekeeper.Task {
   private static long shortestTimedRun(Settings settings) {
     long shortest = WorkerLimits.tickInterval(settings);
     for (QueueSettings queue : settings.queues().values()) {
-      shortest = Math.min(shortest, queue.statementTimeout());
+      shortest =
+          Math.min(shortest, Math.min(queue.statementTimeout(), SessionWatch.tickInterval(queue)));
     }
     return shortest;
   }

@@ -4,8 +4,8 @@ import io.sluice.internal.cluster.Timing;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.errors.Errors;
-import io.sluice.internal.execution.Execution;
 import io.sluice.internal.monitor.Listeners;
+import io.sluice.internal.monitor.Work;
 import io.sluice.internal.runtime.Clock;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,8 +27,11 @@ public final class Engines {
   private static final AtomicReference<@Nullable ConfigSource> APPLICATION =
       new AtomicReference<>();
 
-  /** A statement gets its id when it is first shown, so that the rest pay nothing for one. */
-  private static final Map<Execution, Long> IDS = Collections.synchronizedMap(new WeakHashMap<>());
+  /**
+   * A statement or a connection gets its id when it is first shown, so that the rest pay nothing
+   * for one.
+   */
+  private static final Map<Object, Long> IDS = Collections.synchronizedMap(new WeakHashMap<>());
 
   private static final AtomicLong LAST_ID = new AtomicLong();
 
@@ -42,9 +45,9 @@ public final class Engines {
     return JVM.listeners();
   }
 
-  /** An id that no other statement of this JVM has. */
-  public static long idOf(Execution execution) {
-    return IDS.computeIfAbsent(execution, same -> LAST_ID.incrementAndGet());
+  /** An id that no other statement or connection of this JVM has. */
+  public static long idOf(Object shown) {
+    return IDS.computeIfAbsent(shown, same -> LAST_ID.incrementAndGet());
   }
 
   /**
@@ -59,8 +62,8 @@ public final class Engines {
   }
 
   /** Whether a statement has been given this id. It is given none here. */
-  public static boolean hasId(Execution execution, long id) {
-    return Long.valueOf(id).equals(IDS.get(execution));
+  public static boolean hasId(Work work, long id) {
+    return Long.valueOf(id).equals(IDS.get(work));
   }
 
   /** Makes these the settings of connections that name no others, until the result is run. */

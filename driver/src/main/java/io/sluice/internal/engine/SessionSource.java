@@ -1,5 +1,8 @@
 package io.sluice.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.internal.connection.CheckoutAdmission;
 import io.sluice.internal.connection.ConnectionHolder;
 import io.sluice.internal.connection.ConnectionSource;
 import io.sluice.internal.connection.PooledSource;
@@ -7,17 +10,18 @@ import io.sluice.internal.connection.UrlSource;
 import io.sluice.internal.execution.Session;
 import io.sluice.internal.execution.SessionContext;
 import io.sluice.internal.execution.SessionRegistry;
+import io.sluice.internal.execution.SessionWatch;
 import io.sluice.internal.execution.ThreadResources;
+import io.sluice.internal.monitor.HeldConnection;
+import io.sluice.internal.monitor.Work;
 import io.sluice.internal.routing.SessionSettings;
-import io.sluice.internal.runtime.ThreadContext;
 import io.sluice.internal.runtime.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +41,9 @@ public final class SessionSource {
   private final SessionContext context;
   private final SessionRegistry<Session>.OfSource sessions;
 
-  private final BooleanSupplier threadHoldsOne;
+  /** Null unless the connections come from a pool. */
+  private final @Nullable CheckoutAdmission checkouts;
+
   private final ReentrantLock maintaining = new ReentrantLock();
 
   /** Written under the engine's lock. */
@@ -48,17 +54,23 @@ public final class SessionSource {
 
   private volatile long lastUsed;
 
-  /** {@code source} makes the connection source, given the count of its open sessions. */
-  SessionSource(Database database, Function<IntSupplier, ConnectionSource> source) {
+  /** {@code source} makes the connection source, which may later ask this for its sessions. */
+  SessionSource(Database database, Function<SessionSource, ConnectionSource> source) {
     Engine engine = database.engine();
     SessionRegistry<Session> registry = engine.jvm().sessions();
     this.database = database;
-    this.connections = source.apply(this::openSessions);
+    this.connections = source.apply(this);
     this.context = new SessionContext(engine.queues(), database.state(), connections);
-    this.sessions = registry.new OfSource(context, this::sessionAdded);
+    this.sessions = registry.new OfSource(context, this::use);
 
-    this.threadHoldsOne =
-        () -> ThreadResources.connectionsFrom(context, registry.of(ThreadContext.current())) > 0;
+    this.checkouts =
+        connections instanceof PooledSource pool
+            ? new CheckoutAdmission(
+                engine.queues(),
+                context.planner(),
+                pool,
+                ThreadResources.ofCallers(registry, context))
+            : null;
     this.lastUsed = engine.queues().clock().nanoTime();
   }
 
@@ -68,13 +80,14 @@ public final class SessionSource {
 
   /** Borrows a connection of the pool on the caller's thread, in the caller's turn. */
   public Session checkOut() throws SQLException {
-    return open(
-        new ConnectionHolder(pool(), pool().checkOut(threadHoldsOne)), pool().sessionSettings());
+    use();
+    return open(requireNonNull(checkouts).checkOut(), pool().sessionSettings());
   }
 
   /** Takes over a connection of the pool that was borrowed before this source was known. */
   public Session adopt(Connection lent) throws SQLException {
-    return open(new ConnectionHolder(pool(), pool().adopt(lent)), pool().sessionSettings());
+    use();
+    return open(requireNonNull(checkouts).adopt(lent), pool().sessionSettings());
   }
 
   /**
@@ -101,7 +114,11 @@ public final class SessionSource {
     return new Session(context, sessions, holder, settings);
   }
 
-  private void sessionAdded() {
+  /**
+   * Called before a checkout, which needs the settings and the cluster, and when a session has
+   * joined.
+   */
+  private void use() {
     if (!used) {
       used = true;
     }
@@ -119,7 +136,24 @@ public final class SessionSource {
     return sessions.all();
   }
 
-  private int openSessions() {
+  List<Work> waitingCheckouts() {
+    return checkouts == null ? List.of() : checkouts.waiting();
+  }
+
+  /** Those of its open sessions. */
+  List<HeldConnection> heldBySessions() {
+    long now = context.queues().clock().nanoTime();
+    return sessions.all().stream()
+        .map(session -> new SessionWatch(session).held(now))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  List<HeldConnection> held() {
+    return connections instanceof PooledSource pool ? pool.held() : heldBySessions();
+  }
+
+  int openSessions() {
     return sessions.count();
   }
 
@@ -138,11 +172,9 @@ public final class SessionSource {
   long tick(long now) {
     long next = Long.MAX_VALUE;
     for (Session session : sessions.all()) {
-      next = Math.min(next, session.tick(now));
+      next = Math.min(next, new SessionWatch(session).tick(now));
     }
-    if (connections.pool() != null) {
-      connections.limitHeldConnections();
-    }
+
     return next;
   }
 
@@ -167,7 +199,8 @@ public final class SessionSource {
       session.forgetIfAbandoned();
     }
     boolean closed = connections.isClosed();
-    boolean needed = sessions.count() > 0 || connections.staysActive();
+    boolean needed =
+        sessions.count() > 0 || !waitingCheckouts().isEmpty() || connections.staysActive();
     boolean inUse = used || needed;
     used = false;
     if (inUse) {

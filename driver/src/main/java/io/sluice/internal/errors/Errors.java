@@ -67,6 +67,7 @@ public final class Errors {
       String why,
       @Nullable Limit blockedOn,
       @Nullable Limit queueLength,
+      int waiting,
       long waited) {
     QueueLimits limits = queue.limits();
     StringBuilder text = new StringBuilder(why).append("; waited ").append(millis(waited));
@@ -76,25 +77,43 @@ public final class Errors {
     if (queueLength != null) {
       text.append(", with no room in ").append(counts(queueLength, limits, "waiting"));
     } else {
-      text.append(", one of ").append(Math.max(1, limits.state.waiting())).append(" waiting");
+      text.append(", one of ").append(Math.max(1, waiting)).append(" waiting");
     }
     return refusal(reason, queue.name(), text.toString());
   }
 
   /** For a caller that waited in Sluice for the pool's whole timeout. Its type is HikariCP's. */
   public static SQLException poolTimeout(
-      String queue, Limit pool, int pending, long waited, @Nullable Throwable cause) {
+      String queue,
+      Limit pool,
+      int pending,
+      long waited,
+      String holders,
+      @Nullable Throwable cause) {
     String why =
-        "the pool's timeout ran out; waited %s for %s (%d of %d in use), one of %d waiting"
+        "the pool's timeout ran out; waited %s for %s (%d of %d in use), one of %d waiting%s"
             .formatted(
                 millis(waited),
                 pool.name(),
                 pool.used(),
                 pool.configuredCapacity(),
-                Math.max(1, pending));
+                Math.max(1, pending),
+                holders);
     Facts facts = new Facts(Reason.QUEUE_TIMEOUT, queue, false);
     String state = cause instanceof SQLException known ? known.getSQLState() : QUERY_CANCELED;
     return new NoConnection(facts.message(why), state, cause, facts);
+  }
+
+  /**
+   * For each call on a connection that Sluice has ended. A pool above drops it on this SQLSTATE.
+   */
+  public static SQLException transactionExpired(
+      String queue, String why, @Nullable Throwable cause) {
+    Facts facts = new Facts(Reason.STATEMENT_TIMEOUT, queue, true);
+    return new Expired(
+        facts.message(why + ", so it was not committed and its connection was closed"),
+        cause,
+        facts);
   }
 
   private static String counts(Limit limit, QueueLimits queue, String state) {
@@ -196,6 +215,22 @@ public final class Errors {
 
     NoConnection(String message, @Nullable String state, @Nullable Throwable cause, Facts facts) {
       super(message, state, cause);
+      this.facts = facts;
+    }
+
+    @Override
+    public Facts facts() {
+      return facts;
+    }
+  }
+
+  private static final class Expired extends SQLNonTransientConnectionException
+      implements WithFacts {
+    private static final long serialVersionUID = 1L;
+    private final Facts facts;
+
+    Expired(String message, @Nullable Throwable cause, Facts facts) {
+      super(message, "08003", cause);
       this.facts = facts;
     }
 

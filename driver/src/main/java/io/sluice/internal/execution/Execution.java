@@ -8,17 +8,21 @@ import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Permit;
 import io.sluice.internal.config.Mode;
+import io.sluice.internal.connection.Checkout;
 import io.sluice.internal.dialect.SessionOverrides;
 import io.sluice.internal.errors.Cause;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.monitor.Activity;
+import io.sluice.internal.monitor.Work;
 import io.sluice.internal.policy.ResourceEstimate;
 import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.AdmissionRequest;
 import io.sluice.internal.queueing.DryRun;
 import io.sluice.internal.queueing.HeldResources;
 import io.sluice.internal.queueing.Planner;
+import io.sluice.internal.queueing.PoolView;
 import io.sluice.internal.queueing.QueueSet;
+import io.sluice.internal.queueing.Replanner;
 import io.sluice.internal.queueing.Wait;
 import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
@@ -69,7 +73,7 @@ import org.jspecify.annotations.Nullable;
  *       or repeats never hits the next statement.
  * </ul>
  */
-public final class Execution implements Planner.Subject {
+public final class Execution implements Planner.Subject, Work {
   /** How far a statement has come. */
   public enum State {
     NEW,
@@ -139,31 +143,73 @@ public final class Execution implements Planner.Subject {
       return;
     }
     plan = planned;
-    if (!planned.enforced()) {
-      permit = DryRun.admit(queues(), request, planned, this::heldResources);
+    Checkout checkout = planned.isInDefaultQueue() ? null : session.holder().checkout();
+    Wait forQueue = checkout == null ? null : takeConnectionAlong(checkout, planned.route());
+    if (forQueue != null) {
+      Replanner replanner = session.context().planner().replanner(request);
+      await(
+          forQueue.then(
+              replanner, replanner.isOutdated(planned) ? replanner.replan(planned) : planned));
       return;
     }
-    permit = queues().admission().tryAcquire(planned);
-    if (permit != null) {
-      return;
-    } else if (session.runsPoolSql()) {
+    permit =
+        planned.enforced()
+            ? queues().admission().tryAcquire(planned)
+            : DryRun.admit(queues(), request, planned, this::heldResources);
+    if (permit == null && session.runsPoolSql()) {
       plan = null;
-      return;
+    } else if (permit == null) {
+      SessionContext context = session.context();
+      await(
+          new Wait(
+              queues(),
+              context.planner().replanner(request),
+              context.source(),
+              request,
+              planned,
+              statement().timeoutSeconds()));
     }
-    SessionContext context = session.context();
-    Wait waiting =
-        new Wait(
-            queues(),
-            context.planner(),
-            context.source(),
-            request,
-            planned,
-            statement().timeoutSeconds());
+  }
+
+  /**
+   * Moves the connection to the statement's queue. If it had to be given back for that, this
+   * returns the wait that has ended.
+   */
+  private @Nullable Wait takeConnectionAlong(Checkout checkout, Route route) throws SQLException {
+    boolean pinned = statement().isPinned();
+    if (!checkout.tryJoin(route, request.workload())) {
+      statement().giveBackConnection();
+      if (session.holder().attached() == null) {
+        Wait waiting =
+            checkout.leaveQueue(
+                route, request, session.context().source(), statement().timeoutSeconds());
+        Permit granted = waiting.await(new WaitCaller());
+        checkout.joined(waiting.plan(), request.workload(), granted);
+        return waiting;
+      }
+      pinned = true;
+      checkout.forceJoin(route, request.workload());
+    }
+    if (pinned) {
+      checkout.pinnedIn(route.queue());
+    }
+    return null;
+  }
+
+  private void await(Wait waiting) throws SQLException {
     Permit granted = waiting.await(new WaitCaller());
-    Permit forConnection = granted.splitOffPoolPermit();
+    PoolView pool = session.context().source().pool();
+    Permit forConnection = pool == null ? null : granted.splitOff(pool.limit());
+    Permit amongSlow = pool == null ? null : granted.splitOff(pool.slowQueues());
     plan = waiting.plan();
     permit = granted;
-    session.attach(forConnection, waiting.usedOfPoolTimeout());
+    try {
+      session.attach(forConnection, waiting.usedOfPoolTimeout());
+    } finally {
+      if (amongSlow != null) {
+        amongSlow.release(); // The checkout has been counted in its place.
+      }
+    }
   }
 
   /** A pool's validation and init SQL are never refused, or the pool could not work. */
@@ -206,6 +252,11 @@ public final class Execution implements Planner.Subject {
     }
 
     @Override
+    public boolean isInSlowQueue() {
+      return requireNonNull(session.holder().checkout()).isInSlowQueue();
+    }
+
+    @Override
     public void onQueued(Wait queued) {
       wait = queued;
       state = State.QUEUED;
@@ -243,9 +294,14 @@ public final class Execution implements Planner.Subject {
     }
     running = real;
     state = State.RUNNING;
-    if (cancel != null) {
-      running = null; // The driver would forget a cancel that came before the statement.
-      throw Errors.refusal(Reason.CANCELLED, queueName(), CANCELLED);
+    try {
+      if (cancel != null) { // The driver would forget a cancel that came before the statement.
+        throw Errors.refusal(Reason.CANCELLED, queueName(), CANCELLED);
+      }
+      session.sending(request, planned, startedAt);
+    } catch (SQLException refused) {
+      running = null;
+      throw refused;
     }
     if (wait != null && statement().timeoutSeconds() > 0) {
       queues().wakeHousekeeper();
@@ -285,6 +341,9 @@ public final class Execution implements Planner.Subject {
       end(false);
     } catch (SQLException | RuntimeException e) {
       failure.addSuppressed(e);
+    }
+    if (session.timer().hasExpired()) {
+      return session.timer().expiry(started ? failure : null);
     }
     CancelRequest stopped = cancel;
     SQLException instead =
@@ -360,6 +419,7 @@ public final class Execution implements Planner.Subject {
   public boolean next() throws SQLException {
     OpenRows open = requireNonNull(stream);
     session.takeThread();
+    session.timer().used();
     CancelRequest stopped = cancelInForce();
     if (stopped != null && !open.isClosed()) {
       discardIfStopped();
@@ -373,6 +433,7 @@ public final class Execution implements Planner.Subject {
       more = open.next();
     } catch (Throwable failure) {
       endStream(false);
+      Errors.throwIfAny(session.timer().expiry(failure));
       stopped = cancelInForce();
       Errors.throwIfAny(stopped == null ? null : stopped.explain(failure, queueName()));
       throw failure;
@@ -404,7 +465,7 @@ public final class Execution implements Planner.Subject {
     }
     CancelRequest stopped = stream == null ? null : cancelInForce();
     if (stopped != null) {
-      countRefusal(ends ? stopped.refusal(queueName()) : null);
+      countRefusal(ends && !session.timer().hasExpired() ? stopped.refusal(queueName()) : null);
       session.holder().awaitUnlocked();
     }
   }
@@ -434,6 +495,7 @@ public final class Execution implements Planner.Subject {
   /**
    * Does {@code CANCEL STATEMENT}: asks a waiter to leave, or stops the statement or its stream.
    */
+  @Override
   public void cancelByOperator() throws SQLException {
     requestCancel(CancelRequest.Source.OPERATOR, CANCELLED);
     sendCancel(false);
@@ -486,6 +548,7 @@ public final class Execution implements Planner.Subject {
   }
 
   /** Makes a waiter look again at its settings, and at whether it was cancelled or closed. */
+  @Override
   public void wake() {
     Wait waiting = wait;
     if (waiting != null && state == State.QUEUED) {
@@ -604,6 +667,7 @@ public final class Execution implements Planner.Subject {
   }
 
   /** Null once it has ended. */
+  @Override
   public @Nullable Activity activity() {
     Limit blockedOn = blockedOn();
     State seen = state;
@@ -655,6 +719,11 @@ public final class Execution implements Planner.Subject {
 
   boolean isOfCurrentThread() {
     return thread == Thread.currentThread();
+  }
+
+  /** False for a stream between two rows. */
+  boolean isBusy() {
+    return !state.isStream() || isFetching();
   }
 
   boolean isFetching() {

@@ -87,6 +87,11 @@ public final class InternalSqlGate {
     awaitQuestion();
   }
 
+  /** Whether the connection may be in use with no call that Sluice sees. */
+  boolean isShared() {
+    return shared;
+  }
+
   /** Called when a pool above a {@code jdbc:sluice:} URL has taken the connection back. */
   void returnedToPool() {
     shared = false;

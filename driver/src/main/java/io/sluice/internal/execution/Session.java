@@ -10,6 +10,7 @@ import io.sluice.internal.connection.ConnectionHolder;
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.execution.InternalSqlGate.OtherUse;
+import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.AdmissionRequest;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.SessionSettings;
@@ -46,6 +47,7 @@ public final class Session
   private final SessionRegistry<Session>.OfSource siblings;
   private final ConnectionHolder holder;
   private final Transaction transaction;
+  private final TransactionTimer timer = new TransactionTimer();
   private final InternalSqlGate gate = new InternalSqlGate(this);
 
   /** Null unless the connection came by a URL. */
@@ -71,6 +73,10 @@ public final class Session
   private @Nullable Thread thread;
 
   private boolean passThrough;
+
+  // These two are only shown.
+  private @Nullable Shape lastShape;
+  private @Nullable PinReason pinReason;
 
   /** Call on the thread that has just opened or borrowed the connection. */
   public Session(
@@ -113,6 +119,10 @@ public final class Session
   @Override
   public Transaction transaction() {
     return transaction;
+  }
+
+  public TransactionTimer timer() {
+    return timer;
   }
 
   public InternalSqlGate gate() {
@@ -159,6 +169,20 @@ public final class Session
     return !transaction.isOpen()
         && !ThreadResources.holdsOtherThan(this)
         && holder.prepareGiveBack(real, dialect());
+  }
+
+  /** Notes what has pinned the connection until it is closed. */
+  public void pinnedBy(PinReason reason) {
+    if (pinReason == null) {
+      pinReason = reason;
+    }
+  }
+
+  @Nullable PinReason pinReason() {
+    if (!holder.isPooled()) {
+      return PinReason.URL;
+    }
+    return pinReason != null || holder.mayEverGiveBack() ? pinReason : PinReason.NOT_RECORDED;
   }
 
   /** Called before the application gets an object through which Sluice sees no calls. */
@@ -352,13 +376,9 @@ public final class Session
     return use;
   }
 
-  /** Applies the time limits, and returns the nanoseconds until the next. It never blocks. */
-  public long tick(long now) {
-    long next = Long.MAX_VALUE;
-    for (Execution execution : executions.all()) {
-      next = Math.min(next, execution.tick(now));
-    }
-    return next;
+  /** The shape of the last statement that reached the database. */
+  @Nullable Shape lastShape() {
+    return lastShape;
   }
 
   // Its thread.
@@ -374,6 +394,11 @@ public final class Session
   @Override
   public boolean belongsTo(Thread other) {
     return thread == other && !holder.isClosed();
+  }
+
+  /** Null before its first statement by URL, and once it is closed. */
+  @Nullable Thread thread() {
+    return thread;
   }
 
   @Override
@@ -403,6 +428,34 @@ public final class Session
   /** Called for a call that begins a transaction with no statement, as a savepoint does. */
   public void transactionBegun() {
     transaction.begin();
+    timer.run(context.queues().clock()::nanoTime, Workload.current(), null);
+  }
+
+  /** Called before the driver is told to change the mode. */
+  public void beforeAutoCommit(boolean on) throws SQLException {
+    if (on && !transaction.autoCommit()) {
+      timer.beforeEnd();
+    }
+  }
+
+  /** Notes a statement that is about to reach the database, unless its transaction has expired. */
+  void sending(AdmissionRequest request, @Nullable AdmissionPlan plan, long startedAt)
+      throws SQLException {
+    Shape shape = request.shape();
+    boolean inTransaction = transaction.isOpen() || transaction.isBegunBy(shape);
+    // One that begins a transaction inside another may be COMMIT AND CHAIN.
+    if (shape.has(Trait.ENDS) || (transaction.isOpen() && shape.has(Trait.BEGINS))) {
+      timer.stop();
+    } else if (inTransaction && plan == null) {
+      timer.run(context.queues().clock()::nanoTime, request.workload(), null);
+    } else if (inTransaction) {
+      timer.run(
+          () -> startedAt,
+          request.workload(),
+          requireNonNull(plan).isInDefaultQueue() ? null : plan.route());
+      transaction.admittedIn(plan.route().queue().limits());
+    }
+    timer.used();
   }
 
   /** Called after {@code commit} or {@code rollback}, which drivers refuse under auto-commit. */
@@ -414,12 +467,15 @@ public final class Session
   }
 
   private void transactionEnded() {
+    timer.stop();
     transaction.end();
     endStreams();
   }
 
   /** Notes a statement that reached the database. */
   void ran(Shape shape, boolean succeeded) {
+    lastShape = shape;
+    timer.active();
     if (transaction.ran(shape, succeeded)) {
       endStreams();
       followAutoCommit();
@@ -466,7 +522,11 @@ public final class Session
     holder.markClosed();
     wakeAll();
     try {
-      holder.close(evict);
+      if (timer.stop()) {
+        holder.close(evict);
+      } else {
+        holder.terminate();
+      }
     } finally {
       forget();
     }
@@ -474,6 +534,7 @@ public final class Session
 
   /** Called once the driver has been told to abort. A pool may still expect a {@link #close}. */
   public void aborted() {
+    timer.stop();
     holder.markClosed();
     wakeAll();
     holder.releaseAfterAbort();

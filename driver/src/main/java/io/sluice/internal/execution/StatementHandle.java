@@ -30,6 +30,9 @@ public interface StatementHandle {
 
   void warn(String message);
 
+  /** Whether its connection is known to be pinned, with no question to the driver or the pool. */
+  boolean isPinned();
+
   /** Called when it has to wait. Gives its connection back to the pool if that is safe. */
   void giveBackConnection();
 }

@@ -1,6 +1,7 @@
 package io.sluice.internal.execution;
 
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.connection.CheckoutAdmission;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.queueing.HeldResources;
 import io.sluice.internal.runtime.Log;
@@ -8,6 +9,9 @@ import io.sluice.internal.runtime.ThreadContext;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds what the current thread holds, across all of its sessions. */
 public final class ThreadResources {
@@ -44,24 +48,54 @@ public final class ThreadResources {
         !lockHolders.isEmpty(),
         inTransaction,
         !routineCallers.isEmpty(),
-        ThreadContext.submitters().isEmpty() ? null : () -> anySubmitterHolds(own.registry()),
-        own.holder().isPooled() ? Math.max(1, connectionsFrom(own.context(), sessions)) : 1,
+        submitterHolds(own.registry()),
+        own.transaction().admittedIn(),
         () -> askDatabase(own, waiter, lockHolders, routineCallers));
   }
 
-  private static boolean anySubmitterHolds(SessionRegistry<Session> registry) {
-    for (ThreadContext submitter : ThreadContext.submitters()) {
-      for (Session session :
-          submitter.thread() == Thread.currentThread()
-              ? List.<Session>of()
-              : registry.of(submitter)) {
-        if (session.transaction().holdsLocks()
-            || session.executions().stream().anyMatch(other -> other.state().isStream())) {
-          return true;
-        }
+  /** What the callers of one pool's {@code getConnection} hold. */
+  public static CheckoutAdmission.Caller ofCallers(
+      SessionRegistry<Session> registry, SessionContext source) {
+    return new CheckoutAdmission.Caller() {
+      @Override
+      public boolean holdsConnection() {
+        return registry.of(ThreadContext.current()).stream()
+            .anyMatch(session -> session.holder().isPooled() || holdsItsConnection(session));
       }
-    }
-    return false;
+
+      @Override
+      public boolean dependsOnThisPool() {
+        return Stream.concat(registry.of(ThreadContext.current()).stream(), ofSubmitters(registry))
+            .anyMatch(session -> session.source() == source && holdsItsConnection(session));
+      }
+
+      @Override
+      public @Nullable BooleanSupplier submitterHolds() {
+        return ThreadResources.submitterHolds(registry);
+      }
+    };
+  }
+
+  private static @Nullable BooleanSupplier submitterHolds(SessionRegistry<Session> registry) {
+    return ThreadContext.submitters().isEmpty()
+        ? null
+        : () -> ofSubmitters(registry).anyMatch(ThreadResources::keepsWorkersWaiting);
+  }
+
+  private static Stream<Session> ofSubmitters(SessionRegistry<Session> registry) {
+    return ThreadContext.submitters().stream()
+        .filter(submitter -> submitter.thread() != Thread.currentThread())
+        .flatMap(submitter -> registry.of(submitter).stream());
+  }
+
+  /**
+   * One from a URL counts only with a lock or a stream, since a pool above may have taken it back
+   * unseen.
+   */
+  private static boolean keepsWorkersWaiting(Session session) {
+    return session.holder().isPooled()
+        || session.transaction().holdsLocks()
+        || session.executions().stream().anyMatch(other -> other.state().isStream());
   }
 
   private static Blocking askDatabase(
@@ -98,29 +132,20 @@ public final class ThreadResources {
     }
   }
 
-  /** How many of these sessions have a connection of one source. */
-  public static int connectionsFrom(SessionContext source, List<Session> sessions) {
-    int count = 0;
-    for (Session session : sessions) {
-      count += session.source() == source && session.holder().attached() != null ? 1 : 0;
-    }
-    return count;
+  /** Whether the thread holds another connection. */
+  static boolean holdsOtherThan(Session own) {
+    return own.registry().of(ThreadContext.current()).stream()
+        .anyMatch(session -> !session.equals(own) && holdsItsConnection(session));
   }
 
   /**
-   * Whether the thread holds another connection. One from a URL counts only in a transaction or
-   * with a lock, since a pool above may have taken it back unseen.
+   * One from a URL counts only in a transaction or with a lock, since a pool above may have taken
+   * it back unseen.
    */
-  static boolean holdsOtherThan(Session own) {
-    for (Session session : own.registry().of(ThreadContext.current())) {
-      boolean held =
-          session.holder().isPooled()
-              ? session.holder().attached() != null
-              : session.transaction().mayBlock();
-      if (held && !session.equals(own) && !session.passesThrough()) {
-        return true;
-      }
-    }
-    return false;
+  private static boolean holdsItsConnection(Session session) {
+    return !session.passesThrough()
+        && (session.holder().isPooled()
+            ? session.holder().attached() != null
+            : session.transaction().mayBlock());
   }
 }

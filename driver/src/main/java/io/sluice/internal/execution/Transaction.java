@@ -1,8 +1,12 @@
 package io.sluice.internal.execution;
 
+import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a connection may hold that others can wait for, as far as its statements show. A transaction
@@ -32,6 +36,7 @@ public final class Transaction {
   private boolean didWork;
   private boolean ranCommands;
   private boolean ranRoutine;
+  private Set<QueueLimits> admittedIn = Set.of();
   private TableLocks tableLocks = TableLocks.NONE;
   private TableLocks globalLock = TableLocks.NONE;
   private int sessionLocks;
@@ -111,7 +116,21 @@ public final class Transaction {
     ranCommands = true;
   }
 
+  /** The queues in which it has run a statement. */
+  Set<QueueLimits> admittedIn() {
+    return admittedIn;
+  }
+
+  void admittedIn(QueueLimits queue) {
+    if (admittedIn.isEmpty()) {
+      admittedIn = Set.of(queue);
+    } else if (!admittedIn.contains(queue)) {
+      admittedIn = Stream.concat(admittedIn.stream(), Stream.of(queue)).collect(Collectors.toSet());
+    }
+  }
+
   void end() {
+    admittedIn = Set.of();
     open = false;
     hasSnapshot = false;
     hasRead = false;

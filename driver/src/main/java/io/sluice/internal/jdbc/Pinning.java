@@ -1,5 +1,6 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.execution.PinReason;
 import io.sluice.internal.execution.Session;
 import io.sluice.internal.runtime.Log;
 import io.sluice.internal.sql.Kind;
@@ -70,7 +71,8 @@ final class Pinning {
     return !mayGiveBack || pinnedLater;
   }
 
-  void pin() {
+  void pin(PinReason reason) {
+    session.pinnedBy(reason);
     if (!isPinned()) {
       ReentrantLock lock = session.holder().lock();
       lock.lock();
@@ -84,14 +86,14 @@ final class Pinning {
 
   /** Called before the application gets an object of the pool's or the driver's. */
   void unwrapped() {
-    pin();
+    pin(PinReason.UNWRAP);
     session.unwrapped();
   }
 
   /** Called before the real connection is used. */
   void used() {
     if (Thread.currentThread() != owner) {
-      pin();
+      pin(PinReason.OTHER_THREAD);
     }
   }
 
@@ -102,7 +104,7 @@ final class Pinning {
     }
     SessionUse use = shape.sessionUse();
     if (use.leavesState()) {
-      pin();
+      pin(PinReason.SQL);
       if (MAY_SET.contains(shape.kind()) && !shape.has(Trait.DDL)) {
         session.holder().sessionChanged();
       }
@@ -112,13 +114,16 @@ final class Pinning {
   }
 
   void handedOut(@Nullable Object value) {
-    if (!isPinned()
+    if ((!isPinned() || session.timer().isRunning())
         && (Snapshots.isStreamOrLob(value)
             || value instanceof Array
             || value instanceof ResultSet
             || value instanceof Struct
             || value instanceof Ref)) {
-      pin();
+      pin(PinReason.DATABASE_OBJECT);
+      if (Snapshots.isStreamOrLob(value)) {
+        session.timer().readsUnseen();
+      }
     }
   }
 
@@ -137,7 +142,7 @@ final class Pinning {
   void changing(ConnectionSetting setting) {
     Connection real = session.holder().attached();
     if (!isPinned() && real != null && !settings().noteOriginal(setting, real)) {
-      pin();
+      pin(PinReason.SETTER);
     }
   }
 
@@ -164,7 +169,7 @@ final class Pinning {
     if (!isPinned()) {
       arrays = arrays == null ? new PlainArrays() : arrays;
       if (!arrays.add(array, typeName, elements)) {
-        pin();
+        pin(PinReason.DATABASE_OBJECT);
       }
     }
   }

@@ -69,7 +69,8 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
   }
 
   @Override
-  Statement delegate() {
+  Statement delegate() throws SQLException {
+    session.timer().used();
     return delegate;
   }
 
@@ -149,6 +150,11 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
   }
 
   @Override
+  public final boolean isPinned() {
+    return pinning().isPinned() || session.inTransaction();
+  }
+
+  @Override
   public final void giveBackConnection() {
     if (opener != null
         && !requireNonNull(executing).sessionUse().readsPrevious()
@@ -225,6 +231,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
     driverResults.reset();
     executing = sql.stats().shape();
     reachedDriver = false;
+    session.timer().used();
     pinning().used();
     reopen();
     if (closed || session.isClosed() || session.passesThrough()) {

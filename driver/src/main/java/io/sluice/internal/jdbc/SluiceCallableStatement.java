@@ -1,6 +1,7 @@
 package io.sluice.internal.jdbc;
 
 import java.sql.CallableStatement;
+import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ public abstract class SluiceCallableStatement extends SluicePreparedStatement
   }
 
   @Override
-  CallableStatement delegate() {
+  CallableStatement delegate() throws SQLException {
     return (CallableStatement) super.delegate();
   }
 

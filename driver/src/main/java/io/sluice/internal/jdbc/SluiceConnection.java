@@ -5,6 +5,7 @@ import io.sluice.internal.dialect.OptionalCall;
 import io.sluice.internal.engine.Database;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.errors.Errors;
+import io.sluice.internal.execution.PinReason;
 import io.sluice.internal.execution.Session;
 import java.sql.Array;
 import java.sql.CallableStatement;
@@ -79,6 +80,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   final Connection delegate() throws SQLException {
+    session.timer().used();
     pinning.used();
     session.gate().beforeCall();
     return session.connection();
@@ -86,12 +88,13 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   /** The pool's own connection, which from now on stays the same. */
   public final Connection pooled() throws SQLException {
-    pinning.pin();
+    pinning.pin(PinReason.SETTER);
     return delegate();
   }
 
   /** The real connection, or null while it is given back. */
   private @Nullable Connection attached() throws SQLException {
+    session.timer().used();
     pinning.used();
     session.gate().beforeCall();
     Connection real = session.holder().attached();
@@ -103,7 +106,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   /** Called after each setter that is not written out here. Pools do not reset those. */
   final void changed(String signature, @Nullable Object... arguments) {
-    pinning.pin();
+    pinning.pin(PinReason.SETTER);
     session.holder().sessionChanged();
   }
 
@@ -150,6 +153,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public void setAutoCommit(boolean on) throws SQLException {
+    session.beforeAutoCommit(on);
     set(ConnectionSetting.AUTO_COMMIT, on);
     session.autoCommitSet(on);
     settleRoles(true);
@@ -196,10 +200,15 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public void rollback() throws SQLException {
-    endTransaction(false);
+    // It has been rolled back, and a second exception would hide the first. A pool above must get
+    // one.
+    if (!session.timer().hasReportedExpiry() || !session.holder().isPooled()) {
+      endTransaction(false);
+    }
   }
 
   private void endTransaction(boolean commit) throws SQLException {
+    session.timer().beforeEnd();
     Connection real = attached();
     if (real == null) {
       return; // It was given back with no transaction.
@@ -236,7 +245,7 @@ public abstract class SluiceConnection extends Delegating implements Connection 
   }
 
   private Savepoint begun(Savepoint savepoint) {
-    pinning.pin();
+    pinning.pin(PinReason.SAVEPOINT);
     session.transactionBegun();
     return savepoint;
   }
@@ -322,6 +331,9 @@ public abstract class SluiceConnection extends Delegating implements Connection 
 
   @Override
   public boolean isClosed() throws SQLException {
+    if (session.timer().hasExpired()) {
+      return true;
+    }
     Connection real = session.holder().attached();
     boolean realIsClosed = real != null && real.isClosed();
     // The checkout's thread may have given it back meanwhile, which closes a pool's proxy.

@@ -10,14 +10,15 @@ public abstract class SluiceParameterMetaData extends Delegating implements Para
   private PreparedStatement describes;
   private ParameterMetaData delegate;
 
-  SluiceParameterMetaData(SluicePreparedStatement statement, ParameterMetaData delegate) {
+  SluiceParameterMetaData(SluicePreparedStatement statement, ParameterMetaData delegate)
+      throws SQLException {
     this.statement = statement;
     this.describes = statement.delegate();
     this.delegate = delegate;
   }
 
   static SluiceParameterMetaData create(
-      SluicePreparedStatement statement, ParameterMetaData delegate) {
+      SluicePreparedStatement statement, ParameterMetaData delegate) throws SQLException {
     return notGenerated();
   }
 

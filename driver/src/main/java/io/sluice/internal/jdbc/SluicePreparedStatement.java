@@ -91,7 +91,8 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
   }
 
   @Override
-  PreparedStatement delegate() {
+  PreparedStatement delegate() throws SQLException {
+    session.timer().used();
     return delegate;
   }
 

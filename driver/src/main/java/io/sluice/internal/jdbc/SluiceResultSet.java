@@ -1,5 +1,7 @@
 package io.sluice.internal.jdbc;
 
+import io.sluice.internal.execution.PinReason;
+import io.sluice.internal.execution.TransactionTimer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -9,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 public abstract class SluiceResultSet extends Delegating implements ResultSet {
   private final SluiceConnection connection;
   private final ResultSet delegate;
+
+  /** Null unless it is part of a transaction, in which reading a row is activity. */
+  private final @Nullable TransactionTimer timer;
+
   private @Nullable Statement statement;
   private @Nullable Runnable onClose;
   private @Nullable Cursors cursors;
@@ -17,6 +23,7 @@ public abstract class SluiceResultSet extends Delegating implements ResultSet {
     this.connection = connection;
     this.statement = statement;
     this.delegate = delegate;
+    this.timer = connection.session.inTransaction() ? connection.session.timer() : null;
   }
 
   /** {@code statement} is null if the driver made one of its own for the result. */
@@ -57,6 +64,14 @@ public abstract class SluiceResultSet extends Delegating implements ResultSet {
   }
 
   @Override
+  public boolean next() throws SQLException {
+    if (timer != null) {
+      timer.used();
+    }
+    return delegate.next();
+  }
+
+  @Override
   public @Nullable Statement getStatement() throws SQLException {
     Statement real = delegate.getStatement();
     if (real != null && statement == null) {
@@ -81,19 +96,19 @@ public abstract class SluiceResultSet extends Delegating implements ResultSet {
 
   @Override
   public void insertRow() throws SQLException {
-    pinning().pin();
+    pinning().pin(PinReason.SQL);
     delegate.insertRow();
   }
 
   @Override
   public void updateRow() throws SQLException {
-    pinning().pin();
+    pinning().pin(PinReason.SQL);
     delegate.updateRow();
   }
 
   @Override
   public void deleteRow() throws SQLException {
-    pinning().pin();
+    pinning().pin(PinReason.SQL);
     delegate.deleteRow();
   }
 

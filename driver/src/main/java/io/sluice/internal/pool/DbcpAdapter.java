@@ -36,6 +36,11 @@ final class DbcpAdapter extends PoolAdapter {
   }
 
   @Override
+  public Jta jta() {
+    return mayLendAgain() ? Jta.UNOBSERVABLE : Jta.NONE;
+  }
+
+  @Override
   public void evict(Connection lent) throws SQLException {
     PoolMethods.call(pool, "invalidateConnection", Connection.class, lent);
   }

@@ -2,8 +2,10 @@ package io.sluice.internal.pool;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Sluice must know of a pool, and JDBC does not define. The defaults are for a data source
@@ -15,6 +17,22 @@ import javax.sql.DataSource;
 public class PoolAdapter {
   /** No limit, or none that is known. */
   public static final long NONE = Long.MAX_VALUE;
+
+  /** The packages of the data sources of transaction managers and application servers. */
+  private static final List<String> JTA_PACKAGES =
+      List.of(
+          "bitronix.tm.",
+          "com.arjuna.",
+          "com.atomikos.",
+          "com.ibm.ws.rsadapter.",
+          "com.sun.gjc.",
+          "dev.snowdrop.boot.narayana.",
+          "org.apache.commons.dbcp2.managed.",
+          "org.apache.openejb.resource.jdbc.",
+          "org.apache.tomcat.dbcp.dbcp2.managed.",
+          "org.jboss.as.connector.",
+          "org.jboss.jca.",
+          "weblogic.jdbc.");
 
   /** The data source itself, or the pool to which it unwraps. */
   final Object pool;
@@ -89,9 +107,20 @@ public class PoolAdapter {
     return source != pool;
   }
 
-  /** Whether the connection is part of a JTA transaction. */
-  public boolean isEnlisted(Connection lent) {
-    return false;
+  /** Of a data source that Sluice does not recognise, only the name of its class says anything. */
+  public Jta jta() {
+    String name = source.getClass().getName();
+    return JTA_PACKAGES.stream().anyMatch(name::startsWith) ? Jta.UNOBSERVABLE : Jta.NONE;
+  }
+
+  /** Null unless the connection is part of a JTA transaction. */
+  public @Nullable Enlistment enlistment(Connection lent) {
+    return null;
+  }
+
+  /** That of the connection which this thread's JTA transaction has, if it has one. */
+  public @Nullable Enlistment currentEnlistment() {
+    return null;
   }
 
   public final Connection borrow() throws SQLException {

@@ -4,6 +4,8 @@ import io.sluice.internal.admission.BypassPolicy;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.PendingPermit;
 import io.sluice.internal.admission.Permit;
+import io.sluice.internal.runtime.Clock;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Grants the permits of enforced queues: this JVM's scheduler alone, or together with Redis. */
@@ -23,6 +25,29 @@ public interface AdmissionController {
    */
   PendingPermit acquire(
       AdmissionPlan plan, Demand demand, BypassPolicy bypass, long since, Runnable onChange);
+
+  /** As {@link #tryAcquire}, but it asks Redis where that decides. */
+  default @Nullable Permit acquireIfFree(AdmissionPlan plan, Clock clock) {
+    if (isLocal(plan)) {
+      return tryAcquire(plan);
+    }
+    Thread caller = Thread.currentThread();
+    PendingPermit pending =
+        acquire(
+            plan,
+            plan.demand().waitingIn(),
+            BypassPolicy.ORDINARY,
+            clock.nanoTime(),
+            () -> LockSupport.unpark(caller));
+    Permit permit = pending.poll();
+    if (permit == null) {
+      pending.abandon();
+    }
+    return permit;
+  }
+
+  /** Counts the plan's demand at once, whatever the limits. It never blocks. */
+  Permit force(AdmissionPlan plan);
 
   /**
    * Whether a pending permit for one plan can be amended to the other. Else it must be asked anew.

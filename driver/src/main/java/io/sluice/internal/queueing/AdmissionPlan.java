@@ -2,6 +2,7 @@ package io.sluice.internal.queueing;
 
 import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Settings;
@@ -16,7 +17,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queued statement's route and charges under one version of the settings.
+ * The route and the charges of a queued statement, or of a held connection, under one version of
+ * the settings.
  *
  * @param enforced false in observe mode, and for a waiter that a reload has taken out of the queues
  */
@@ -39,7 +41,17 @@ public record AdmissionPlan(
     return calculator.policy();
   }
 
-  AdmissionPlan forTenant(@Nullable String tenant) {
+  /** Whether it is for a connection's place in a queue, and not for a statement. */
+  boolean isOfConnection() {
+    return demand.queue().purpose() == QueueState.Purpose.CONNECTIONS;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A router has one object for each queue.
+  public boolean isInDefaultQueue() {
+    return route.queue() == calculator.router().defaultQueue();
+  }
+
+  public AdmissionPlan forTenant(@Nullable String tenant) {
     return Objects.equals(tenant, demand.tenant())
         ? this
         : new AdmissionPlan(

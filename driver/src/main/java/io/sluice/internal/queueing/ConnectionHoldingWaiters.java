@@ -3,15 +3,15 @@ package io.sluice.internal.queueing;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
  * The statements of one pool or URL that keep a connection while they wait. Left alone they could
- * hold the whole pool, so that nothing runs at all.
+ * hold the whole pool, so that nothing runs at all. Above a pool, the oldest then starts over its
+ * limits. Below one, which Sluice cannot watch, some are refused.
  */
 public final class ConnectionHoldingWaiters {
   /** One such statement. Members are equal only to themselves. */
@@ -37,17 +37,22 @@ public final class ConnectionHoldingWaiters {
 
   private final ReentrantLock lock = new ReentrantLock();
 
+  /** Oldest first. */
   @GuardedBy("lock")
-  private final Set<Member> members = new HashSet<>();
+  private final Set<Member> members = new LinkedHashSet<>();
 
-  /** Written under the lock. */
-  private final AtomicInteger connections = new AtomicInteger();
+  /** When the oldest last saw that nobody waited for the pool, or that someone was served. */
+  @GuardedBy("lock")
+  private long stalledSince;
 
-  void add(Member member) {
+  @GuardedBy("lock")
+  private int servedSeen;
+
+  void add(Member member, long now) {
     lock.lock();
     try {
+      stalledSince = members.isEmpty() ? now : stalledSince;
       members.add(member);
-      connections.addAndGet(member.held.connections());
     } finally {
       lock.unlock();
     }
@@ -56,7 +61,7 @@ public final class ConnectionHoldingWaiters {
   void remove(Member member) {
     lock.lock();
     try {
-      connections.addAndGet(members.remove(member) ? -member.held.connections() : 0);
+      members.remove(member);
     } finally {
       lock.unlock();
     }
@@ -64,17 +69,42 @@ public final class ConnectionHoldingWaiters {
 
   /** The connections that they hold. */
   public int connections() {
-    return connections.get();
+    lock.lock();
+    try {
+      return members.size();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Whether this waiter is the oldest, and others have waited for the pool for {@code timeout}
+   * nanoseconds with none served. After a yes that time starts again.
+   */
+  boolean isOldestInStall(Member member, PoolView pool, long timeout, long now) {
+    lock.lock();
+    try {
+      if (members.isEmpty() || !members.iterator().next().equals(member)) {
+        return false;
+      }
+      boolean stalls = pool.hasWaiters() && pool.waitersServed() == servedSeen;
+      boolean due = stalls && now - stalledSince >= timeout;
+      servedSeen = pool.waitersServed();
+      stalledSince = stalls && !due ? stalledSince : now;
+      return due;
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Refuses the waiter that has least to lose, if they hold over half of a pool of this size. */
   public void refuseOneIfOverHalfOf(long poolSize) {
     lock.lock();
     try {
-      int held = connections.get();
+      int held = members.size();
       if (held > poolSize / 2) {
         Member refused = Collections.min(members, Member.LEAST_TO_LOSE);
-        remove(refused);
+        members.remove(refused);
         refused.refuse.accept(
             "waiting statements hold %d of the pool's %d connections".formatted(held, poolSize));
       }

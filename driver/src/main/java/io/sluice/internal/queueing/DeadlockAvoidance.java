@@ -23,24 +23,48 @@ import java.sql.SQLException;
  * anything                         the database says it blocks someone  at once
  * a write or a lock                the database cannot say, and the
  *                                  statement may well be brief          after a stall of T / 32
- * a task from a thread that
- *   holds a stream or a lock       the statement may well be brief      after a stall of T / 32
+ * a pooled connection              the pool has stalled others for T,
+ *                                  and it is the oldest such waiter     at once
+ * a task from a thread that holds
+ *   a connection, stream or lock   the statement may well be brief      after a stall of T / 32
  * such a task, or a slot                                                after a stall of T
  * a lock, or a view of the data    the database cannot say              after a stall of T
  * perhaps a lock from a routine    the statement unlocks                after a stall of T
  * a lock, or an open transaction                                        after a stall of 4 T
+ * perhaps a Java lock              it lacks a place among slow queues,
+ *                                  which have all been idle for 4 T     after a stall of 4 T
  * perhaps a lock from a routine                                         after a stall of half of
  *                                                                       queue_timeout, at least 4 T
  * </pre>
  *
- * <p>The row of 4 T covers what no database reports: a transaction keeps a server connection of
- * PgBouncer, or holds locks on another server. The holder of a write or a lock also waits ahead of
- * other statements, and {@code max_queued} does not refuse it.
+ * <p>The row for an open transaction covers what no database reports: a transaction keeps a server
+ * connection of PgBouncer, or holds locks on another server. The holder of a write or a lock also
+ * waits ahead of other statements, and {@code max_queued} does not refuse it. So does a transaction
+ * in a queue that has admitted it before.
+ *
+ * <p>A thread that holds a connection never waits for a limit on connections, and so is not in the
+ * table.
  *
  * <p>Only the statement's thread uses an instance. Times are nanoseconds since its wait began.
  */
 final class DeadlockAvoidance {
+  /** What the pool below shows of one waiter. Times are in nanoseconds. */
+  interface PoolSigns {
+    boolean holdsConnection();
+
+    /** See {@link ConnectionHoldingWaiters#isOldestInStall}. */
+    boolean isOldestInStall(long timeout);
+
+    /**
+     * Whether it lacks only a place among slow queues, whose connections have been idle so long.
+     */
+    boolean waitsForIdleConnections(long idle);
+  }
+
   private static final long NEVER = Long.MAX_VALUE;
+
+  /** How often in T a waiter that holds a connection looks at the pool. */
+  private static final int POOL_CHECKS = 8;
 
   /**
    * A lock holder first asks whether it blocks anyone after this long, and then at doubling
@@ -64,6 +88,7 @@ final class DeadlockAvoidance {
   private long lastAsked;
 
   private boolean mayBypassStall;
+  private boolean stallsPool;
 
   DeadlockAvoidance(AdmissionRequest request, HeldResources held) {
     this.request = request;
@@ -71,11 +96,14 @@ final class DeadlockAvoidance {
   }
 
   /** How far the statement may pass limits and other waiters now. */
-  BypassPolicy bypass() {
-    if (blocksSomeone() || (held.holdsLocks() && request.runs().latencies().isUsuallyBrief())) {
+  BypassPolicy bypass(AdmissionPlan plan) {
+    if (blocksSomeone()
+        || stallsPool
+        || (held.holdsLocks() && request.runs().latencies().isUsuallyBrief())) {
       return BypassPolicy.PASSING;
     }
-    return new BypassPolicy(held.limits()::contains, held.holdsLocks(), mayBypassStall);
+    boolean ahead = held.holdsLocks() || held.admittedIn().contains(plan.route().queue().limits());
+    return new BypassPolicy(held.limits()::contains, ahead, mayBypassStall);
   }
 
   /** Whether the database has said that the thread's locks keep someone waiting. */
@@ -91,19 +119,26 @@ final class DeadlockAvoidance {
    * @throws SQLException if the statement's own connection broke during a question
    */
   long check(
-      PendingPermit pending, Runnable amend, long waited, long deadlockTimeout, long queueTimeout)
+      PendingPermit pending,
+      Runnable amend,
+      PoolSigns pool,
+      long waited,
+      long deadlockTimeout,
+      long queueTimeout)
       throws SQLException {
-    boolean changed = false;
+    boolean watchesPool = pool.holdsConnection() && !stallsPool;
+    boolean changed = watchesPool && pool.isOldestInStall(deadlockTimeout);
+    stallsPool |= changed;
     if (waited >= nextQuestion(deadlockTimeout)) {
       lastAsked = waited;
       Limit blockedOn = pending.blockedOn();
       // No answer would let the statement pass the pool's size.
       if (blockedOn == null || blockedOn.reach() != Limit.Reach.PHYSICAL) {
         lastAnswer = held.lockQuestion().ask();
-        changed = blocksSomeone() || held.holdsLocks(); // Its shape may be brief by now.
+        changed |= blocksSomeone() || held.holdsLocks(); // Its shape may be brief by now.
       }
     }
-    long stall = requiredStall(deadlockTimeout, queueTimeout);
+    long stall = requiredStall(pool, deadlockTimeout, queueTimeout);
     if (changed || mayBypassStall != (waited >= stall)) {
       mayBypassStall = waited >= stall;
       amend.run();
@@ -121,10 +156,11 @@ final class DeadlockAvoidance {
     } else if (held.submitterHolds() != null) {
       due = Math.min(stall, Math.max(deadlockTimeout, 2 * waited)); // It may take a lock later.
     }
+    due = watchesPool ? Math.min(due, waited + deadlockTimeout / POOL_CHECKS) : due;
     return Math.min(due, nextQuestion(deadlockTimeout));
   }
 
-  private long requiredStall(long deadlockTimeout, long queueTimeout) {
+  private long requiredStall(PoolSigns pool, long deadlockTimeout, long queueTimeout) {
     long slow = Math.min(deadlockTimeout, NEVER / SLOW_STALL_FACTOR) * SLOW_STALL_FACTOR;
     boolean unknown = lastAnswer == Blocking.UNKNOWN;
     boolean forHolder = held.submitterHolds() != null && held.submitterHolds().getAsBoolean();
@@ -133,7 +169,7 @@ final class DeadlockAvoidance {
       return urgent && mayWellBeBrief() ? deadlockTimeout / BRIEF_STALL_DIVISOR : deadlockTimeout;
     } else if (!held.limits().isEmpty() || (held.ranRoutine() && unlocks())) {
       return deadlockTimeout;
-    } else if (held.mayBlock() || held.inTransaction()) {
+    } else if (held.mayBlock() || held.inTransaction() || pool.waitsForIdleConnections(slow)) {
       return slow;
     } else if (held.ranRoutine()) {
       return Math.max(slow, Math.min(queueTimeout / 2, LONGEST_STALL_NANOS));

@@ -1,5 +1,6 @@
 package io.sluice.internal.queueing;
 
+import io.sluice.internal.admission.BypassPolicy;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Permit;
@@ -11,11 +12,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The permit of a statement in observe mode. The statement starts at once, and what would have
- * become of it is counted.
+ * The permit of a statement or a held connection in observe mode. It starts at once, and what would
+ * have become of it is counted.
  *
  * <p>It is charged to its own queue's limits, so that a switch to enforcing knows what runs. Its
- * charges to the database's workers are kept apart, in {@link WorkerLimits#observe}, where they
+ * charges to limits that queues share are kept apart, in {@link WorkerLimits#observe}, where they
  * hold up no enforced queue.
  */
 public final class DryRun implements Permit {
@@ -54,10 +55,10 @@ public final class DryRun implements Permit {
   }
 
   private void predict(boolean fitsQueue, Supplier<HeldResources> held) {
-    long others = stats.started() - 1;
+    long others = plan.isOfConnection() ? Long.MAX_VALUE : stats.started() - 1;
     long ahead = -1;
     for (Limit limit : plan.demand().limits()) {
-      if (limit.reach() == Limit.Reach.DATABASE) {
+      if (limit.reach() != Limit.Reach.QUEUE) {
         long observed = plan.calculator().workers().observe(limit, plan.demand().charge(limit));
         ahead = Math.max(ahead, waitersAhead(limit, limit.used() + observed, held));
       }
@@ -65,8 +66,12 @@ public final class DryRun implements Permit {
     for (Limit limit : fitsQueue ? List.<Limit>of() : ofQueue.limits()) {
       ahead = Math.max(ahead, waitersAhead(limit, limit.used(), held));
     }
-    Cause cause = Cause.of(plan.objection());
-    if (cause == null && ahead >= 0 && Math.min(ahead, others) >= maxQueued()) {
+    Cause cause = plan.isOfConnection() ? null : Cause.of(plan.objection());
+    if (cause == null
+        && ahead >= 0
+        && (Math.min(ahead, others) >= maxQueued()
+            || Math.min(ahead, othersOfTenant()) >= plan.queue().tenantMaxQueued())
+        && !bypass(held).ahead()) {
       cause = Cause.FULL;
     }
     if (cause != null) {
@@ -82,12 +87,23 @@ public final class DryRun implements Permit {
    */
   private long waitersAhead(Limit limit, long used, Supplier<HeldResources> held) {
     long charge = Math.max(1, plan.demand().charge(limit)); // A tenant's limit is not listed.
-    if (used <= limit.configuredCapacity()
-        || used <= charge
-        || new DeadlockAvoidance(request, held.get()).bypass().passes().test(limit)) {
+    if (used <= limit.configuredCapacity() || used <= charge || bypass(held).passes().test(limit)) {
       return -1;
     }
     return (used - limit.configuredCapacity() - 1) / charge;
+  }
+
+  private BypassPolicy bypass(Supplier<HeldResources> held) {
+    return new DeadlockAvoidance(request, held.get()).bypass(plan);
+  }
+
+  /** How many more its tenant has counted, or -1 if it has no tenant. */
+  private long othersOfTenant() {
+    return ofQueue.limits().stream()
+            .filter(limit -> plan.demand().charge(limit) == 0)
+            .mapToLong(Limit::used)
+            .sum()
+        - 1;
   }
 
   private long maxQueued() {
@@ -100,9 +116,11 @@ public final class DryRun implements Permit {
   @Override
   public void finish(long ranNanos) {
     release();
-    stats.ended();
+    if (!plan.isOfConnection()) {
+      stats.ended();
+    }
     for (Limit limit : plan.demand().limits()) {
-      if (limit.reach() == Limit.Reach.DATABASE) {
+      if (limit.reach() != Limit.Reach.QUEUE) {
         plan.calculator().workers().observe(limit, -plan.demand().charge(limit));
       }
     }
@@ -140,7 +158,7 @@ public final class DryRun implements Permit {
   }
 
   @Override
-  public @Nullable Permit splitOffPoolPermit() {
+  public @Nullable Permit splitOff(Limit ofPool) {
     return null;
   }
 }

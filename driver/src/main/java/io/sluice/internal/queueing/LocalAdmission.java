@@ -26,6 +26,11 @@ public record LocalAdmission(Scheduler scheduler) implements AdmissionController
   }
 
   @Override
+  public Permit force(AdmissionPlan plan) {
+    return scheduler.force(plan.demand());
+  }
+
+  @Override
   public boolean canAmend(AdmissionPlan from, AdmissionPlan to) {
     return true;
   }

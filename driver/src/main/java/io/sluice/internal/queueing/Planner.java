@@ -116,14 +116,26 @@ public final class Planner {
     return plan;
   }
 
-  /** Whether a waiter's settings have changed since its plan, or what is expected of its shape. */
-  boolean isOutdated(AdmissionRequest request, AdmissionPlan plan) {
-    return queues.router() != plan.calculator().router()
-        || reclassify(request, plan, plan.calculator()) != plan.latencyClass();
+  /**
+   * A waiter's plan is outdated once its settings have changed, or what is expected of its shape.
+   */
+  public Replanner replanner(AdmissionRequest request) {
+    return new Replanner() {
+      @Override
+      public boolean isOutdated(AdmissionPlan plan) {
+        return queues.router() != plan.calculator().router()
+            || reclassify(request, plan, plan.calculator()) != plan.latencyClass();
+      }
+
+      @Override
+      public AdmissionPlan replan(AdmissionPlan before) throws SQLException {
+        return Planner.this.replan(request, before);
+      }
+    };
   }
 
-  /** A waiter's plan as things stand now. Its cost is not asked again. */
-  AdmissionPlan replan(AdmissionRequest request, AdmissionPlan before) throws SQLException {
+  /** The cost is not asked again. */
+  private AdmissionPlan replan(AdmissionRequest request, AdmissionPlan before) throws SQLException {
     DemandCalculator current = calculator();
     AdmissionPlan plan =
         charge(

@@ -8,6 +8,23 @@ public interface PoolView {
   /** Its connections. */
   Limit limit();
 
+  /** Those of them that slow queues may hold together: all but {@code pool_reserve}. */
+  Limit slowQueues();
+
+  /**
+   * False for a pool whose connections may stay in a JTA transaction after {@code close}, unseen.
+   */
+  boolean knowsWhenConnectionsAreFree();
+
+  /** Whether a caller or a statement lacks only a connection. */
+  boolean hasWaiters();
+
+  /** A count that changes whenever such a waiter gets one. */
+  int waitersServed();
+
+  /** Whether every connection that slow queues hold has done nothing for this many nanoseconds. */
+  boolean areSlowQueuesIdle(long nanos);
+
   /** How long it lets a borrower wait, or {@link Limit#NONE}. */
   long timeoutNanos();
 

@@ -17,7 +17,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One statement's wait for its permit, spent on the statement's own thread.
+ * One wait for a permit, spent on the waiter's own thread. The permit is a statement's, or a
+ * connection's place in a queue. Whoever waits for the second kind holds no connection, and borrows
+ * afterwards.
  *
  * <pre>
  * spin --- ask ---+--- granted at once ---------------------------------+--> permit
@@ -45,12 +47,15 @@ import org.jspecify.annotations.Nullable;
  * volatile fields, through the public getters.
  */
 public final class Wait {
-  /** The statement that waits. All calls come on its own thread. */
+  /** The statement or the checkout that waits. All calls come on its own thread. */
   public interface Caller {
     /** Returns the statement's connection to its pool, unless it is pinned. */
     void giveBackConnection();
 
     boolean hasConnection();
+
+    /** Whether its connection, once borrowed again, counts among those of slow queues. */
+    boolean isInSlowQueue();
 
     /** Called once, when it is certain that the statement has to wait. */
     void onQueued(Wait wait);
@@ -67,7 +72,7 @@ public final class Wait {
   private static final long AGING_NANOS = 2_000_000_000;
 
   private final QueueSet queues;
-  private final Planner planner;
+  private final Replanner planner;
   private final WaitingConnections connections;
   private final AdmissionRequest request;
   private final Thread thread = Thread.currentThread();
@@ -93,6 +98,7 @@ public final class Wait {
   private @Nullable PoolTimeout poolTimeout;
 
   private boolean asksForConnection;
+  private boolean inSlowQueue;
   private boolean aged;
 
   /** The time since the wait began at which to go before the waiters of other queues. */
@@ -100,18 +106,41 @@ public final class Wait {
 
   public Wait(
       QueueSet queues,
-      Planner planner,
+      Replanner planner,
       WaitingConnections connections,
       AdmissionRequest request,
       AdmissionPlan plan,
       int timeoutSeconds) {
+    this(
+        queues,
+        planner,
+        connections,
+        request,
+        plan,
+        timeoutSeconds > 0 ? TimeUnit.SECONDS.toNanos(timeoutSeconds) : NEVER,
+        queues.clock().nanoTime());
+  }
+
+  private Wait(
+      QueueSet queues,
+      Replanner planner,
+      WaitingConnections connections,
+      AdmissionRequest request,
+      AdmissionPlan plan,
+      long queryTimeout,
+      long since) {
     this.queues = queues;
     this.planner = planner;
     this.connections = connections;
     this.request = request;
     this.plan = plan;
-    this.since = queues.clock().nanoTime();
-    this.queryTimeout = timeoutSeconds > 0 ? TimeUnit.SECONDS.toNanos(timeoutSeconds) : NEVER;
+    this.queryTimeout = queryTimeout;
+    this.since = since;
+  }
+
+  /** The same statement's wait for a further permit. Its time limits go on running. */
+  public Wait then(Replanner nextPlanner, AdmissionPlan next) {
+    return new Wait(queues, nextPlanner, connections, request, next, queryTimeout, since);
   }
 
   /** Call once, on the thread that made this wait. */
@@ -119,7 +148,11 @@ public final class Wait {
     HeldResources held = caller.heldResources();
     deadlocks = new DeadlockAvoidance(request, held);
     try {
-      Permit permit = spinBeforeParking(held);
+      if (!plan.enforced()) {
+        return DryRun.admit(queues, request, plan, () -> held);
+      }
+      askForConnectionIfNeeded(caller);
+      Permit permit = asksForConnection ? null : spinBeforeParking(held);
       if (permit == null) {
         permit = ask().poll();
       }
@@ -143,7 +176,7 @@ public final class Wait {
 
   private PendingPermit ask() throws SQLException {
     PendingPermit asked =
-        queues.admission().acquire(plan, demand(), deadlocks().bypass(), since, this::unpark);
+        queues.admission().acquire(plan, demand(), deadlocks().bypass(plan), since, this::unpark);
     pending = asked;
     PendingPermit.QueueFull full = asked.refusal();
     if (full != null) {
@@ -153,6 +186,7 @@ public final class Wait {
           "it is full",
           full.blockedOn(),
           full.queueLength(),
+          0,
           waited());
     }
     return asked;
@@ -167,12 +201,13 @@ public final class Wait {
     try {
       recording = queues.monitor().waiting(plan.route(), request.shape(), this::blockedOn);
       giveBackConnection(caller);
-      if (!asksForConnection) {
-        connections.holdingWaiters().add(holding);
+      boolean holds = caller.hasConnection();
+      if (holds) {
+        connections.holdingWaiters().add(holding, since + began);
+        connections.limitHeldConnections();
       }
-      connections.limitHeldConnections();
       caller.onQueued(this);
-      permit = parkUntilGranted(caller);
+      permit = parkUntilGranted(caller, new PoolSigns(holds ? holding : null));
       return permit;
     } finally {
       if (permit == null) {
@@ -191,24 +226,32 @@ public final class Wait {
   }
 
   private void giveBackConnection(Caller caller) {
-    PoolView pool = connections.pool();
-    if (pool != null) {
+    if (connections.pool() != null && caller.hasConnection()) {
       caller.giveBackConnection();
-      if (!caller.hasConnection()) {
-        poolTimeout = new PoolTimeout(pool, waited(), false);
-        asksForConnection = true;
+      if (askForConnectionIfNeeded(caller)) {
         amend();
       }
     }
   }
 
-  private Permit parkUntilGranted(Caller caller) throws SQLException {
+  private boolean askForConnectionIfNeeded(Caller caller) {
+    PoolView pool = connections.pool();
+    if (pool != null && !plan.isOfConnection() && !caller.hasConnection()) {
+      poolTimeout = new PoolTimeout(pool, waited(), false);
+      asksForConnection = true;
+      inSlowQueue = caller.isInSlowQueue();
+    }
+    return asksForConnection;
+  }
+
+  private Permit parkUntilGranted(Caller caller, PoolSigns signs) throws SQLException {
     overdueAfter = plan.queue().queueTimeout() / 2;
     Permit permit;
     while ((permit = pending().poll()) == null) {
       woken = false;
       checkNotCancelled(caller);
-      if (planner.isOutdated(request, plan)) {
+      if (planner.isOutdated(plan)) {
+        inSlowQueue = caller.isInSlowQueue();
         replan();
       }
       if (!plan.enforced()) {
@@ -219,7 +262,7 @@ public final class Wait {
         asksForConnection = false; // Another thread of the same connection has borrowed again.
         amend();
       }
-      long sleep = checkDeadlines(waited());
+      long sleep = checkDeadlines(signs, waited());
       queues.clock().park(this, woken ? 0 : Math.min(sleep, pending().untilDue()));
     }
     checkNotCancelled(caller);
@@ -238,7 +281,7 @@ public final class Wait {
 
   private void replan() throws SQLException {
     AdmissionPlan before = plan;
-    plan = planner.replan(request, before);
+    plan = planner.replan(before);
     overdueAfter = plan.queue().queueTimeout() / 2;
     if (plan.enforced() && queues.admission().canAmend(before, plan)) {
       amend();
@@ -249,7 +292,7 @@ public final class Wait {
   }
 
   /** Does what is due after this long a wait, and returns how long to sleep. */
-  private long checkDeadlines(long waited) throws SQLException {
+  private long checkDeadlines(PoolSigns signs, long waited) throws SQLException {
     String why = refusedBecause;
     if (why != null) {
       throw refusal(Reason.FULL, why);
@@ -273,6 +316,7 @@ public final class Wait {
                 .check(
                     pending(),
                     this::amend,
+                    signs,
                     waited,
                     plan.settings().deadlockTimeout(),
                     queueTimeout));
@@ -285,7 +329,7 @@ public final class Wait {
     if (timeout == null) {
       return NEVER;
     }
-    timeout.check(waited, blockedOn() == poolLimit(), pending(), plan.queue().name(), NEVER);
+    timeout.check(waited, blockedOn() == pool().limit(), pending(), plan.queue().name(), NEVER);
     return waited + Math.min(timeout.untilNextCheck(), PoolTimeout.interval(queryTimeout));
   }
 
@@ -307,7 +351,7 @@ public final class Wait {
     if (deadlocks().blocksSomeone()) {
       noteBypass();
     }
-    pending().amend(demand(), deadlocks().bypass());
+    pending().amend(demand(), deadlocks().bypass(plan));
   }
 
   private void noteBypass() {
@@ -317,11 +361,42 @@ public final class Wait {
   private Demand demand() {
     Demand demand =
         aged ? plan.demand().withPriority(Router.agedPriority(plan.route())) : plan.demand();
-    return asksForConnection ? demand.plus(poolLimit(), 1) : demand;
+    return asksForConnection
+        ? demand.plus(pool().slowQueues(), inSlowQueue ? 1 : 0).plus(pool().limit(), 1)
+        : demand;
   }
 
-  private Limit poolLimit() {
-    return requireNonNull(connections.pool()).limit();
+  private PoolView pool() {
+    return requireNonNull(connections.pool());
+  }
+
+  private final class PoolSigns implements DeadlockAvoidance.PoolSigns {
+    private final ConnectionHoldingWaiters.@Nullable Member holding;
+
+    PoolSigns(ConnectionHoldingWaiters.@Nullable Member holding) {
+      this.holding = holding;
+    }
+
+    @Override
+    public boolean holdsConnection() {
+      return holding != null && connections.pool() != null;
+    }
+
+    @Override
+    public boolean isOldestInStall(long timeout) {
+      return connections
+          .holdingWaiters()
+          .isOldestInStall(requireNonNull(holding), pool(), timeout, queues.clock().nanoTime());
+    }
+
+    @Override
+    public boolean waitsForIdleConnections(long idle) {
+      return asksForConnection
+          && inSlowQueue
+          && waited() >= idle
+          && blockedOn() == pool().slowQueues()
+          && pool().areSlowQueuesIdle(idle);
+    }
   }
 
   /** A wait for the pool does not count against {@code setQueryTimeout}. */
@@ -342,7 +417,14 @@ public final class Wait {
   }
 
   private SQLException refusal(Reason reason, String why) {
-    return Errors.leftQueue(reason, plan.route().queue(), why, blockedOn(), null, waited());
+    return Errors.leftQueue(
+        reason,
+        plan.route().queue(),
+        why,
+        blockedOn(),
+        null,
+        plan.demand().queue().waiting(),
+        waited());
   }
 
   private void refuse(String why) {
@@ -366,7 +448,7 @@ public final class Wait {
   public void tick(long now) {
     AdmissionPlan current = plan;
     current.policy().onWaitingTick(request.runs(), now);
-    if (planner.isOutdated(request, current)) {
+    if (planner.isOutdated(current)) {
       wake();
     }
   }
@@ -380,6 +462,12 @@ public final class Wait {
   public @Nullable Limit blockedOn() {
     PendingPermit asked = pending;
     return asked == null ? null : asked.blockedOn();
+  }
+
+  /** Once the wait has ended, whether it was let past a limit that had stalled. */
+  public boolean bypassedStall() {
+    PendingPermit asked = pending;
+    return asked != null && asked.bypassedStall();
   }
 
   /** When the statement began to wait. */

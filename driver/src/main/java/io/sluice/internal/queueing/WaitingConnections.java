@@ -9,6 +9,6 @@ public interface WaitingConnections {
 
   ConnectionHoldingWaiters holdingWaiters();
 
-  /** Called when waiters may have come to hold too many connections. */
-  void limitHeldConnections();
+  /** Called when a statement has begun to wait with its connection. */
+  default void limitHeldConnections() {}
 }

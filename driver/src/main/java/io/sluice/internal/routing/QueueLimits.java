@@ -7,6 +7,7 @@ import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.config.Band;
 import io.sluice.internal.config.BandLimits;
+import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -21,12 +22,21 @@ public final class QueueLimits {
 
   private static final double MOST_COST = 0x1p53;
 
-  public final QueueState state = new QueueState();
-  public final QueueState checkouts = QueueState.ofCheckouts();
+  public final QueueState state = new QueueState(QueueState.Purpose.STATEMENTS);
+  public final QueueState holders = new QueueState(QueueState.Purpose.CONNECTIONS);
+  public final QueueState checkouts = new QueueState(QueueState.Purpose.CHECKOUTS);
   public final Limit statements = limit("active_statements");
   public final Limit memory = limit("memory_limit");
   public final Limit cost = limit("max_cost");
   public final Limit length = limit("max_queued");
+  public final Limit connections = limit("max_connections");
+
+  /**
+   * Those that wait for a connection limit are counted apart, or they could have the statements of
+   * those that hold a connection refused.
+   */
+  public final Limit connectionsLength = limit("max_queued");
+
   private final Map<Band, Limit> bandStatements = bandLimits(".max_concurrent");
   private final Map<Band, Limit> bandLengths = bandLimits(".max_queued");
 
@@ -39,7 +49,8 @@ public final class QueueLimits {
   }
 
   public List<Limit> all() {
-    List<Limit> all = new ArrayList<>(List.of(statements, memory, cost, length));
+    List<Limit> all =
+        new ArrayList<>(List.of(statements, memory, cost, length, connections, connectionsLength));
     all.addAll(bandStatements.values());
     all.addAll(bandLengths.values());
     return all;
@@ -48,7 +59,8 @@ public final class QueueLimits {
   /** Keeps to one JVM's part of each limit. The queue's lengths stay whole. */
   public void divide(int jvms, Scheduler scheduler) {
     scheduler.divide(state, jvms);
-    List.of(statements, memory, cost).forEach(limit -> scheduler.divide(limit, jvms));
+    scheduler.divide(holders, jvms);
+    List.of(statements, memory, cost, connections).forEach(limit -> scheduler.divide(limit, jvms));
     bandStatements.values().forEach(limit -> scheduler.divide(limit, jvms));
   }
 
@@ -57,8 +69,20 @@ public final class QueueLimits {
   }
 
   void apply(QueueSettings settings, Scheduler scheduler) {
-    scheduler.configure(state, settings.weight().weight(), settings.tenantActiveStatements());
-    scheduler.configure(checkouts, settings.weight().weight(), Limit.NONE);
+    double weight = settings.weight().weight();
+    long tenantMaxQueued = settings.tenantMaxQueued();
+    // Only a tenant with a limit is counted, and a dry run needs the count to predict its waiters.
+    long most =
+        settings.mode() == Mode.OBSERVE && tenantMaxQueued != Limit.NONE
+            ? Limit.NONE - 1
+            : Limit.NONE;
+    scheduler.configure(
+        state, weight, Math.min(most, settings.tenantActiveStatements()), tenantMaxQueued);
+    scheduler.configure(
+        holders, weight, Math.min(most, settings.tenantMaxConnections()), tenantMaxQueued);
+    scheduler.configure(checkouts, weight, Limit.NONE, Limit.NONE);
+    scheduler.resize(connections, settings.maxConnections());
+    scheduler.resize(connectionsLength, settings.maxQueued());
     scheduler.resize(statements, settings.activeStatements());
     scheduler.resize(memory, settings.memoryLimit());
     scheduler.resize(

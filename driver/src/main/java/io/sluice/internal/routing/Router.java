@@ -38,25 +38,26 @@ public final class Router {
   /** Null if no rule has a condition on the SQL. */
   private final @Nullable Rules rules;
 
-  private final ResourceQueue fallback;
+  private final ResourceQueue defaultQueue;
   private final CompiledRule[] checkoutRules;
   private final boolean asksCosts;
   private final boolean limitsStatements;
-  private final boolean weighsQueues;
+  private final boolean ordersCallers;
 
   /** Queues that {@code previous} had keep their limits, and so the counts of what is running. */
   public Router(Settings settings, @Nullable Router previous) {
     this.settings = settings;
     boolean anyAsks = false;
     boolean anyLimits = false;
-    boolean anyWeighs = false;
+    boolean anyRanks = false;
     boolean sharedLimits =
         settings.workers() != null || settings.parallelServersTarget() != Settings.NONE;
     for (QueueSettings queue : settings.queues().values()) {
       anyAsks |= queue.asksCost();
       if (queue.mode() == Mode.ENFORCE) {
         anyLimits |= sharedLimits || queue.hasLimit();
-        anyWeighs |= queue.weight() != QueueWeight.MEDIUM;
+        anyRanks |=
+            queue.weight() != QueueWeight.MEDIUM || settings.poolMaxQueued() != Settings.NONE;
       }
       ResourceQueue before = previous == null ? null : previous.queue(queue.name());
       QueueLimits limits = before == null ? new QueueLimits() : before.limits();
@@ -76,8 +77,8 @@ public final class Router {
     rules = clauses.size() > beforeSql.size() ? new Rules(clauses) : null;
     asksCosts = anyAsks;
     limitsStatements = anyLimits;
-    weighsQueues = anyWeighs;
-    fallback = requireNonNull(queue(settings.defaultQueue()));
+    ordersCallers = anyLimits || anyRanks;
+    defaultQueue = requireNonNull(queue(settings.defaultQueue()));
   }
 
   /** Gives each queue's limits the capacities of this version. */
@@ -101,9 +102,19 @@ public final class Router {
     return limitsStatements;
   }
 
-  /** Whether the settings put some callers of a pool before others, whatever their workloads. */
-  public boolean ranksCallers() {
-    return limitsStatements || weighsQueues;
+  /** Whether the settings need a line for a pool's callers, whatever their workloads. */
+  public boolean ordersCallers() {
+    return ordersCallers;
+  }
+
+  public ResourceQueue defaultQueue() {
+    return defaultQueue;
+  }
+
+  /** Whether the queue is of these settings, and not of earlier ones. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean has(ResourceQueue queue) {
+    return queues.get(queue.name()) == queue;
   }
 
   /** In name order. */
@@ -127,6 +138,20 @@ public final class Router {
   /** The queue and the priority that follow from all that is known before any SQL. */
   public Route routeCheckout(SessionSettings who, Workload workload) {
     return route(checkoutRules, NO_SQL, Hints.NONE, who, workload);
+  }
+
+  /** An earlier route under these settings: to its queue, or to the default if that has gone. */
+  public Route renew(Route route) {
+    ResourceQueue queue = queues.getOrDefault(route.queue().name(), defaultQueue);
+    return new Route(
+        queue,
+        route.queueReason(),
+        route.priority(),
+        route.priorityReason(),
+        route.queued(),
+        route.memory(),
+        null,
+        null);
   }
 
   /** The priority of a statement that has waited long: one that only its kind lowered is normal. */
@@ -177,7 +202,7 @@ public final class Router {
     ResourceQueue queue = chosen != null ? chosen.destination : named != null ? queue(named) : null;
     queueReason = chosen != null ? chosen.label : queueReason;
     String badValue = queue == null && named != null ? noSuchQueue(named) : hints.error();
-    queue = queue == null ? fallback : queue;
+    queue = queue == null ? defaultQueue : queue;
     QueueSettings limits = queue.settings();
 
     int priority;

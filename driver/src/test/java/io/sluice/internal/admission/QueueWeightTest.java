@@ -23,13 +23,13 @@ class QueueWeightTest {
   private final Scheduler scheduler = new Scheduler(() -> now);
 
   private final class Queue {
-    final QueueState group = new QueueState();
+    final QueueState group = new QueueState(QueueState.Purpose.STATEMENTS);
     final long length;
     long busy;
 
     Queue(QueueWeight share, long length) {
       this.length = length;
-      scheduler.configure(group, share.weight(), Limit.NONE);
+      scheduler.configure(group, share.weight(), Limit.NONE, Limit.NONE);
     }
 
     Queue saturate() {

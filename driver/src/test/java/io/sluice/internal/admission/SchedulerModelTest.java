@@ -35,7 +35,7 @@ class SchedulerModelTest {
   }
 
   private static final class Queue {
-    final QueueState group = new QueueState();
+    final QueueState group = new QueueState(QueueState.Purpose.STATEMENTS);
     final Limit band = new Limit("band", Reach.QUEUE, 1);
     final Limit slots = new Limit("slots", Reach.QUEUE, 3);
     final Limit memory = new Limit("memory", Reach.QUEUE, 10);
@@ -121,7 +121,7 @@ class SchedulerModelTest {
         case SPLIT_OFF_POOL_PERMIT -> withOneOf(running, step, this::splitOffPoolPermit);
         case CONFIGURE -> {
           queue.perTenant = step.tenant() == null ? Limit.NONE : 1 + step.size() % 4;
-          scheduler.configure(queue.group, 1 + step.pick() % 90, queue.perTenant);
+          scheduler.configure(queue.group, 1 + step.pick() % 90, queue.perTenant, Limit.NONE);
         }
         case RESIZE -> {
           decided = limit.configuredCapacity() != step.size();
@@ -225,7 +225,7 @@ class SchedulerModelTest {
         connection.charges.put(pool, 1L);
         running.add(connection);
       }
-      connection.permit = job.permit.splitOffPoolPermit();
+      connection.permit = job.permit.splitOff(pool);
       assertThat(connection.permit != null).isEqualTo(hasOne);
       decided = false;
     }

@@ -18,7 +18,7 @@ class SchedulerRaceIT {
     final Scheduler scheduler = new Scheduler(() -> 0);
     final Limit slots = new Limit("slots", Reach.QUEUE, 1);
     final Limit workers = new Limit("workers", Reach.DATABASE, 1);
-    final QueueState group = new QueueState();
+    final QueueState group = new QueueState(QueueState.Purpose.STATEMENTS);
     final Demand demand = Demand.of(group, 25).plus(slots, 1).plus(workers, 1);
     final LocalPermit holder = scheduler.tryAdmit(demand);
     final AtomicInteger grants = new AtomicInteger();

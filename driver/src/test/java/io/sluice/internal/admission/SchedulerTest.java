@@ -19,7 +19,7 @@ class SchedulerTest {
 
   private long now = -7 * SECOND;
   private final Scheduler scheduler = new Scheduler(() -> now);
-  private final QueueState group = new QueueState();
+  private final QueueState group = new QueueState(QueueState.Purpose.STATEMENTS);
   private final Limit slots = new Limit("slots", Reach.QUEUE, 1);
   private final Limit memory = new Limit("memory", Reach.QUEUE, 100);
   private final Limit pool = new Limit("pool", Reach.PHYSICAL, 1);
@@ -49,7 +49,10 @@ class SchedulerTest {
   /** Any pending permit can have the scheduler look at all waiters. */
   private void bypassStalled() {
     scheduler
-        .admit(Demand.of(new QueueState(), 0), BypassPolicy.ORDINARY, () -> {})
+        .admit(
+            Demand.of(new QueueState(QueueState.Purpose.STATEMENTS), 0),
+            BypassPolicy.ORDINARY,
+            () -> {})
         .bypassStalled(SECOND, false);
   }
 
@@ -86,7 +89,7 @@ class SchedulerTest {
     Limit workers = new Limit("workers", Reach.DATABASE, 1);
     scheduler.resize(slots, 6);
     scheduler.divide(slots, 3);
-    arrive("worker", Demand.of(new QueueState(), 25).plus(workers, 1));
+    arrive("worker", Demand.of(new QueueState(QueueState.Purpose.STATEMENTS), 25).plus(workers, 1));
     arrive("first", slot(25));
     LocalPermit second = arrive("second", slot(25));
     arrive("needs both", slot(25).plus(workers, 1));
@@ -158,7 +161,10 @@ class SchedulerTest {
   void aWaiterThatNeedsTwoBusyLimitsDoesNotMissEachInTurn() {
     Limit workers = new Limit("large workers", Reach.DATABASE, 1);
     scheduler.resize(slots, 2);
-    LocalPermit elsewhere = arrive("other queue", Demand.of(new QueueState(), 25).plus(workers, 1));
+    LocalPermit elsewhere =
+        arrive(
+            "other queue",
+            Demand.of(new QueueState(QueueState.Purpose.STATEMENTS), 25).plus(workers, 1));
     LocalPermit a = arrive("a", slot(25));
     LocalPermit b = arrive("b", slot(25));
     arrive("heavy", slot(25).plus(workers, 1));
@@ -193,7 +199,7 @@ class SchedulerTest {
   @Test
   void checkoutsLeaveOneConnectionToAbsentHoldersAndGoAfterThem() {
     scheduler.resize(pool, 2);
-    Demand checkout = Demand.of(QueueState.ofCheckouts(), 39).plus(pool, 1);
+    Demand checkout = Demand.of(new QueueState(QueueState.Purpose.CHECKOUTS), 39).plus(pool, 1);
     Demand returning = Demand.of(group, 0).plus(pool, 1);
     scheduler.countDetached(pool, 2);
     LocalPermit first = arrive("first", checkout);
@@ -257,7 +263,7 @@ class SchedulerTest {
   @Test
   void aConnectionOutlivesItsStatement() {
     LocalPermit statement = arrive("a", slot(25).plus(pool, 1));
-    LocalPermit connection = statement.splitOffPoolPermit();
+    LocalPermit connection = statement.splitOff(pool);
     arrive("b", slot(25).plus(pool, 1));
     statement.release();
     assertThat(started).containsExactly("a");
@@ -341,7 +347,7 @@ class SchedulerTest {
   @Test
   void aTenantAtItsLimitHoldsUpNoOther() {
     scheduler.resize(slots, 10);
-    scheduler.configure(group, 1, 1);
+    scheduler.configure(group, 1, 1, Limit.NONE);
     LocalPermit first = arrive("a1", slot(39).forTenant("a"));
     LocalPermit second = arrive("a2", slot(39).forTenant("a"));
     arrive("b", slot(0).forTenant("b"));
@@ -354,7 +360,7 @@ class SchedulerTest {
 
   @Test
   void tenMillionTenantsThatHaveLeftCostNoMemory() {
-    scheduler.configure(group, 1, 1);
+    scheduler.configure(group, 1, 1, Limit.NONE);
     Demand demand = slot(25);
     for (int i = 0; i < 10_000_000; i++) {
       scheduler

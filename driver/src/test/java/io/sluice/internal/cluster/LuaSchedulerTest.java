@@ -36,7 +36,7 @@ class LuaSchedulerTest {
   private static final ClusterScope SCOPE = new ClusterScope("q", null);
 
   private final Map<Resource, Limit> limits = new EnumMap<>(Resource.class);
-  private final QueueState queue = new QueueState();
+  private final QueueState queue = new QueueState(QueueState.Purpose.STATEMENTS);
   private final Scheduler scheduler = new Scheduler(System::nanoTime);
   private final List<Job> jobs = new ArrayList<>();
   private Member member;
@@ -58,7 +58,7 @@ class LuaSchedulerTest {
     CAPACITIES.forEach(
         (resource, size) ->
             limits.put(resource, new Limit(resource.name(), Limit.Reach.QUEUE, size)));
-    scheduler.configure(queue, 1, 2);
+    scheduler.configure(queue, 1, 2, Limit.NONE);
     try (Fleet fleet = new Fleet()) {
       fleet.redis.start();
       member = fleet.member();

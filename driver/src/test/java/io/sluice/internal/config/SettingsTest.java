@@ -61,6 +61,11 @@ class SettingsTest {
             Values.UNSET,
             39,
             NONE,
+            NONE,
+            NONE,
+            NONE,
+            NONE,
+            NONE,
             bands);
 
     assertThat(settings)
@@ -80,6 +85,8 @@ class SettingsTest {
                 Values.UNSET,
                 SECONDS.toNanos(5),
                 SECONDS.toNanos(1),
+                NONE,
+                null,
                 NONE,
                 PoolRelease.TRANSACTION,
                 null,
@@ -110,6 +117,8 @@ class SettingsTest {
             "large_query_threshold=1.5s",
             "deadlock_timeout=200ms",
             "pool_size=12",
+            "pool_reserve=3",
+            "pool_max_queued=0",
             "pool_release=Trusted",
             "dialect=MariaDB",
             "superusers=Ann, bob@x.org,",
@@ -134,6 +143,8 @@ class SettingsTest {
                 MILLISECONDS.toNanos(1500),
                 MILLISECONDS.toNanos(200),
                 12,
+                3L,
+                0,
                 PoolRelease.TRUSTED,
                 DialectName.MARIADB,
                 Set.of("ann", "bob@x.org"),
@@ -161,7 +172,12 @@ class SettingsTest {
                 "queue.a.b.statement_timeout=2min",
                 "queue.a.b.query_priority=low",
                 "queue.a.b.max_query_priority=20",
-                "queue.a.b.tenant_active_statements=1")
+                "queue.a.b.tenant_active_statements=1",
+                "queue.a.b.tenant_max_queued=3",
+                "queue.a.b.max_connections=5",
+                "queue.a.b.tenant_max_connections=4",
+                "queue.a.b.transaction_timeout=10m",
+                "queue.a.b.idle_in_transaction_timeout=30s")
             .queues()
             .get("a.b");
 
@@ -182,6 +198,11 @@ class SettingsTest {
                 15,
                 20,
                 1,
+                3,
+                5,
+                4,
+                MINUTES.toNanos(10),
+                SECONDS.toNanos(30),
                 queue.bands()));
     assertThat(queue.asksCost()).isTrue();
   }

@@ -79,6 +79,11 @@ class ExecutionTest {
     public void warn(String message) {}
 
     @Override
+    public boolean isPinned() {
+      return true;
+    }
+
+    @Override
     public void giveBackConnection() {}
   }
 
@@ -132,7 +137,10 @@ class ExecutionTest {
   @Test
   void aWaiterThatIsCancelledNeverRuns() throws Exception {
     open();
-    Permit other = queues.scheduler().count(Demand.of(new QueueState(), 0).plus(slots(), 1));
+    Permit other =
+        queues
+            .scheduler()
+            .count(Demand.of(new QueueState(QueueState.Purpose.STATEMENTS), 0).plus(slots(), 1));
     Handle handle = new Handle();
     clock.after(
         ofSeconds(5),
@@ -167,10 +175,13 @@ class ExecutionTest {
   void statementTimeoutIsDueToTheNanosecondAndExplainsTheDriversError() throws Exception {
     open("queue.pg_default.statement_timeout=10s");
     Execution execution = new Handle().started();
-    assertThat(session.tick(clock.advance(ofSeconds(10).minusNanos(1)))).isEqualTo(1);
+    assertThat(new SessionWatch(session).tick(clock.advance(ofSeconds(10).minusNanos(1))))
+        .isEqualTo(1);
     assertThat(execution.isCancelled()).isFalse();
-    assertThat(session.tick(clock.advance(Duration.ofNanos(1)))).isEqualTo(ofMillis(100).toNanos());
-    assertThat(session.tick(clock.advance(ofMillis(100)))).isEqualTo(ofMillis(200).toNanos());
+    assertThat(new SessionWatch(session).tick(clock.advance(Duration.ofNanos(1))))
+        .isEqualTo(ofMillis(100).toNanos());
+    assertThat(new SessionWatch(session).tick(clock.advance(ofMillis(100))))
+        .isEqualTo(ofMillis(200).toNanos());
     assertThat((Throwable) execution.failed(new SQLException("cancelled", "57014")))
         .isInstanceOf(SQLTimeoutException.class)
         .hasMessageContaining("ran 10000 ms");
@@ -180,10 +191,10 @@ class ExecutionTest {
   void anUnreadStreamGoesIdleAndIsCountedAgainWhenRead() throws Exception {
     open();
     Execution execution = new Handle().streaming();
-    session.tick(clock.nanoTime());
-    session.tick(clock.advance(ofSeconds(29)));
+    new SessionWatch(session).tick(clock.nanoTime());
+    new SessionWatch(session).tick(clock.advance(ofSeconds(29)));
     assertThat(execution.state()).isEqualTo(State.STREAMING);
-    session.tick(clock.advance(ofSeconds(1)));
+    new SessionWatch(session).tick(clock.advance(ofSeconds(1)));
     assertThat(execution.state()).isEqualTo(State.STREAM_IDLE);
     assertThat(slots().used()).isZero();
     assertThat(execution.next()).isTrue();
@@ -216,9 +227,10 @@ class ExecutionTest {
   void aStatementThatOutlastsTheThresholdChangesOverToALargeWorker() throws Exception {
     open("database.cpus=2", "large_query_threshold=5s");
     Execution execution = new Handle().started();
-    assertThat(session.tick(clock.advance(ofSeconds(2)))).isEqualTo(ofSeconds(3).toNanos());
+    assertThat(new SessionWatch(session).tick(clock.advance(ofSeconds(2))))
+        .isEqualTo(ofSeconds(3).toNanos());
     assertThat(execution.limits()).extracting(Limit::name).contains("active workers");
-    session.tick(clock.advance(ofSeconds(3)));
+    new SessionWatch(session).tick(clock.advance(ofSeconds(3)));
     assertThat(execution.limits())
         .extracting(Limit::name)
         .contains("large workers")

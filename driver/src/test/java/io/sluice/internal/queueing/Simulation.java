@@ -193,8 +193,8 @@ final class Simulation {
             held, plan.policy().onRunningTick(request.runs(), held, now - started, now));
       } else {
         plan.policy().onWaitingTick(request.runs(), now);
-        if (planner.isOutdated(request, plan)) {
-          plan = planned(() -> planner.replan(request, plan));
+        if (planner.replanner(request).isOutdated(plan)) {
+          plan = planned(() -> planner.replanner(request).replan(plan));
           permit.amend(plan.demand().plus(pool, 1), BypassPolicy.ORDINARY);
         }
       }

@@ -14,6 +14,7 @@ import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Permit;
 import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.dialect.Blocking;
+import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.routing.ShapeStats;
@@ -26,6 +27,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +51,35 @@ class WaitTest {
     final ConnectionHoldingWaiters holding = new ConnectionHoldingWaiters();
     long timeout = Limit.NONE;
     boolean suspended;
+    final Limit slowQueues = new Limit("pool_reserve", Limit.Reach.POOL, 1);
+    boolean hasWaiters;
+    int served;
+    boolean slowQueuesIdle;
+
+    @Override
+    public Limit slowQueues() {
+      return slowQueues;
+    }
+
+    @Override
+    public boolean knowsWhenConnectionsAreFree() {
+      return true;
+    }
+
+    @Override
+    public boolean hasWaiters() {
+      return hasWaiters;
+    }
+
+    @Override
+    public int waitersServed() {
+      return served;
+    }
+
+    @Override
+    public boolean areSlowQueuesIdle(long nanos) {
+      return slowQueuesIdle;
+    }
 
     @Override
     public Limit limit() {
@@ -79,9 +110,6 @@ class WaitTest {
     public ConnectionHoldingWaiters holdingWaiters() {
       return holding;
     }
-
-    @Override
-    public void limitHeldConnections() {}
   }
 
   private static final class Statement implements Wait.Caller, Planner.Subject {
@@ -93,6 +121,13 @@ class WaitTest {
     boolean isTask;
     boolean submitterHolds;
     Blocking answer = Blocking.NO;
+    boolean inSlowQueue;
+    Set<QueueLimits> admittedIn = Set.of();
+
+    @Override
+    public boolean isInSlowQueue() {
+      return inSlowQueue;
+    }
 
     @Override
     public void giveBackConnection() {
@@ -121,7 +156,7 @@ class WaitTest {
           holdsLocks,
           false,
           isTask ? () -> submitterHolds : null,
-          1,
+          admittedIn,
           () -> answer);
     }
 
@@ -155,7 +190,7 @@ class WaitTest {
     AdmissionRequest request = request(sql);
     return new Wait(
             queues,
-            planner,
+            planner.replanner(request),
             pool,
             request,
             planner.plan(request, statement),
@@ -179,7 +214,9 @@ class WaitTest {
   }
 
   private void fillPool() {
-    queues.scheduler().count(Demand.of(QueueState.ofCheckouts(), 0).plus(pool.limit, 1));
+    queues
+        .scheduler()
+        .count(Demand.of(new QueueState(QueueState.Purpose.CHECKOUTS), 0).plus(pool.limit, 1));
   }
 
   @Test
@@ -232,6 +269,44 @@ class WaitTest {
   }
 
   @Test
+  void aTransactionThatItsQueueHasAdmittedIsNotRefusedByMaxQueued() throws Exception {
+    open("queue.pg_default.max_queued=0");
+    statement.admittedIn = Set.of(queues.router().queue("pg_default").limits());
+    clock.after(ofSeconds(7), holder::release);
+    await(QUERY);
+    assertThat(clock.elapsed()).isEqualTo(ofSeconds(7));
+  }
+
+  @Test
+  void aPinnedWaiterStartsOnceOthersHaveWaitedForThePoolForDeadlockTimeoutWithNoneServed()
+      throws Exception {
+    open();
+    clock.after(ofSeconds(10), () -> pool.hasWaiters = true);
+    for (int tenths = 105; tenths <= 200; tenths += 5) {
+      clock.after(Duration.ofMillis(100L * tenths), () -> pool.served++);
+    }
+    await(QUERY);
+    assertThat(clock.elapsed()).isEqualTo(ofSeconds(21));
+    assertThat(queues.router().queue("pg_default").limits().statements.used()).isEqualTo(2);
+  }
+
+  @Test
+  void aDetachedWaiterPassesTheReserveOnlyOnceItsHoldersAreIdle() throws Exception {
+    open();
+    statement.pinned = false;
+    statement.inSlowQueue = true;
+    queues
+        .scheduler()
+        .count(
+            Demand.of(new QueueState(QueueState.Purpose.CONNECTIONS), 0).plus(pool.slowQueues, 1));
+    clock.after(ofSeconds(1), holder::release);
+    clock.after(ofSeconds(60), () -> pool.slowQueuesIdle = true);
+    await(QUERY);
+    assertThat(clock.elapsed()).isEqualTo(ofSeconds(60));
+    assertThat(pool.slowQueues.used()).isEqualTo(2);
+  }
+
+  @Test
   void aReloadThatRejectsItEndsIt() throws Exception {
     open();
     clock.after(
@@ -262,7 +337,7 @@ class WaitTest {
     statement.pinned = false;
     clock.after(ofSeconds(1), holder::release);
     Permit permit = await(QUERY);
-    assertThat(permit.splitOffPoolPermit().limits()).containsExactly(pool.limit);
+    assertThat(permit.splitOff(pool.limit).limits()).containsExactly(pool.limit);
     assertThat(permit.limits()).extracting(Limit::name).containsExactly("active_statements");
   }
 

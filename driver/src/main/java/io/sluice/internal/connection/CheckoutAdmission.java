@@ -1,0 +1,224 @@
+package io.sluice.internal.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.api.Refusal;
+import io.sluice.api.Workload;
+import io.sluice.internal.admission.Limit;
+import io.sluice.internal.admission.Permit;
+import io.sluice.internal.errors.Cause;
+import io.sluice.internal.monitor.Work;
+import io.sluice.internal.queueing.AdmissionPlan;
+import io.sluice.internal.queueing.AdmissionRequest;
+import io.sluice.internal.queueing.HeldResources;
+import io.sluice.internal.queueing.Planner;
+import io.sluice.internal.queueing.QueueSet;
+import io.sluice.internal.queueing.Wait;
+import io.sluice.internal.routing.Route;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Admits the callers of one pool's {@code getConnection}: first against their queue's limits on
+ * connections, for which they wait holding nothing, and then in the {@link PoolLine}.
+ */
+public final class CheckoutAdmission {
+  /** What the calling thread has. It is asked only if a limit is full. */
+  public interface Caller {
+    /** Whether it holds a connection of any pool, and so passes all limits but a pool's size. */
+    boolean holdsConnection();
+
+    /** Whether it, or a thread that gave it its task, holds one of this pool. */
+    boolean dependsOnThisPool();
+
+    /** As {@link HeldResources#submitterHolds}. */
+    @Nullable BooleanSupplier submitterHolds();
+  }
+
+  private final QueueSet queues;
+  private final PooledSource pool;
+  private final Caller caller;
+  private final ConnectionPermits permits;
+  private final Set<WaitingCheckout> waiting = ConcurrentHashMap.newKeySet();
+
+  /** How many of those wait because of their call site. */
+  private final AtomicInteger waitingByCallSite = new AtomicInteger();
+
+  /** The plan of a caller whose workload says nothing. Replaced, by any thread, when outdated. */
+  private @Nullable AdmissionPlan usual;
+
+  public CheckoutAdmission(QueueSet queues, Planner planner, PooledSource pool, Caller caller) {
+    this.queues = queues;
+    this.pool = pool;
+    this.caller = caller;
+    this.permits = new ConnectionPermits(queues, planner, pool, pool.sessionSettings());
+  }
+
+  /** Borrows a connection on the caller's thread, in the caller's turn. */
+  public ConnectionHolder checkOut() throws SQLException {
+    Workload workload = Workload.current();
+    try {
+      Checkout resumed = pool.enlisted().resume();
+      Checkout checkout = resumed != null ? resumed : admit(workload);
+      try {
+        Route route = requireNonNull(checkout.route());
+        return hold(pool.checkOut(route, workload, caller::dependsOnThisPool), checkout);
+      } catch (Throwable e) {
+        checkout.end();
+        throw e;
+      }
+    } catch (SQLException e) {
+      if (e instanceof Refusal refusal) {
+        queues
+            .monitor()
+            .refused(
+                refusal.queue(), Cause.of(refusal.reason()), permits.request(workload).shape());
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Takes over a connection that was borrowed before the pool was known. If its queue has no room,
+   * the connection goes back and the caller takes its turn.
+   */
+  public ConnectionHolder adopt(Connection lent) throws SQLException {
+    Workload workload = Workload.current();
+    AdmissionPlan plan = plan(workload);
+    boolean counted = workload.isManaged() && !plan.demand().isEmpty();
+    Permit permit = counted ? tryAdmit(plan, workload) : null;
+    if (counted && permit == null) {
+      lent.close();
+      return checkOut();
+    }
+    Checkout checkout = new Checkout(permits, plan, workload, permit, origin(workload));
+    try {
+      return hold(pool.adopt(lent), checkout);
+    } catch (Throwable e) {
+      checkout.end();
+      throw e;
+    }
+  }
+
+  /** The callers that wait for a queue's limits now. */
+  public List<Work> waiting() {
+    return List.copyOf(waiting);
+  }
+
+  private ConnectionHolder hold(BorrowedConnection borrowed, Checkout checkout) {
+    checkout.began();
+    return new ConnectionHolder(pool, borrowed, checkout);
+  }
+
+  private Checkout admit(Workload workload) throws SQLException {
+    Origin origin = origin(workload);
+    AdmissionPlan declared = plan(workload);
+    if (origin == null
+        || !declared.isInDefaultQueue()
+        || workload.queue() != null
+        || !workload.isManaged()) {
+      return admit(declared, workload, origin, false);
+    }
+    String likely = permits.origins.likelyQueue(origin, queues.clock());
+    Checkout checkout =
+        likely == null
+            ? admit(declared, workload, origin, false)
+            : admit(
+                plan(workload.withQueue(likely)),
+                workload,
+                origin,
+                origin instanceof Origin.CallSite);
+    checkout.learnFromOutcome();
+    return checkout;
+  }
+
+  private Checkout admit(
+      AdmissionPlan plan, Workload workload, @Nullable Origin origin, boolean byCallSite)
+      throws SQLException {
+    if (plan.demand().isEmpty() || !workload.isManaged()) {
+      return new Checkout(permits, plan, workload, null, origin);
+    }
+    Permit permit = tryAdmit(plan, workload);
+    if (permit != null) {
+      return new Checkout(permits, plan, workload, permit, origin);
+    }
+    waitingByCallSite.addAndGet(byCallSite ? 1 : 0);
+    try {
+      return await(plan, workload, origin);
+    } finally {
+      waitingByCallSite.addAndGet(byCallSite ? -1 : 0);
+    }
+  }
+
+  /** Null if the caller may have to wait, as it may whenever Redis decides. */
+  private @Nullable Permit tryAdmit(AdmissionPlan plan, Workload workload) {
+    Permit permit = plan.enforced() ? queues.admission().tryAcquire(plan) : null;
+    if (permit != null) {
+      return permit;
+    } else if (caller.holdsConnection() || pool.enlisted().isInTransaction()) {
+      return permits.force(plan);
+    }
+    return plan.enforced() ? null : permits.tryAcquire(plan, workload);
+  }
+
+  private Checkout await(AdmissionPlan plan, Workload workload, @Nullable Origin origin)
+      throws SQLException {
+    pool.enlisted().releaseEnded();
+    AdmissionRequest request = permits.request(workload);
+    Wait wait = new Wait(queues, permits.attached, pool, request, plan, 0);
+    var waiter =
+        new WaitingCheckout(
+            wait, request, HeldResources.none(caller.submitterHolds()), queues.clock());
+    waiting.add(waiter);
+    try {
+      Permit permit = wait.await(waiter);
+      Checkout checkout = new Checkout(permits, wait.plan(), workload, permit, origin);
+      if (wait.bypassedStall()) {
+        checkout.bypassedStall();
+      }
+      return checkout;
+    } finally {
+      waiting.remove(waiter);
+    }
+  }
+
+  /**
+   * A call site takes microseconds to capture, so that is done only while over half of the pool is
+   * in use. It goes on while any caller waits because of its call site: that wait empties the pool,
+   * and callers from the same site would then pass unrecognised.
+   */
+  private @Nullable Origin origin(Workload workload) {
+    String tag = workload.tag();
+    if (tag != null) {
+      return new Origin.Tag(tag);
+    }
+    Limit size = pool.limit();
+    return size.used() > size.configuredCapacity() / 2 || waitingByCallSite.get() > 0
+        ? new Origin.CallSite()
+        : null;
+  }
+
+  private AdmissionPlan plan(Workload workload) {
+    boolean routed =
+        workload.isManaged()
+            && (workload.queue() != null || workload.priority() != null || workload.tag() != null);
+    if (routed) {
+      return permits.attached.plan(
+          queues.router().routeCheckout(pool.sessionSettings(), workload), workload.tenant());
+    }
+    AdmissionPlan known = usual;
+    if (known == null || permits.attached.isOutdated(known)) {
+      known =
+          permits.attached.plan(
+              queues.router().routeCheckout(pool.sessionSettings(), Workload.unmanaged()), null);
+      usual = known;
+    }
+    return known.forTenant(workload.tenant());
+  }
+}
