@@ -152,6 +152,13 @@
       <version>2.0.1</version>
       <scope>test</scope>
     </dependency>
+    <!-- DBCP2 knows only javax.transaction. -->
+    <dependency>
+      <groupId>org.apache.geronimo.components</groupId>
+      <artifactId>geronimo-transaction</artifactId>
+      <version>3.1.5</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.derby</groupId>
       <artifactId>derby</artifactId>

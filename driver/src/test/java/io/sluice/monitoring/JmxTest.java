@@ -49,6 +49,10 @@ class JmxTest {
               .filter(row -> row.get("sql").toString().endsWith("where x = ?"))
               .findFirst()
               .orElseThrow();
+      assertThat(bean.getConnections().values())
+          .singleElement()
+          .extracting(row -> ((CompositeData) row).get("state"))
+          .isEqualTo("running");
       assertThat(bean.cancel((Long) waiter.get("id"))).isTrue();
       assertThat(first.failure()).isInstanceOf(Refusal.class);
 

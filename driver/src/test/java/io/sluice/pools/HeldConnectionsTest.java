@@ -5,6 +5,7 @@ import static io.sluice.testing.Rig.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.api.Refusal;
+import io.sluice.api.Workload;
 import io.sluice.pools.Pooled.Place;
 import io.sluice.testing.Logged;
 import io.sluice.testing.Rig;
@@ -31,12 +32,10 @@ class HeldConnectionsTest {
   private Pooled pooled(Brand brand, Place place, String... more) throws Exception {
     Stream<String> reports =
         Stream.of(
-            "queue.reports.active_statements=1",
-            "rule.r.sql_like=%gate(%",
-            "rule.r.queue=reports",
-            "deadlock_timeout=60m");
+            "queue.reports.active_statements=1", "rule.r.sql_like=%gate(%", "rule.r.queue=reports");
     String[] settings = Stream.concat(reports, Stream.of(more)).toArray(String[]::new);
     Pooled pooled = new Pooled(H2, brand, place, 4, settings);
+    pooled.admin("SET GLOBAL sluice.deadlock_timeout = 60m");
     pooled.rig.database.execute("create table t(n int)");
     gate = pooled.rig.gate();
     pooled.rig.submit(gate.sql);
@@ -79,46 +78,56 @@ class HeldConnectionsTest {
     Task.until("all had ended", () -> waiters.stream().allMatch(Task::isDone));
   }
 
+  /**
+   * A report that only the stall of the pool lets start: its connection is pinned, in no
+   * transaction.
+   */
+  private Task<String> pinnedReport(Pooled pooled, String sql) {
+    return start(
+        pooled,
+        () -> {
+          try (Connection connection = pooled.connect();
+              var scope = Workload.current().withQueue("reports").open()) {
+            connection.setSchema("PUBLIC");
+            return query(connection, sql);
+          }
+        });
+  }
+
   @ParameterizedTest
   @EnumSource
-  void theLowestAndNewestThatHasNotWrittenMakesRoom(Brand brand) throws Exception {
+  void aboveAPoolNobodyIsRefusedAndTheOldestStartsOnceThePoolHasStalledOthers(Brand brand)
+      throws Exception {
     try (Pooled pooled = pooled(brand, Place.WRAPPER)) {
-      reportAfter(pooled, LOOKUP, 10);
-      Task<String> victim = reportAfter(pooled, LOOKUP, 10);
-      reportAfter(pooled, LOOKUP, 20);
-      reportAfter(pooled, INSERT, 0);
-      assertThat(waiters).noneMatch(Task::isDone);
-      assertThat(pooled.query(LOOKUP)).isEqualTo("0");
-      assertOutcome(List.of(victim), waiters.subList(2, 4));
-    }
-  }
-
-  @Test
-  void aStatementThatIsNeverQueuedMakesRoomToo() throws Exception {
-    try (Pooled pooled = pooled(Brand.HIKARI, Place.WRAPPER)) {
-      for (int i = 0; i < 4; i++) {
-        reportAfter(pooled, INSERT, 10);
+      Task<String> oldest = pinnedReport(pooled, LOOKUP);
+      for (int i = 0; i < 3; i++) {
+        pinnedReport(pooled, gate.sql);
       }
-      assertThat(pooled.query("select 1")).isEqualTo("1");
-      assertOutcome(List.of(waiters.get(3)), waiters.subList(0, 2));
+      pooled.admin("SET GLOBAL sluice.deadlock_timeout = 20ms");
+
+      assertThat(pooled.query(LOOKUP)).isEqualTo("0");
+      assertThat(oldest.result()).isEqualTo("0");
+      assertOutcome(List.of(), waiters);
     }
   }
 
   @Test
-  void aWaiterWhoseOuterTransactionHoldsTheConnectionCounts() throws Exception {
+  void soDoesAWaiterWhoseThreadHoldsAnotherConnection() throws Exception {
     try (Pooled pooled = pooled(Brand.HIKARI, Place.WRAPPER)) {
-      for (int i = 0; i < 2; i++) {
+      for (String sql : List.of(LOOKUP, gate.sql)) {
         start(
             pooled,
             () -> {
-              try (Connection outer = pooled.connect()) {
-                query(outer, LOOKUP);
-                return pooled.query(gate.sql);
+              try (Connection outer = pooled.connect();
+                  var scope = Workload.current().withQueue("reports").open()) {
+                return pooled.query(sql);
               }
             });
       }
-      assertThat(pooled.query(LOOKUP)).isEqualTo("0");
-      assertOutcome(List.of(waiters.get(1)), waiters.subList(0, 1));
+      pooled.admin("SET GLOBAL sluice.deadlock_timeout = 20ms");
+
+      assertThat(pooled.query("select 1")).isEqualTo("1");
+      assertOutcome(List.of(), waiters);
     }
   }
 
@@ -151,7 +160,7 @@ class HeldConnectionsTest {
   void underAPoolOfKnownSizeWaitersHoldHalfOfItAtMost(Brand brand) throws Exception {
     try (Pooled pooled = pooled(brand, Place.URL, "pool_size=4")) {
       Task<String> lowest = reportAfter(pooled, LOOKUP, 5);
-      reportAfter(pooled, LOOKUP, 20);
+      reportAfter(pooled, INSERT, 0);
       reportAfter(pooled, LOOKUP, 20);
       lowest.failure();
       Task<String> newest = reportAfter(pooled, LOOKUP, 20);

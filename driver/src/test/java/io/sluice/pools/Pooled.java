@@ -1,6 +1,8 @@
 package io.sluice.pools;
 
+import io.sluice.Sluice;
 import io.sluice.SluiceDataSource;
+import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
@@ -9,7 +11,9 @@ import java.io.IOException;
 import java.net.URL;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.params.provider.Arguments;
@@ -25,6 +29,7 @@ final class Pooled implements AutoCloseable {
   final Rig rig;
   final DataSource pool;
   final DataSource source;
+  private final List<Borrower> borrowers = new ArrayList<>();
 
   interface Maker {
     DataSource make(String url) throws SQLException;
@@ -63,6 +68,27 @@ final class Pooled implements AutoCloseable {
     }
   }
 
+  /** Starts a checkout on a thread of its own, which is closed with this pool at the latest. */
+  Borrower borrow(Workload workload) {
+    Borrower borrower = new Borrower(this, workload);
+    borrowers.add(borrower);
+    return borrower;
+  }
+
+  Borrower borrow() {
+    return borrow(Workload.current());
+  }
+
+  /** Runs Sluice's own SQL with no connection. */
+  List<Map<String, Object>> admin(String sql) throws SQLException {
+    return Sluice.execute(rig.engine().monitor().name(), sql);
+  }
+
+  /** What is counted against a queue's {@code max_connections}. */
+  long connections(String queue) {
+    return rig.engine().router().queue(queue).limits().connections.used();
+  }
+
   /** Empty unless the engine is looking after a wrapped pool. */
   List<Limit> poolLimits() {
     return rig.engine().limits().stream()
@@ -73,6 +99,9 @@ final class Pooled implements AutoCloseable {
   @Override
   public void close() throws IOException, SQLException {
     try (rig) {
+      rig.openGates();
+      borrowers.forEach(Borrower::close);
+      borrowers.forEach(Borrower::closeAndWait);
       SluiceDataSource.wrap(source).close();
     }
   }

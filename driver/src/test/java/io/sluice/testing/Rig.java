@@ -199,11 +199,15 @@ public final class Rig implements AutoCloseable {
     return gate;
   }
 
-  @Override
-  public void close() throws IOException, SQLException {
+  public void openGates() throws SQLException {
     for (Gate gate : gates) {
       gate.open();
     }
+  }
+
+  @Override
+  public void close() throws IOException, SQLException {
+    openGates();
     Task.until("all statements ended", () -> tasks.stream().allMatch(Task::isDone));
     if (dataSource != null) {
       dataSource.close();

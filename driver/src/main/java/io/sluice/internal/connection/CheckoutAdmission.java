@@ -85,25 +85,17 @@ public final class CheckoutAdmission {
   }
 
   /**
-   * Takes over a connection that was borrowed before the pool was known. If its queue has no room,
-   * the connection goes back and the caller takes its turn.
+   * Takes over a connection that was borrowed before the pool was known. If its queue limits
+   * connections, it goes back, and the caller takes its turn.
    */
   public ConnectionHolder adopt(Connection lent) throws SQLException {
     Workload workload = Workload.current();
     AdmissionPlan plan = plan(workload);
-    boolean counted = workload.isManaged() && !plan.demand().isEmpty();
-    Permit permit = counted ? tryAdmit(plan, workload) : null;
-    if (counted && permit == null) {
+    if (!plan.demand().isEmpty()) {
       lent.close();
       return checkOut();
     }
-    Checkout checkout = new Checkout(permits, plan, workload, permit, origin(workload));
-    try {
-      return hold(pool.adopt(lent), checkout);
-    } catch (Throwable e) {
-      checkout.end();
-      throw e;
-    }
+    return hold(pool.adopt(lent), new Checkout(permits, plan, workload, null, origin(workload)));
   }
 
   /** The callers that wait for a queue's limits now. */

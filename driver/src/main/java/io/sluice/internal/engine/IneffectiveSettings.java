@@ -18,13 +18,19 @@ final class IneffectiveSettings {
   private final ConfigSource source;
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
+  /** A pool may be idle or closed while a connection from a URL is open. */
+  private volatile boolean hadPool;
+
   IneffectiveSettings(ConfigSource source) {
     this.source = source;
   }
 
   void check(Settings settings, List<PoolView> pools) {
+    if (!pools.isEmpty()) {
+      hadPool = true;
+    }
     String noLimits = null;
-    if (pools.isEmpty()) {
+    if (!hadPool) {
       noLimits = "needs a SluiceDataSource, since a driver does not see a pool's checkouts";
     } else if (!pools.stream().allMatch(PoolView::knowsWhenConnectionsAreFree)) {
       noLimits =
@@ -37,7 +43,7 @@ final class IneffectiveSettings {
       warn(Setting.POOL_RESERVE.pattern(), noLimits != null ? noLimits : noSize);
     }
     if (settings.poolMaxQueued() != Settings.NONE) {
-      warn(Setting.POOL_MAX_QUEUED.pattern(), pools.isEmpty() ? noLimits : noSize);
+      warn(Setting.POOL_MAX_QUEUED.pattern(), hadPool ? noSize : noLimits);
     }
     for (QueueSettings queue : settings.queues().values()) {
       if (noLimits != null && queue.limitsConnections()) {
@@ -47,7 +53,7 @@ final class IneffectiveSettings {
                 : Setting.QUEUE_TENANT_MAX_CONNECTIONS;
         warn(set.key(queue.name()), noLimits);
       }
-      if (queue.weight() != QueueWeight.MEDIUM && settings.workers() == null && pools.isEmpty()) {
+      if (queue.weight() != QueueWeight.MEDIUM && settings.workers() == null && !hadPool) {
         warn(
             Setting.QUEUE_PRIORITY.key(queue.name()),
             "shares out workers and pooled connections, so it has no effect without database.cpus or a SluiceDataSource");

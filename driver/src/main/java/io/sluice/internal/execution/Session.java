@@ -15,6 +15,7 @@ import io.sluice.internal.queueing.AdmissionRequest;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.routing.ShapeStats;
+import io.sluice.internal.runtime.SmallConcurrentList;
 import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
@@ -61,7 +62,7 @@ public final class Session
    */
   private boolean forgotten;
 
-  private final Executions executions = new Executions();
+  private final SmallConcurrentList<Execution> executions = new SmallConcurrentList<>();
 
   /** The application's connection, once it matters whether that has been dropped. */
   private volatile @Nullable WeakReference<Object> wrapper;

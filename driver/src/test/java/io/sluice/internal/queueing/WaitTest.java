@@ -52,6 +52,7 @@ class WaitTest {
     long timeout = Limit.NONE;
     boolean suspended;
     final Limit slowQueues = new Limit("pool_reserve", Limit.Reach.POOL, 1);
+    boolean isBelow = true;
     boolean hasWaiters;
     int served;
     boolean slowQueuesIdle;
@@ -103,7 +104,7 @@ class WaitTest {
 
     @Override
     public PoolView pool() {
-      return this;
+      return isBelow ? this : null;
     }
 
     @Override
@@ -222,6 +223,7 @@ class WaitTest {
   @Test
   void itStartsAtTheMomentOfTheRelease() throws Exception {
     open();
+    pool.isBelow = false;
     clock.after(ofSeconds(7), holder::release);
     assertThat(await(QUERY).limits()).extracting(Limit::name).containsExactly("active_statements");
     assertThat(clock.elapsed()).isEqualTo(ofSeconds(7));
