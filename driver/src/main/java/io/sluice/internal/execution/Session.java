@@ -44,6 +44,9 @@ public final class Session
   /** The most results of one connection that hold a slot. */
   private static final int MAX_STREAMS = 8;
 
+  /** An idle connection does not keep a bulk statement in memory. */
+  private static final int LONGEST_KEPT_SHAPE = 64 * 1024;
+
   private final SessionContext context;
   private final SessionRegistry<Session>.OfSource siblings;
   private final ConnectionHolder holder;
@@ -475,7 +478,7 @@ public final class Session
 
   /** Notes a statement that reached the database. */
   void ran(Shape shape, boolean succeeded) {
-    lastShape = shape;
+    lastShape = shape.text().length() <= LONGEST_KEPT_SHAPE ? shape : null;
     timer.active();
     if (transaction.ran(shape, succeeded)) {
       endStreams();

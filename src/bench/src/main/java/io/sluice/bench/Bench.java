@@ -26,6 +26,8 @@ public final class Bench {
               Bench::overhead,
               "features",
               Bench::features,
+              "callsites",
+              CallSites::run,
               "cluster",
               Cluster::run,
               "flood",

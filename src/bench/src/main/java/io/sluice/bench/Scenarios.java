@@ -65,6 +65,13 @@ final class Scenarios {
           // A query builder hands over equal text in a new String each time.
           Scenario.of("10kB-rebuilt", prepared(n -> HIBERNATE_SQL + " ", true)),
           Scenario.of("1MB-insert", plainUpdate(megabyteInsert())),
+          Scenario.of("max-connections", POINT).withSettings("queue.app.max_connections = 10"),
+          Scenario.of("tenant-connections", POINT)
+              .withSettings("queue.app.tenant_max_connections = 2")
+              .inScope(inTurn(10_000, "tenant", name -> Workload.current().withTenant(name))),
+          Scenario.of("moved-connection", POINT)
+              .withSettings(
+                  "queue.slow.active_statements = 2\nqueue.slow.max_connections = 2\nrule.r.kind = select\nrule.r.queue = slow"),
           METERED,
           Scenario.of("observe", POINT).withSettings("mode = observe"),
           Scenario.of("database-cpus", POINT).withSettings("database.cpus = 4"),

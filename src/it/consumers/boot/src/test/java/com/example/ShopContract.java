@@ -146,6 +146,7 @@ abstract class ShopContract {
                   assertThat(row)
                       .containsAllEntriesOf(
                           Map.of("queue", "reports", "running", 1, "waiting", 11)));
+      assertThat(rows("connections")).extracting(row -> row.get("state")).contains("running");
       assertThat(rows("activity"))
           .hasSize(12)
           .allSatisfy(row -> assertThat(row).containsEntry("priority", 5));
