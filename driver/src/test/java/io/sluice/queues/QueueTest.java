@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sluice.api.Refusal;
 import io.sluice.api.Refusal.Reason;
+import io.sluice.api.Workload;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
@@ -85,7 +86,9 @@ class QueueTest {
     try (Rig rig = rig(server, way, ONE, "queue.pg_default.max_queued=1");
         Connection connection = rig.connect()) {
       connection.setAutoCommit(false);
-      Rig.query(connection, "select count(*) from t");
+      try (var scope = Workload.unmanaged().open()) { // A queue never refuses what it has admitted.
+        Rig.query(connection, "select count(*) from t");
+      }
       Rig.Gate gate = rig.gate();
       rig.submit(gate.sql);
       Task<String> waiter = rig.submit("select count(*) from t");
@@ -178,8 +181,9 @@ class QueueTest {
           "select count(*) from pg_stat_activity"
               + " where datname = current_database() and wait_event = 'advisory'";
       Task.until("the database ran it", () -> rig.database.queryLong(held) == 1);
-      // An hour after it began to wait, the driver's own hour is not over.
-      rig.engine().tick(waitingAt + 3_600_000_000_000L);
+      long hour = 3_600_000_000_000L;
+      assertThat(rig.engine().tick(waitingAt)).as("what is left at its start").isLessThan(hour);
+      rig.engine().tick(System.nanoTime() + hour);
       assertRefused(
           task.failure(), SQLTimeoutException.class, "57014", Reason.STATEMENT_TIMEOUT, true);
     }

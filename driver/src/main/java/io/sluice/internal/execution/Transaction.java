@@ -178,7 +178,9 @@ public final class Transaction {
   private void followTableLocks(Shape shape, boolean succeeded) {
     boolean locks = shape.has(Trait.TABLE_LOCK);
     if (succeeded && !locks && tableLocks == TableLocks.HELD && !shape.has(Trait.MULTI)) {
-      wrote = false; // Freeing the tables commits.
+      // Freeing the tables commits.
+      wrote = false;
+      admittedIn = Set.of();
     }
     tableLocks = tableLocks.after(locks, succeeded);
   }
