@@ -186,6 +186,7 @@
         <module>examples/large-queries</module>
         <module>examples/shop</module>
         <module>src/bench</module>
+        <module>src/service-bench</module>
         <module>src/it</module>
       </modules>
     </profile>
@@ -217,6 +218,20 @@
       <id>bench</id>
       <modules>
         <module>src/bench</module>
+      </modules>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+
+    <profile>
+      <id>service-bench</id>
+      <modules>
+        <module>src/service-bench</module>
       </modules>
       <properties>
         <maven.test.skip>true</maven.test.skip>

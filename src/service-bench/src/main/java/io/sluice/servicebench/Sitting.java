@@ -1,0 +1,62 @@
+package io.sluice.servicebench;
+
+import io.sluice.servers.Server;
+import io.sluice.servers.TestDatabase;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A database, and the contestants' applications on it. Only one of them is under load at a time.
+ */
+final class Sitting implements AutoCloseable {
+  private final TestDatabase database = Server.POSTGRESQL.newDatabase();
+  final List<Service> services = new ArrayList<>();
+  private final Plan plan;
+
+  Sitting(List<Contestant> contestants, Plan plan) throws SQLException {
+    this.plan = plan;
+    try {
+      Data.create(database, plan.exportRows());
+      contestants.forEach(contestant -> services.add(new Service(contestant, database)));
+    } catch (SQLException | RuntimeException e) {
+      close(); // Tomcat's threads would keep the JVM alive.
+      throw e;
+    }
+  }
+
+  /** The floods go first, since each new path makes the JIT compiler discard shared code. */
+  void warmUp(List<Flood> floods) throws InterruptedException {
+    for (Service service : services) {
+      for (Flood flood : floods) {
+        Heat.run(service, flood, plan.rehearsal());
+      }
+    }
+    for (Service service : services) {
+      Heat.warmUp(service, plan.warmUp().dividedBy(services.size()));
+    }
+  }
+
+  /** The contestants take turns, to meet the same changes in the machine. */
+  Map<Contestant, List<Result>> run(Flood flood) throws InterruptedException {
+    Map<Contestant, List<Result>> results = new EnumMap<>(Contestant.class);
+    for (int round = 0; round < plan.runs(); round++) {
+      for (Service service : services) {
+        if (round < service.contestant.runs(plan)) {
+          results
+              .computeIfAbsent(service.contestant, none -> new ArrayList<>())
+              .add(Heat.run(service, flood, plan));
+        }
+      }
+    }
+    return results;
+  }
+
+  @Override
+  public void close() throws SQLException {
+    services.forEach(Service::close);
+    database.close();
+  }
+}

@@ -1,0 +1,5 @@
+package io.sluice.servicebench.app;
+
+import org.springframework.data.repository.CrudRepository;
+
+interface Accounts extends CrudRepository<Account, Integer> {}
