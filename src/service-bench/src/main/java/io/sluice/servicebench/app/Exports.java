@@ -45,12 +45,12 @@ class Exports {
   }
 
   void byKeyset(int tenant, OutputStream out) throws IOException {
-    int last = 0;
-    for (List<Line> page; !(page = purchases.linesAfter(tenant, last, PAGE)).isEmpty(); ) {
+    List<Line> page = purchases.linesAfter(tenant, 0, PAGE);
+    while (!page.isEmpty()) {
       for (Line line : page) {
         write(line, out);
-        last = line.id();
       }
+      page = purchases.linesAfter(tenant, page.get(page.size() - 1).id(), PAGE);
     }
   }
 
