@@ -128,6 +128,9 @@ public final class AdminScript {
     } else if (in.take("SHOW", "QUEUE", "ACTIVITY")) {
       in.expectEnd();
       return (Command.Local) caller -> Answer.of(Status.activity(caller.engine()));
+    } else if (in.take("SHOW", "QUEUE", "CONNECTIONS")) {
+      in.expectEnd();
+      return (Command.Local) caller -> Answer.of(Status.connections(caller.engine()));
     } else if (in.take("CANCEL", "STATEMENT")) {
       return Cancellation.parse(in);
     } else if (in.take("EXPLAIN", "QUEUE")) {
@@ -139,7 +142,8 @@ public final class AdminScript {
       case "SET", "RESET", "SHOW" -> Variables.parse(in);
       case "CREATE", "ALTER", "DROP" ->
           in.term(1).equals("RESOURCE") ? QueueDdl.parse(in) : RoleDdl.parse(in);
-      case "SELECT", "WITH", "(" -> shape.has(Trait.WRITES) ? null : ViewQuery.parse(in, shape);
+      case "SELECT", "WITH", "(" ->
+          shape.has(Trait.WRITES_OR_LOCKS) ? null : ViewQuery.parse(in, shape);
       default -> null;
     };
   }

@@ -10,6 +10,7 @@ import io.sluice.internal.connection.ConnectionHolder;
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.execution.InternalSqlGate.OtherUse;
+import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.AdmissionRequest;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.SessionSettings;
@@ -23,10 +24,8 @@ import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -35,23 +34,20 @@ import org.jspecify.annotations.Nullable;
  * statements that wait, run or stream.
  *
  * <p>One thread uses a connection at a time, and the plain fields are that thread's. Any thread may
- * cancel or close, and the housekeeper looks at the executions, so their list is copied on each
- * change. Closing marks the holder closed and then reads the list; an execution joins the list and
- * then reads that mark. So no statement goes on waiting or streaming for a closed session.
+ * cancel or close, and the housekeeper looks at the executions. Closing marks the holder closed and
+ * then reads the executions; an execution joins them and then reads that mark. So no statement goes
+ * on waiting or streaming for a closed session.
  */
 public final class Session
     implements SessionRegistry.Member, InternalSqlGate.Owner, BorrowedConnection.InnerSluice {
   /** The most results of one connection that hold a slot. */
   private static final int MAX_STREAMS = 8;
 
-  private static final Execution[] NO_EXECUTIONS = {};
-  private static final AtomicReferenceFieldUpdater<Session, Execution[]> EXECUTIONS =
-      AtomicReferenceFieldUpdater.newUpdater(Session.class, Execution[].class, "executions");
-
   private final SessionContext context;
   private final SessionRegistry<Session>.OfSource siblings;
   private final ConnectionHolder holder;
   private final Transaction transaction;
+  private final TransactionTimer timer = new TransactionTimer();
   private final InternalSqlGate gate = new InternalSqlGate(this);
 
   /** Null unless the connection came by a URL. */
@@ -65,11 +61,7 @@ public final class Session
    */
   private boolean forgotten;
 
-  @SuppressWarnings({
-    "VolatileArrayField",
-    "NullAway.Init"
-  }) // Copied on write, and set through EXECUTIONS.
-  private volatile Execution[] executions;
+  private final Executions executions = new Executions();
 
   /** The application's connection, once it matters whether that has been dropped. */
   private volatile @Nullable WeakReference<Object> wrapper;
@@ -81,6 +73,10 @@ public final class Session
   private @Nullable Thread thread;
 
   private boolean passThrough;
+
+  // These two are only shown.
+  private @Nullable Shape lastShape;
+  private @Nullable PinReason pinReason;
 
   /** Call on the thread that has just opened or borrowed the connection. */
   public Session(
@@ -95,7 +91,7 @@ public final class Session
     this.initial = settings;
     this.settings = settings;
     this.transaction = new Transaction(autoCommitOf(requireNonNull(holder.attached())));
-    EXECUTIONS.lazySet(this, NO_EXECUTIONS);
+
     registryIndex = siblings.add(this);
     if (holder.isPooled()) {
       takeThread();
@@ -123,6 +119,10 @@ public final class Session
   @Override
   public Transaction transaction() {
     return transaction;
+  }
+
+  public TransactionTimer timer() {
+    return timer;
   }
 
   public InternalSqlGate gate() {
@@ -169,6 +169,20 @@ public final class Session
     return !transaction.isOpen()
         && !ThreadResources.holdsOtherThan(this)
         && holder.prepareGiveBack(real, dialect());
+  }
+
+  /** Notes what has pinned the connection until it is closed. */
+  public void pinnedBy(PinReason reason) {
+    if (pinReason == null) {
+      pinReason = reason;
+    }
+  }
+
+  @Nullable PinReason pinReason() {
+    if (!holder.isPooled()) {
+      return PinReason.URL;
+    }
+    return pinReason != null || holder.mayEverGiveBack() ? pinReason : PinReason.NOT_RECORDED;
   }
 
   /** Called before the application gets an object through which Sluice sees no calls. */
@@ -275,33 +289,17 @@ public final class Session
     var request =
         new AdmissionRequest(sql, batch, Workload.current(), settings, transaction.holdsLocks());
     Execution execution = new Execution(this, request, statement);
-    Execution[] before;
-    Execution[] after;
-    do {
-      before = executions;
-      after = Arrays.copyOf(before, before.length + 1);
-      after[before.length] = execution;
-    } while (!EXECUTIONS.compareAndSet(this, before, after));
+    executions.add(execution);
     return execution;
   }
 
-  /** Returns false if the execution has been removed already. */
-  boolean remove(Execution execution) {
-    while (true) {
-      Execution[] before = executions;
-      Execution[] after =
-          before.length == 1 && before[0] == execution
-              ? NO_EXECUTIONS
-              : Arrays.stream(before).filter(other -> other != execution).toArray(Execution[]::new);
-      if (after.length == before.length || EXECUTIONS.compareAndSet(this, before, after)) {
-        return after.length != before.length;
-      }
-    }
+  void remove(Execution execution) {
+    executions.remove(execution);
   }
 
   /** Those that wait, run or stream, oldest first. */
   public List<Execution> executions() {
-    return List.of(executions);
+    return executions.all();
   }
 
   /** The cost of a statement that will not run; NaN if there is no estimate. */
@@ -322,7 +320,7 @@ public final class Session
    */
   public void cancel(StatementHandle statement, @Nullable Statement real) throws SQLException {
     Execution cancelled = null;
-    for (Execution execution : executions) {
+    for (Execution execution : executions.all()) {
       if (execution.isOf(statement)) {
         execution.cancelledByApplication();
         cancelled = execution;
@@ -342,16 +340,12 @@ public final class Session
 
   /** Has each waiter look again at whether it was closed, and at what it waits for. */
   public void wakeAll() {
-    for (Execution execution : executions) {
-      execution.wake();
-    }
+    executions.forEach(Execution::wake);
   }
 
   /** Frees the slots of the connection's streams. */
   public void endStreams() {
-    for (Execution execution : executions) {
-      execution.endStream();
-    }
+    executions.forEach(Execution::endStream);
   }
 
   /**
@@ -359,7 +353,7 @@ public final class Session
    * never closes its results reads only the outer loops and the newest.
    */
   void makeRoomForStream() {
-    if (executions.length > MAX_STREAMS) {
+    if (executions.size() > MAX_STREAMS) {
       List<Execution> streams =
           executions().stream().filter(other -> other.state().isStream()).toList();
       if (streams.size() >= MAX_STREAMS) {
@@ -371,7 +365,7 @@ public final class Session
   @Override
   public OtherUse useOtherThan(@Nullable Object sender) {
     OtherUse use = OtherUse.NONE;
-    for (Execution other : executions) {
+    for (Execution other : executions.all()) {
       boolean streams = other.state().isStream();
       if (!streams && !other.isOfCurrentThread()) {
         return OtherUse.CONCURRENT;
@@ -382,13 +376,9 @@ public final class Session
     return use;
   }
 
-  /** Applies the time limits, and returns the nanoseconds until the next. It never blocks. */
-  public long tick(long now) {
-    long next = Long.MAX_VALUE;
-    for (Execution execution : executions) {
-      next = Math.min(next, execution.tick(now));
-    }
-    return next;
+  /** The shape of the last statement that reached the database. */
+  @Nullable Shape lastShape() {
+    return lastShape;
   }
 
   // Its thread.
@@ -404,6 +394,11 @@ public final class Session
   @Override
   public boolean belongsTo(Thread other) {
     return thread == other && !holder.isClosed();
+  }
+
+  /** Null before its first statement by URL, and once it is closed. */
+  @Nullable Thread thread() {
+    return thread;
   }
 
   @Override
@@ -433,6 +428,34 @@ public final class Session
   /** Called for a call that begins a transaction with no statement, as a savepoint does. */
   public void transactionBegun() {
     transaction.begin();
+    timer.run(context.queues().clock()::nanoTime, Workload.current(), null);
+  }
+
+  /** Called before the driver is told to change the mode. */
+  public void beforeAutoCommit(boolean on) throws SQLException {
+    if (on && !transaction.autoCommit()) {
+      timer.beforeEnd();
+    }
+  }
+
+  /** Notes a statement that is about to reach the database, unless its transaction has expired. */
+  void sending(AdmissionRequest request, @Nullable AdmissionPlan plan, long startedAt)
+      throws SQLException {
+    Shape shape = request.shape();
+    boolean inTransaction = transaction.isOpen() || transaction.isBegunBy(shape);
+    // One that begins a transaction inside another may be COMMIT AND CHAIN.
+    if (shape.has(Trait.ENDS) || (transaction.isOpen() && shape.has(Trait.BEGINS))) {
+      timer.stop();
+    } else if (inTransaction && plan == null) {
+      timer.run(context.queues().clock()::nanoTime, request.workload(), null);
+    } else if (inTransaction) {
+      timer.run(
+          () -> startedAt,
+          request.workload(),
+          requireNonNull(plan).isInDefaultQueue() ? null : plan.route());
+      transaction.admittedIn(plan.route().queue().limits());
+    }
+    timer.used();
   }
 
   /** Called after {@code commit} or {@code rollback}, which drivers refuse under auto-commit. */
@@ -444,12 +467,15 @@ public final class Session
   }
 
   private void transactionEnded() {
+    timer.stop();
     transaction.end();
     endStreams();
   }
 
   /** Notes a statement that reached the database. */
   void ran(Shape shape, boolean succeeded) {
+    lastShape = shape;
+    timer.active();
     if (transaction.ran(shape, succeeded)) {
       endStreams();
       followAutoCommit();
@@ -496,7 +522,11 @@ public final class Session
     holder.markClosed();
     wakeAll();
     try {
-      holder.close(evict);
+      if (timer.stop()) {
+        holder.close(evict);
+      } else {
+        holder.terminate();
+      }
     } finally {
       forget();
     }
@@ -504,6 +534,7 @@ public final class Session
 
   /** Called once the driver has been told to abort. A pool may still expect a {@link #close}. */
   public void aborted() {
+    timer.stop();
     holder.markClosed();
     wakeAll();
     holder.releaseAfterAbort();
