@@ -20,7 +20,8 @@ record Verdict(String finding, boolean met) {
     }
     verdicts.add(
         of(sluice.failures() == 0, "%.0f failed or refused, at most 0", sluice.failures()));
-    verdicts.add(of(work >= 1, "work %.1f%% of two pools', at least 100%%", 100 * work));
+    double percent = Math.floor(1000 * work) / 10; // Rounded down, so that no miss reads 100.0.
+    verdicts.add(of(work >= 1, "work %.1f%% of two pools', at least 100%%", percent));
     return verdicts;
   }
 
