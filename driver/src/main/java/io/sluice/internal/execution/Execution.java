@@ -124,6 +124,12 @@ public final class Execution implements Planner.Subject, Work {
   private SessionOverrides overrides = SessionOverrides.NONE;
   private @Nullable OpenRows stream;
 
+  /**
+   * Raised for good by whichever thread cancels, suspends or ends it. Until then, reading a row
+   * looks at no volatile field: see {@link OpenRows}.
+   */
+  private boolean disturbed;
+
   /** What the permit held before the stream went idle. */
   private @Nullable Demand suspended;
 
@@ -366,6 +372,7 @@ public final class Execution implements Planner.Subject, Work {
   private boolean leaveSession() {
     boolean first = STATE.getAndSet(this, State.DONE) != State.DONE;
     if (first) {
+      disturbed = true;
       session.remove(this);
     }
     return first;
@@ -419,6 +426,26 @@ public final class Execution implements Planner.Subject, Work {
   public boolean next() throws SQLException {
     OpenRows open = requireNonNull(stream);
     session.takeThread();
+    if (disturbed) {
+      checkBeforeRow(open);
+    }
+    boolean more;
+    try {
+      more = open.next();
+    } catch (Throwable failure) {
+      endStream(false);
+      Errors.throwIfAny(session.timer().expiry(failure));
+      CancelRequest stopped = cancelInForce();
+      Errors.throwIfAny(stopped == null ? null : stopped.explain(failure, queueName()));
+      throw failure;
+    }
+    if (!more) {
+      endStream();
+    }
+    return more;
+  }
+
+  private void checkBeforeRow(OpenRows open) throws SQLException {
     session.timer().used();
     CancelRequest stopped = cancelInForce();
     if (stopped != null && !open.isClosed()) {
@@ -428,20 +455,6 @@ public final class Execution implements Planner.Subject, Work {
     if (state == State.STREAM_IDLE) {
       resume();
     }
-    boolean more;
-    try {
-      more = open.next();
-    } catch (Throwable failure) {
-      endStream(false);
-      Errors.throwIfAny(session.timer().expiry(failure));
-      stopped = cancelInForce();
-      Errors.throwIfAny(stopped == null ? null : stopped.explain(failure, queueName()));
-      throw failure;
-    }
-    if (!more) {
-      endStream();
-    }
-    return more;
   }
 
   /** It does not wait: the reader may hold locks, and the database has begun the work. */
@@ -515,6 +528,7 @@ public final class Execution implements Planner.Subject, Work {
     CANCEL.updateAndGet(
         this,
         first -> first == null || (next.stopsStream() && !first.stopsStream()) ? next : first);
+    disturbed = true;
     wake();
     queues().wakeHousekeeper();
   }
@@ -625,6 +639,7 @@ public final class Execution implements Planner.Subject, Work {
   private void suspend() {
     Permit current = requireNonNull(permit);
     suspended = current.held();
+    disturbed = true;
     if (STATE.compareAndSet(this, State.STREAMING, State.STREAM_IDLE)) {
       current.release();
     }
@@ -721,9 +736,9 @@ public final class Execution implements Planner.Subject, Work {
     return thread == Thread.currentThread();
   }
 
-  /** False for a stream between two rows. */
-  boolean isBusy() {
-    return !state.isStream() || isFetching();
+  /** Call after {@link #tick}. False for a stream of which no row was read since the last one. */
+  boolean wasBusyAt(long now) {
+    return !state.isStream() || requireNonNull(stream).wasReadAt(now);
   }
 
   boolean isFetching() {

@@ -3,21 +3,21 @@ package io.sluice.internal.execution;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
- * The rows of a stream, and whether anyone reads them. Reading a row takes no lock and no clock:
- * the reader counts steps, and the housekeeper notices when the count stands still.
+ * The rows of a stream, and whether anyone reads them. The reader counts steps, and the housekeeper
+ * notices when the count stands still.
+ *
+ * <p>The count is a plain field, since a volatile one makes a scan in memory several times slower.
+ * The compiler can hold it back only in a loop that calls nothing and never blocks.
  */
 final class OpenRows {
   private static final long UNREAD_NANOS = 30_000_000_000L;
-  private static final AtomicIntegerFieldUpdater<OpenRows> STEPS =
-      AtomicIntegerFieldUpdater.newUpdater(OpenRows.class, "steps");
 
   private final ResultSet rows;
 
   /** Odd while the reader is inside {@link #next}. Only the reader writes it. */
-  private volatile int steps;
+  private int steps;
 
   // Only the housekeeper uses these two.
   private int stepsSeen = -1;
@@ -29,11 +29,11 @@ final class OpenRows {
 
   boolean next() throws SQLException {
     int before = steps;
-    STEPS.lazySet(this, before + 1);
+    steps = before + 1;
     try {
       return rows.next();
     } finally {
-      STEPS.lazySet(this, before + 2);
+      steps = before + 2;
     }
   }
 
@@ -60,5 +60,10 @@ final class OpenRows {
       seenAt = now;
     }
     return now - seenAt >= UNREAD_NANOS;
+  }
+
+  /** Whether {@link #isUnread}, called at this time, found that rows were being read. */
+  boolean wasReadAt(long now) {
+    return seenAt == now;
   }
 }

@@ -45,7 +45,7 @@ public record SessionWatch(Session session) {
     boolean busy = session.gate().isShared();
     for (Execution execution : session.executions()) {
       next = Math.min(next, execution.tick(now));
-      busy |= execution.isBusy();
+      busy |= execution.wasBusyAt(now);
     }
     recount();
     session.timer().tick(busy, now);

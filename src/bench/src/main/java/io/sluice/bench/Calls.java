@@ -45,6 +45,7 @@ public class Calls {
   private final SluiceMetrics metrics = new SluiceMetrics();
   private Driver driver;
   private Operation operation;
+  private @Nullable LongFunction<Workload> scope;
   private DataSource source;
   private @Nullable HikariDataSource pool;
 
@@ -76,11 +77,8 @@ public class Calls {
     if (chosen.equals(Scenarios.METERED)) {
       metrics.bindTo(new SimpleMeterRegistry());
     }
-    LongFunction<Workload> scope = chosen.scope();
-    operation =
-        layer == Layer.SLUICE && scope != null
-            ? scoped(chosen.operation(), scope)
-            : chosen.operation();
+    scope = layer == Layer.SLUICE ? chosen.scope() : null;
+    operation = chosen.operation();
     SettingsFile settings = SettingsFile.of(chosen.settings());
     if (route == Route.DATASOURCE) {
       pool = new HikariDataSource();
@@ -96,6 +94,16 @@ public class Calls {
 
   @Benchmark
   public void call(Client client, Blackhole sink) throws SQLException {
+    if (scope == null) {
+      connectAndRun(client, sink);
+    } else {
+      try (var unused = scope.apply(client.count).open()) {
+        connectAndRun(client, sink);
+      }
+    }
+  }
+
+  private void connectAndRun(Client client, Blackhole sink) throws SQLException {
     if (client.connection != null) {
       operation.run(client.connection, client.count++, sink);
     } else {
@@ -116,13 +124,5 @@ public class Calls {
 
   private static DataSource direct(String url, Properties properties) {
     return new DriverDataSource(url, null, properties, null, null);
-  }
-
-  private static Operation scoped(Operation operation, LongFunction<Workload> scope) {
-    return (connection, n, sink) -> {
-      try (var unused = scope.apply(n).open()) {
-        operation.run(connection, n, sink);
-      }
-    };
   }
 }

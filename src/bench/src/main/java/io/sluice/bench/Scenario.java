@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * One case, timed on each route through the raw driver, Sluice and the peers.
  *
  * @param settings at first a default queue whose limit is never reached
- * @param scope opened around each operation, for Sluice only, so that it counts as added time
+ * @param scope opened around each operation and its checkout, for Sluice only, so that it counts as
+ *     added time
  */
 record Scenario(
     String name,

@@ -45,6 +45,9 @@ final class Scenarios {
           Scenario.of("scan", prepared(NullDriver.SCAN))
               .atMost(0.5, DATASOURCE_PROXY)
               .beside(P6SPY),
+          Scenario.of("scan-buffered", prepared(NullDriver.SCAN))
+              .withSettings("dialect = postgresql_compatible")
+              .atMost(0.5, DATASOURCE_PROXY),
           Scenario.of("batch", batch(1_000)).atMost(0.5, DATASOURCE_PROXY));
 
   static final List<Scenario> FEATURES =
