@@ -1,7 +1,5 @@
 package io.sluice.internal.connection;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
@@ -14,7 +12,6 @@ import io.sluice.internal.queueing.HeldResources;
 import io.sluice.internal.queueing.Planner;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.queueing.Wait;
-import io.sluice.internal.routing.Route;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -67,8 +64,7 @@ public final class CheckoutAdmission {
       Checkout resumed = pool.enlisted().resume();
       Checkout checkout = resumed != null ? resumed : admit(workload);
       try {
-        Route route = requireNonNull(checkout.route());
-        return hold(pool.checkOut(route, workload, caller::dependsOnThisPool), checkout);
+        return hold(pool.checkOut(checkout, workload, caller::dependsOnThisPool), checkout);
       } catch (Throwable e) {
         checkout.end();
         throw e;

@@ -1,5 +1,7 @@
 package io.sluice.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.api.Refusal.Reason;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.BypassPolicy;
@@ -12,6 +14,7 @@ import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.errors.Cause;
 import io.sluice.internal.errors.Errors;
+import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.queueing.PoolTimeout;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.routing.Route;
@@ -20,9 +23,13 @@ import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.runtime.Clock;
 import io.sluice.internal.runtime.Threads;
 import java.sql.SQLException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +64,9 @@ final class PoolLine {
   /** Those that count against {@code pool_max_queued}: new checkouts, from before they spin. */
   private final AtomicInteger queued = new AtomicInteger();
 
+  /** When each of those came that is counted in a queue already. */
+  private final Map<Checkout, Long> withPlaces = new ConcurrentHashMap<>();
+
   private @Nullable Ranking ranking;
 
   PoolLine(PooledSource pool, QueueSet queues, SessionSettings session) {
@@ -72,13 +82,30 @@ final class PoolLine {
     return pending.get();
   }
 
+  /** Those that have a place in a queue. Each is idle for as long as it has waited. */
+  Stream<HeldConnection> withPlaces() {
+    long now = queues.clock().nanoTime();
+    return withPlaces.entrySet().stream()
+        .map(
+            one ->
+                one.getKey()
+                    .held(
+                        one.getKey().thread(),
+                        HeldConnection.State.WAITING,
+                        now - one.getValue(),
+                        null,
+                        null))
+        .filter(Objects::nonNull);
+  }
+
   /**
    * Borrows for a new checkout.
    *
    * @param dependsOnPool whether holders of this pool's connections may be waiting for the caller
    */
-  BorrowedConnection checkOut(Route route, Workload workload, BooleanSupplier dependsOnPool)
+  BorrowedConnection checkOut(Checkout checkout, Workload workload, BooleanSupplier dependsOnPool)
       throws SQLException {
+    Route route = requireNonNull(checkout.route());
     Ranking known = ranking();
     Demand demand = known.usualDemand;
     boolean differs =
@@ -107,8 +134,12 @@ final class PoolLine {
     }
     try {
       checkMaxQueued(route, workload, queued.getAndIncrement());
+      if (checkout.isCounted()) {
+        withPlaces.put(checkout, queues.clock().nanoTime());
+      }
       return await(demand, route);
     } finally {
+      withPlaces.remove(checkout);
       queued.decrementAndGet();
     }
   }

@@ -11,18 +11,21 @@ import io.sluice.internal.errors.Errors;
 import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.pool.Jta;
 import io.sluice.internal.pool.PoolAdapter;
+import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.ConnectionHoldingWaiters;
 import io.sluice.internal.queueing.PoolView;
 import io.sluice.internal.queueing.QueueSet;
-import io.sluice.internal.routing.Route;
+import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -98,9 +101,9 @@ public final class PooledSource implements ConnectionSource, PoolView {
     return session;
   }
 
-  BorrowedConnection checkOut(Route route, Workload workload, BooleanSupplier dependsOnPool)
+  BorrowedConnection checkOut(Checkout checkout, Workload workload, BooleanSupplier dependsOnPool)
       throws SQLException {
-    return line.checkOut(route, workload, dependsOnPool);
+    return line.checkOut(checkout, workload, dependsOnPool);
   }
 
   /** Counts a connection that the pool has lent with no permit. */
@@ -268,11 +271,31 @@ public final class PooledSource implements ConnectionSource, PoolView {
   }
 
   @Override
-  public boolean areSlowQueuesIdle(long nanos) {
-    Settings settings = queues.router().settings();
-    return held().stream()
-        .filter(one -> settings.isSlow(one.queue().settings(), limit.configuredCapacity()))
-        .allMatch(one -> one.idle() >= nanos);
+  public boolean areHoldersIdle(Limit full, AdmissionPlan waiter, long nanos) {
+    List<HeldConnection> holders = held().stream().filter(countsIn(full, waiter)).toList();
+    // A queue's other places may be in use through another pool, or in another JVM.
+    return (full == slowQueues || holders.size() >= full.configuredCapacity())
+        && holders.stream().allMatch(one -> one.idle() >= nanos);
+  }
+
+  @Override
+  public boolean isHolderKeptInLine(Limit full, AdmissionPlan waiter, long nanos) {
+    Predicate<HeldConnection> counts = countsIn(full, waiter);
+    return !isFull()
+        && line.withPlaces().anyMatch(one -> one.idle() >= nanos && counts.test(one))
+        && held().stream().filter(counts).count() < full.configuredCapacity();
+  }
+
+  private Predicate<HeldConnection> countsIn(Limit full, AdmissionPlan waiter) {
+    if (full == slowQueues) {
+      Settings settings = queues.router().settings();
+      return one -> settings.isSlow(one.queue().settings(), limit.configuredCapacity());
+    }
+    QueueLimits queue = waiter.route().queue().limits();
+    boolean ofTenant = !full.name().equals(queue.connections.name()); // A cluster's is a copy.
+    return one ->
+        one.queue().limits() == queue
+            && (!ofTenant || Objects.equals(one.workload().tenant(), waiter.demand().tenant()));
   }
 
   /** The connections that the application holds, or that its JTA transactions do. */

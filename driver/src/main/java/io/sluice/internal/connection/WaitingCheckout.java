@@ -34,6 +34,11 @@ final class WaitingCheckout implements Wait.Caller, Work {
   }
 
   @Override
+  public boolean isDetached() {
+    return false;
+  }
+
+  @Override
   public boolean isInSlowQueue() {
     return false;
   }

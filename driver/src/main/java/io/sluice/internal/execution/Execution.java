@@ -252,6 +252,11 @@ public final class Execution implements Planner.Subject, Work {
     }
 
     @Override
+    public boolean isDetached() {
+      return !hasConnection();
+    }
+
+    @Override
     public boolean isInSlowQueue() {
       return requireNonNull(session.holder().checkout()).isInSlowQueue();
     }

@@ -28,11 +28,13 @@ import java.sql.SQLException;
  * a task from a thread that holds
  *   a connection, stream or lock   the statement may well be brief      after a stall of T / 32
  * such a task, or a slot                                                after a stall of T
+ * the pool's kept connection       it lacks a place, whose holder has
+ *                                  waited for that connection for T     after a stall of T
  * a lock, or a view of the data    the database cannot say              after a stall of T
  * perhaps a lock from a routine    the statement unlocks                after a stall of T
  * a lock, or an open transaction                                        after a stall of 4 T
- * perhaps a Java lock              it lacks a place among slow queues,
- *                                  which have all been idle for 4 T     after a stall of 4 T
+ * perhaps a Java lock              it lacks a place for its connection,
+ *                                  whose holders have been idle for 4 T after a stall of 4 T
  * perhaps a lock from a routine                                         after a stall of half of
  *                                                                       queue_timeout, at least 4 T
  * </pre>
@@ -43,7 +45,8 @@ import java.sql.SQLException;
  * in a queue that has admitted it before.
  *
  * <p>A thread that holds a connection never waits for a limit on connections, and so is not in the
- * table.
+ * table. The rows about a place are for a statement that has given its connection back. A new
+ * checkout passes only as a task.
  *
  * <p>Only the statement's thread uses an instance. Times are nanoseconds since its wait began.
  */
@@ -55,10 +58,14 @@ final class DeadlockAvoidance {
     /** See {@link ConnectionHoldingWaiters#isOldestInStall}. */
     boolean isOldestInStall(long timeout);
 
-    /**
-     * Whether it lacks only a place among slow queues, whose connections have been idle so long.
-     */
-    boolean waitsForIdleConnections(long idle);
+    /** Whether it has given its connection back, and a limit on connections may keep it waiting. */
+    boolean needsPlace();
+
+    /** See {@link PoolView#areHoldersIdle}. */
+    boolean waitsForIdleConnections(long time);
+
+    /** See {@link PoolView#isHolderKeptInLine}. */
+    boolean waitsForCheckoutInLine(long time);
   }
 
   private static final long NEVER = Long.MAX_VALUE;
@@ -157,6 +164,9 @@ final class DeadlockAvoidance {
       due = Math.min(stall, Math.max(deadlockTimeout, 2 * waited)); // It may take a lock later.
     }
     due = watchesPool ? Math.min(due, waited + deadlockTimeout / POOL_CHECKS) : due;
+    if (pool.needsPlace() && due - waited > Math.max(deadlockTimeout, waited / 16)) {
+      due = waited + Math.max(deadlockTimeout, waited / 16); // Nothing else says what holders do.
+    }
     return Math.min(due, nextQuestion(deadlockTimeout));
   }
 
@@ -167,7 +177,9 @@ final class DeadlockAvoidance {
     if (unknown || forHolder) {
       boolean urgent = forHolder || held.holdsLocks();
       return urgent && mayWellBeBrief() ? deadlockTimeout / BRIEF_STALL_DIVISOR : deadlockTimeout;
-    } else if (!held.limits().isEmpty() || (held.ranRoutine() && unlocks())) {
+    } else if (!held.limits().isEmpty()
+        || (held.ranRoutine() && unlocks())
+        || pool.waitsForCheckoutInLine(deadlockTimeout)) {
       return deadlockTimeout;
     } else if (held.mayBlock() || held.inTransaction() || pool.waitsForIdleConnections(slow)) {
       return slow;

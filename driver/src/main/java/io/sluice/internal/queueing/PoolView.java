@@ -22,8 +22,18 @@ public interface PoolView {
   /** A count that changes whenever such a waiter gets one. */
   int waitersServed();
 
-  /** Whether every connection that slow queues hold has done nothing for this many nanoseconds. */
-  boolean areSlowQueuesIdle(long nanos);
+  /**
+   * Whether the connections that fill a limit have all done nothing for this many nanoseconds.
+   *
+   * @param full {@link #slowQueues}, or a limit on the connections of the waiter's queue or tenant
+   */
+  boolean areHoldersIdle(Limit full, AdmissionPlan waiter, long nanos);
+
+  /**
+   * Whether such a limit is full only because of a checkout that has stood in the pool's line for
+   * this many nanoseconds, while a connection is kept free for detached waiters.
+   */
+  boolean isHolderKeptInLine(Limit full, AdmissionPlan waiter, long nanos);
 
   /** How long it lets a borrower wait, or {@link Limit#NONE}. */
   long timeoutNanos();

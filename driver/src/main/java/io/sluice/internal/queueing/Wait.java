@@ -54,6 +54,9 @@ public final class Wait {
 
     boolean hasConnection();
 
+    /** Whether it had a connection and has given that back, as a new checkout has not. */
+    boolean isDetached();
+
     /** Whether its connection, once borrowed again, counts among those of slow queues. */
     boolean isInSlowQueue();
 
@@ -207,7 +210,7 @@ public final class Wait {
         connections.limitHeldConnections();
       }
       caller.onQueued(this);
-      permit = parkUntilGranted(caller, new PoolSigns(holds ? holding : null));
+      permit = parkUntilGranted(caller, new PoolSigns(caller, holds ? holding : null));
       return permit;
     } finally {
       if (permit == null) {
@@ -371,9 +374,11 @@ public final class Wait {
   }
 
   private final class PoolSigns implements DeadlockAvoidance.PoolSigns {
+    private final Caller caller;
     private final ConnectionHoldingWaiters.@Nullable Member holding;
 
-    PoolSigns(ConnectionHoldingWaiters.@Nullable Member holding) {
+    PoolSigns(Caller caller, ConnectionHoldingWaiters.@Nullable Member holding) {
+      this.caller = caller;
       this.holding = holding;
     }
 
@@ -390,12 +395,26 @@ public final class Wait {
     }
 
     @Override
-    public boolean waitsForIdleConnections(long idle) {
-      return asksForConnection
-          && inSlowQueue
-          && waited() >= idle
-          && blockedOn() == pool().slowQueues()
-          && pool().areSlowQueuesIdle(idle);
+    public boolean needsPlace() {
+      return (plan.isOfConnection() || inSlowQueue) && caller.isDetached();
+    }
+
+    @Override
+    public boolean waitsForIdleConnections(long time) {
+      Limit full = lackedPlace(time);
+      return full != null && pool().areHoldersIdle(full, plan, time);
+    }
+
+    @Override
+    public boolean waitsForCheckoutInLine(long time) {
+      Limit full = lackedPlace(time);
+      return full != null && pool().isHolderKeptInLine(full, plan, time);
+    }
+
+    /** The limit on connections that it is blocked on, once it has waited this long. */
+    private @Nullable Limit lackedPlace(long time) {
+      Limit full = needsPlace() && waited() >= time ? blockedOn() : null;
+      return full != null && (plan.isOfConnection() || full == pool().slowQueues()) ? full : null;
     }
   }
 

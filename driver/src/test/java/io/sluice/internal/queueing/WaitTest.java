@@ -55,6 +55,7 @@ class WaitTest {
     boolean hasWaiters;
     int served;
     boolean slowQueuesIdle;
+    boolean holderInLine;
 
     @Override
     public Limit slowQueues() {
@@ -77,8 +78,13 @@ class WaitTest {
     }
 
     @Override
-    public boolean areSlowQueuesIdle(long nanos) {
+    public boolean areHoldersIdle(Limit full, AdmissionPlan waiter, long nanos) {
       return slowQueuesIdle;
+    }
+
+    @Override
+    public boolean isHolderKeptInLine(Limit full, AdmissionPlan waiter, long nanos) {
+      return holderInLine;
     }
 
     @Override
@@ -137,6 +143,11 @@ class WaitTest {
     @Override
     public boolean hasConnection() {
       return hasConnection;
+    }
+
+    @Override
+    public boolean isDetached() {
+      return !hasConnection;
     }
 
     @Override
@@ -303,6 +314,23 @@ class WaitTest {
     clock.after(ofSeconds(60), () -> pool.slowQueuesIdle = true);
     await(QUERY);
     assertThat(clock.elapsed()).isEqualTo(ofSeconds(60));
+    assertThat(pool.slowQueues.used()).isEqualTo(2);
+  }
+
+  @Test
+  void aDetachedWaiterPassesAPlaceWhoseHolderWaitsForTheKeptConnection() throws Exception {
+    open();
+    statement.pinned = false;
+    statement.inSlowQueue = true;
+    queues
+        .scheduler()
+        .count(
+            Demand.of(new QueueState(QueueState.Purpose.CONNECTIONS), 0).plus(pool.slowQueues, 1));
+    holder.release();
+    pool.holderInLine = true;
+    statement.hasConnection = false;
+    await(QUERY);
+    assertThat(clock.elapsed()).isEqualTo(ofSeconds(1));
     assertThat(pool.slowQueues.used()).isEqualTo(2);
   }
 
