@@ -2,6 +2,7 @@ package io.sluice.faults;
 
 import static io.sluice.testing.Rig.query;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.Sluice;
 import io.sluice.SluiceDataSource;
@@ -169,6 +170,31 @@ class ConnectionHangTest {
       awaitWaitingFor(bound.limit);
     }
     assertThat(waiter.result()).isEqualTo("7");
+  }
+
+  @Test
+  void aThreadDoesNotWaitForThePlaceOfAConnectionThatItHasGivenBack() throws Exception {
+    start(4, "queue.reports.max_connections=2");
+    Rig.Gate gate = rig.gate();
+    Task<String> running = in(REPORTS, () -> rig.submit(gate.sql));
+    CompletableFuture<Statement> refused = new CompletableFuture<>();
+    Task<String> nested =
+        Task.start(
+            () -> {
+              try (Connection outer = in(REPORTS, rig::connect);
+                  Statement statement = outer.createStatement()) {
+                refused.complete(statement);
+                assertThatThrownBy(() -> statement.execute(REPORT)).isInstanceOf(Refusal.class);
+                return rig.query(REPORT);
+              }
+            });
+    awaitWaitingFor("active_statements");
+    refused.get().cancel();
+
+    Task.until("the inner connection was counted", () -> counted("reports") == 3);
+    gate.open();
+    assertThat(running.result()).isEqualTo("" + gate.number);
+    assertThat(nested.result()).isEqualTo("7");
   }
 
   // REQUIRES_NEW.

@@ -178,7 +178,9 @@ public final class Execution implements Planner.Subject, Work {
   private @Nullable Wait takeConnectionAlong(Checkout checkout, Route route) throws SQLException {
     boolean pinned = statement().isPinned();
     if (!checkout.tryJoin(route, request.workload())) {
-      statement().giveBackConnection();
+      if (!ThreadResources.hasOtherCheckout(session)) {
+        statement().giveBackConnection();
+      }
       if (session.holder().attached() == null) {
         Wait waiting =
             checkout.leaveQueue(

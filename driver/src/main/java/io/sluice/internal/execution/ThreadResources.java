@@ -132,6 +132,12 @@ public final class ThreadResources {
     }
   }
 
+  /** One that has been given back counts too, since it keeps its place in its queue. */
+  static boolean hasOtherCheckout(Session own) {
+    return own.registry().of(ThreadContext.current()).stream()
+        .anyMatch(session -> !session.equals(own) && session.holder().isPooled());
+  }
+
   /** Whether the thread holds another connection. */
   static boolean holdsOtherThan(Session own) {
     return own.registry().of(ThreadContext.current()).stream()
