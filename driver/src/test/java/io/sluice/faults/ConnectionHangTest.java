@@ -4,6 +4,7 @@ import static io.sluice.testing.Rig.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.Sluice;
 import io.sluice.SluiceDataSource;
 import io.sluice.api.Refusal;
@@ -457,5 +458,25 @@ class ConnectionHangTest {
       awaitWaitingFor("max_connections");
     }
     assertThat(spared.result()).isEqualTo("7");
+  }
+
+  /** The place is held through another pool, so closing this one does not free it. */
+  @Test
+  void closingThePoolEndsTheWaitsForAPlace() throws Exception {
+    start(4, ONE);
+    HikariDataSource otherPool = new HikariDataSource();
+    otherPool.setJdbcUrl(rig.database.url());
+    try (SluiceDataSource other = SluiceDataSource.wrap(otherPool, rig.settings);
+        Connection holder = in(REPORTS, () -> other.getConnection())) {
+      List<Task<String>> waiters = List.of(checkOut(REPORTS), moveToReports());
+      awaitWaitingFor("max_connections", "max_connections");
+      rig.pool.close();
+      assertThat(waiters)
+          .allSatisfy(
+              waiter ->
+                  assertThat(waiter.failure())
+                      .isInstanceOf(SQLException.class)
+                      .hasMessageContaining("closed"));
+    }
   }
 }

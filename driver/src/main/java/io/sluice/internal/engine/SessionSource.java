@@ -199,6 +199,10 @@ public final class SessionSource {
       session.forgetIfAbandoned();
     }
     boolean closed = connections.isClosed();
+    if (closed) {
+      waitingCheckouts().forEach(Work::wake);
+      sessions.all().forEach(Session::wakeAll);
+    }
     boolean needed =
         sessions.count() > 0 || !waitingCheckouts().isEmpty() || connections.staysActive();
     boolean inUse = used || needed;

@@ -58,6 +58,9 @@ final class DeadlockAvoidance {
     /** See {@link ConnectionHoldingWaiters#isOldestInStall}. */
     boolean isOldestInStall(long timeout);
 
+    /** If so it passes, for the pool to refuse it in its own words. */
+    boolean wantsPlaceInClosedPool();
+
     /** Whether it has given its connection back, and a limit on connections may keep it waiting. */
     boolean needsPlace();
 
@@ -95,7 +98,7 @@ final class DeadlockAvoidance {
   private long lastAsked;
 
   private boolean mayBypassStall;
-  private boolean stallsPool;
+  private boolean passesForPool;
 
   DeadlockAvoidance(AdmissionRequest request, HeldResources held) {
     this.request = request;
@@ -105,7 +108,7 @@ final class DeadlockAvoidance {
   /** How far the statement may pass limits and other waiters now. */
   BypassPolicy bypass(AdmissionPlan plan) {
     if (blocksSomeone()
-        || stallsPool
+        || passesForPool
         || (held.holdsLocks() && request.runs().latencies().isUsuallyBrief())) {
       return BypassPolicy.PASSING;
     }
@@ -133,9 +136,12 @@ final class DeadlockAvoidance {
       long deadlockTimeout,
       long queueTimeout)
       throws SQLException {
-    boolean watchesPool = pool.holdsConnection() && !stallsPool;
-    boolean changed = watchesPool && pool.isOldestInStall(deadlockTimeout);
-    stallsPool |= changed;
+    boolean watchesPool = pool.holdsConnection() && !passesForPool;
+    boolean changed =
+        watchesPool
+            ? pool.isOldestInStall(deadlockTimeout)
+            : !passesForPool && pool.wantsPlaceInClosedPool();
+    passesForPool |= changed;
     if (waited >= nextQuestion(deadlockTimeout)) {
       lastAsked = waited;
       Limit blockedOn = pending.blockedOn();

@@ -38,6 +38,8 @@ public interface PoolView {
   /** How long it lets a borrower wait, or {@link Limit#NONE}. */
   long timeoutNanos();
 
+  boolean isClosed();
+
   /** Whether it holds up all borrowers, with their timeouts stopped. */
   boolean isSuspended();
 

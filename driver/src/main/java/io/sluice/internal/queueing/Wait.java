@@ -395,6 +395,11 @@ public final class Wait {
     }
 
     @Override
+    public boolean wantsPlaceInClosedPool() {
+      return (plan.isOfConnection() || inSlowQueue) && pool().isClosed();
+    }
+
+    @Override
     public boolean needsPlace() {
       return (plan.isOfConnection() || inSlowQueue) && caller.isDetached();
     }

@@ -98,6 +98,11 @@ class WaitTest {
     }
 
     @Override
+    public boolean isClosed() {
+      return false;
+    }
+
+    @Override
     public boolean isSuspended() {
       return suspended;
     }
