@@ -397,6 +397,18 @@ class ConnectionHangTest {
   }
 
   @Test
+  void aHolderThatTheServerKillsFreesItsPlaceWithNoClose() throws Exception {
+    start(Server.POSTGRESQL, 4, ONE);
+    try (Connection holder = hold(REPORTS)) {
+      Task<String> waiter = checkOut(REPORTS);
+      awaitWaitingFor("max_connections");
+      assertThatThrownBy(() -> query(holder, "select pg_terminate_backend(pg_backend_pid())"))
+          .isInstanceOf(SQLException.class);
+      assertThat(waiter.result()).isEqualTo("7");
+    }
+  }
+
+  @Test
   void aConnectionThatIsAbandonedAfterARefusalFreesItsPlace() throws Exception {
     start(4, "queue.reports.max_connections=2");
     Rig.Gate gate = rig.gate();

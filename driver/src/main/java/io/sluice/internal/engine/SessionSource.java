@@ -189,7 +189,7 @@ public final class SessionSource {
 
   private boolean maintainNow(long now) {
     connections.refresh(now);
-    boolean sweeps = connections.isSweepDue(now);
+    boolean sweeps = connections.isSweepDue(now) || !waitingCheckouts().isEmpty();
     for (Session session : sessions.all()) {
       if (sweeps) {
         session
