@@ -279,7 +279,7 @@ public final class ConnectionHolder {
       if (current != null) {
         current.releaseIfLost(pool().adapter());
       }
-      if (isLost()) {
+      if (isLost() && !closed) { // After a close, a JTA transaction may have the checkout.
         endCheckout();
       }
     } catch (SQLException | RuntimeException e) {
