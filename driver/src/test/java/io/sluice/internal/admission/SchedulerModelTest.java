@@ -34,8 +34,10 @@ class SchedulerModelTest {
     world.drain();
   }
 
+  /** To the scheduler, a queue's statements and its connections are two queues. */
   private static final class Queue {
-    final QueueState group = new QueueState(QueueState.Purpose.STATEMENTS);
+    final QueueState group;
+    final Limit connections = new Limit("connections", Reach.QUEUE, 2);
     final Limit band = new Limit("band", Reach.QUEUE, 1);
     final Limit slots = new Limit("slots", Reach.QUEUE, 3);
     final Limit memory = new Limit("memory", Reach.QUEUE, 10);
@@ -43,7 +45,12 @@ class SchedulerModelTest {
     final Limit room = new Limit("room", Reach.QUEUE, 8);
     final Map<String, Long> lastTurn = new HashMap<>();
     long perTenant = Limit.NONE;
+    long queuedPerTenant = 2;
     int jvms = 1;
+
+    Queue(QueueState.Purpose purpose) {
+      group = new QueueState(purpose);
+    }
   }
 
   private static final class Job {
@@ -87,11 +94,16 @@ class SchedulerModelTest {
     private long now;
     private long counter;
     private final Scheduler scheduler = new Scheduler(() -> now);
-    private final List<Queue> queues = List.of(new Queue(), new Queue());
+    private final List<Queue> queues =
+        Stream.of(QueueState.Purpose.STATEMENTS, QueueState.Purpose.CONNECTIONS)
+            .flatMap(purpose -> Stream.of(new Queue(purpose), new Queue(purpose)))
+            .toList();
     private final Limit workers = new Limit("workers", Reach.DATABASE, 4);
     private final Limit parallel = new Limit("parallel", Reach.DATABASE, 8);
+    private final Limit slowQueues = new Limit("slow queues", Reach.POOL, 3);
     private final Limit pool = new Limit("pool", Reach.PHYSICAL, 4);
-    private final List<Limit> limits = new ArrayList<>(List.of(workers, parallel, pool));
+    private final List<Limit> limits =
+        new ArrayList<>(List.of(workers, parallel, slowQueues, pool));
     private final List<Job> waiting = new ArrayList<>();
     private final List<Job> running = new ArrayList<>();
 
@@ -101,13 +113,16 @@ class SchedulerModelTest {
     private boolean decided;
 
     World() {
-      queues.forEach(q -> limits.addAll(List.of(q.band, q.slots, q.memory, q.cost)));
+      for (Queue q : queues) {
+        limits.addAll(List.of(q.band, q.slots, q.memory, q.cost, q.connections));
+        scheduler.configure(q.group, 1, q.perTenant, q.queuedPerTenant);
+      }
     }
 
     void step(Step step) {
       now += step.pick();
       decided = true;
-      Queue queue = queues.get(step.queue());
+      Queue queue = queues.get(step.queue() + (step.ofConnection() ? 2 : 0));
       Limit limit = limit(queue, step.resource());
       switch (step.kind()) {
         case ARRIVE -> arrive(job(queue, step));
@@ -118,10 +133,14 @@ class SchedulerModelTest {
         case MARK_OVERDUE -> withOneOf(waiting, step, this::markOverdue);
         case BYPASS_STALLED -> withOneOf(waiting, step, this::bypassStalled);
         case RECHARGE -> withOneOf(running, step, job -> recharge(job, step));
-        case SPLIT_OFF_POOL_PERMIT -> withOneOf(running, step, this::splitOffPoolPermit);
+        case SPLIT_OFF ->
+            withOneOf(
+                running, step, job -> splitOff(job, step.priority() == 0 ? slowQueues : pool));
         case CONFIGURE -> {
           queue.perTenant = step.tenant() == null ? Limit.NONE : 1 + step.size() % 4;
-          scheduler.configure(queue.group, 1 + step.pick() % 90, queue.perTenant, Limit.NONE);
+          queue.queuedPerTenant = step.size() > 8 ? Limit.NONE : step.priority();
+          scheduler.configure(
+              queue.group, 1 + step.pick() % 90, queue.perTenant, queue.queuedPerTenant);
         }
         case RESIZE -> {
           decided = limit.configuredCapacity() != step.size();
@@ -154,6 +173,8 @@ class SchedulerModelTest {
         case SLOTS -> queue.slots;
         case MEMORY -> queue.memory;
         case COST -> queue.cost;
+        case CONNECTIONS -> queue.connections;
+        case SLOW_QUEUES -> slowQueues;
         case WORKERS -> workers;
         case PARALLEL -> parallel;
         case POOL -> pool;
@@ -216,16 +237,16 @@ class SchedulerModelTest {
       job.permit.recharge(job.permit.held(), job.demand());
     }
 
-    private void splitOffPoolPermit(Job job) {
+    private void splitOff(Job job, Limit part) {
       Job connection = new Job();
       connection.queue = job.queue;
       connection.bypass = BypassPolicy.ORDINARY;
-      boolean hasOne = job.charges.remove(pool) != null;
+      boolean hasOne = job.charges.remove(part) != null;
       if (hasOne) {
-        connection.charges.put(pool, 1L);
+        connection.charges.put(part, 1L);
         running.add(connection);
       }
-      connection.permit = job.permit.splitOff(pool);
+      connection.permit = job.permit.splitOff(part);
       assertThat(connection.permit != null).isEqualTo(hasOne);
       decided = false;
     }
@@ -245,7 +266,12 @@ class SchedulerModelTest {
       waiting.add(job);
       job.permit = scheduler.admit(job.demand(), job.bypass, () -> granted(job));
       if (waiting.contains(job)) {
-        boolean full = waiting.stream().filter(w -> w.inRoom && w.queue == queue).count() >= 8;
+        List<Job> inRoom = waiting.stream().filter(w -> w.inRoom && w.queue == queue).toList();
+        boolean full =
+            inRoom.size() >= 8
+                || (job.tenant != null
+                    && inRoom.stream().filter(w -> job.tenant.equals(w.tenant)).count()
+                        >= queue.queuedPerTenant);
         assertThat(job.permit.refusal() != null).isEqualTo(full && !job.bypass.ahead());
         job.inRoom = true;
         if (job.permit.refusal() != null) {

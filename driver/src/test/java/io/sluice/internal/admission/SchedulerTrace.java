@@ -15,8 +15,10 @@ public final class SchedulerTrace {
     SLOTS,
     MEMORY,
     COST,
+    CONNECTIONS,
     WORKERS,
     PARALLEL,
+    SLOW_QUEUES,
     POOL
   }
 
@@ -39,17 +41,22 @@ public final class SchedulerTrace {
     MARK_OVERDUE,
     BYPASS_STALLED,
     RECHARGE,
-    SPLIT_OFF_POOL_PERMIT,
+    SPLIT_OFF,
     CONFIGURE,
     RESIZE,
     DIVIDE
   }
 
-  /** Each kind reads the parts that it needs. */
+  /**
+   * Each kind reads the parts that it needs.
+   *
+   * @param ofConnection whether it is about the queue's connections, and not its statements
+   */
   public record Step(
       Kind kind,
       int pick,
       int queue,
+      boolean ofConnection,
       String tenant,
       int priority,
       Bypass bypass,
@@ -73,10 +80,14 @@ public final class SchedulerTrace {
     int choice = random.nextInt(30);
     Kind kind = choice < 12 ? Kind.ARRIVE : choice < 18 ? Kind.FINISH : Kind.values()[choice - 18];
     Map<Resource, Long> charges = new EnumMap<>(Resource.class);
+    boolean ofConnection = random.nextInt(3) == 0;
+    Resource always = ofConnection ? Resource.CONNECTIONS : Resource.SLOTS;
     for (Resource resource : Resource.values()) {
+      boolean may =
+          ofConnection ? resource == Resource.SLOW_QUEUES : resource != Resource.CONNECTIONS;
       boolean weighted =
           Set.of(Resource.MEMORY, Resource.COST, Resource.PARALLEL).contains(resource);
-      if (resource == Resource.SLOTS || random.nextInt(3) == 0) {
+      if (resource == always || (may && random.nextInt(3) == 0)) {
         charges.put(resource, weighted ? 1L + random.nextInt(11) : 1);
       }
     }
@@ -85,6 +96,7 @@ public final class SchedulerTrace {
         kind,
         random.nextInt(1000),
         random.nextInt(2),
+        ofConnection,
         random.nextBoolean() ? null : "t" + random.nextInt(3),
         random.nextInt(3),
         bypass < Bypass.values().length ? Bypass.values()[bypass] : Bypass.NONE,

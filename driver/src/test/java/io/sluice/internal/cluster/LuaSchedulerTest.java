@@ -26,17 +26,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Runs the traces of {@code SchedulerModelTest} through the Java scheduler and the Lua script,
  * which must start the same statements at each step. The script has no weights and no pool, and
- * holds each waiter to the capacities that it asked with. So all statements are of one queue, and
- * nothing is resized. Tenants take turns by Redis's clock, so with tenants no two priorities are
- * equal.
+ * holds each waiter to the capacities that it asked with. So all statements and connections are of
+ * one queue, and nothing is resized. Tenants take turns by Redis's clock, so with tenants no two
+ * priorities are equal.
  */
 class LuaSchedulerTest {
   private static final Map<Resource, Long> CAPACITIES =
-      Map.of(Resource.BAND, 1L, Resource.SLOTS, 3L, Resource.MEMORY, 10L, Resource.COST, 20L);
+      Map.of(
+          Resource.BAND,
+          1L,
+          Resource.SLOTS,
+          3L,
+          Resource.MEMORY,
+          10L,
+          Resource.COST,
+          20L,
+          Resource.CONNECTIONS,
+          2L);
   private static final ClusterScope SCOPE = new ClusterScope("q", null);
 
   private final Map<Resource, Limit> limits = new EnumMap<>(Resource.class);
   private final QueueState queue = new QueueState(QueueState.Purpose.STATEMENTS);
+  private final QueueState holders = new QueueState(QueueState.Purpose.CONNECTIONS);
   private final Scheduler scheduler = new Scheduler(System::nanoTime);
   private final List<Job> jobs = new ArrayList<>();
   private Member member;
@@ -59,6 +70,7 @@ class LuaSchedulerTest {
         (resource, size) ->
             limits.put(resource, new Limit(resource.name(), Limit.Reach.QUEUE, size)));
     scheduler.configure(queue, 1, 2, Limit.NONE);
+    scheduler.configure(holders, 1, 1, Limit.NONE);
     try (Fleet fleet = new Fleet()) {
       fleet.redis.start();
       member = fleet.member();
@@ -109,7 +121,9 @@ class LuaSchedulerTest {
           job.demand =
               job.demand.only(
                   limit ->
-                      limit != limits.get(step.resource()) || limit == limits.get(Resource.SLOTS));
+                      limit != limits.get(step.resource())
+                          || limit == limits.get(Resource.SLOTS)
+                          || limit == limits.get(Resource.CONNECTIONS));
           job.inJava.recharge(job.inJava.held(), job.demand);
           job.inLua = member.hold(request(job), job.inLua);
         }
@@ -120,7 +134,9 @@ class LuaSchedulerTest {
 
   private Job job(Step step) {
     Job job = new Job();
-    job.demand = Demand.of(queue, priority(step)).forTenant(withTenants ? step.tenant() : null);
+    job.demand =
+        Demand.of(step.ofConnection() ? holders : queue, priority(step))
+            .forTenant(withTenants ? step.tenant() : null);
     for (Map.Entry<Resource, Long> charge : step.charges().entrySet()) {
       if (limits.containsKey(charge.getKey())) {
         job.demand = job.demand.plus(limits.get(charge.getKey()), charge.getValue());
