@@ -2,6 +2,8 @@ package io.sluice.internal.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.zaxxer.hikari.HikariDataSource;
+import io.sluice.SluiceDataSource;
 import io.sluice.internal.engine.Engines;
 import io.sluice.internal.jdbc.ConnectionRequest;
 import io.sluice.servers.TestRedis;
@@ -26,6 +28,9 @@ import java.util.regex.Pattern;
 
 /** A JVM of its own, which runs each line of its input as a statement and prints the outcome. */
 final class Node implements AutoCloseable {
+  /** In place of a statement: has it check a connection out of a wrapped pool, and keep that. */
+  static final String HOLD = "hold";
+
   private final Path log = Files.createTempFile("sluice-node", ".log");
   private final Process process;
   private final PrintStream input;
@@ -96,7 +101,12 @@ final class Node implements AutoCloseable {
     try (Connection ignored = connect(args[0], timing)) {
       System.out.println("clock " + Instant.now());
       BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-      lines.lines().forEach(sql -> new Thread(() -> run(args[0], sql)).start());
+      lines
+          .lines()
+          .forEach(
+              sql ->
+                  new Thread(sql.equals(HOLD) ? () -> hold(args[0]) : () -> run(args[0], sql))
+                      .start());
     } catch (SQLException e) {
       System.out.println(e.getSQLState() + " " + e.getMessage());
     }
@@ -119,6 +129,18 @@ final class Node implements AutoCloseable {
       }
     }
     return String.join(" ", columns);
+  }
+
+  private static void hold(String url) {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(url);
+    pool.setMaximumPoolSize(1);
+    try {
+      SluiceDataSource.wrap(pool).getConnection();
+      System.out.println("holding");
+    } catch (SQLException e) {
+      System.out.println(e.getSQLState() + " " + e.getMessage());
+    }
   }
 
   private static void run(String url, String sql) {
