@@ -440,6 +440,18 @@ class ConnectionHangTest {
 
   // Waits that are ended.
 
+  @Test
+  void aReloadReachesAWaiterThatHasNoCheckout() throws Exception {
+    rig = new Rig(Server.H2, Way.URL, "queue.reports.active_statements=1");
+    rig.database.execute("create table t(n int)", "insert into t values (7)");
+    Rig.Gate gate = rig.gate();
+    in(REPORTS, () -> rig.submit(gate.sql));
+    Task<String> waiter = in(REPORTS, () -> rig.submit(LOOKUP));
+
+    rig.edit("queue.reports.active_statements=1", "queue.reports.mode=observe");
+    assertThat(waiter.result()).isEqualTo("7");
+  }
+
   @ParameterizedTest
   @EnumSource
   void anInterruptEndsTheWaitOfACheckoutAndOfAStatement(Bound bound) throws Exception {

@@ -254,7 +254,7 @@ public final class Wait {
       woken = false;
       checkNotCancelled(caller);
       if (planner.isOutdated(plan)) {
-        inSlowQueue = caller.isInSlowQueue();
+        inSlowQueue = asksForConnection && caller.isInSlowQueue();
         replan();
       }
       if (!plan.enforced()) {
