@@ -24,17 +24,21 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Ten minutes and ten million statements on H2, by URL and above a pool, while statements are
- * cancelled and the settings change. With {@code quick}, a tenth of each. It exits with 1 unless
- * every answer was right, nothing hung, the heap stayed flat and every count is back at zero.
+ * Ten minutes and ten million statements on H2, by URL and above two pools, while statements are
+ * cancelled, transactions time out and the settings change. With {@code quick}, a tenth of each. It
+ * exits with 1 unless every answer was right, nothing hung, the heap stayed flat and every count is
+ * back at zero.
  */
 final class Soak {
   private static final String URL =
       "jdbc:h2:mem:soak;DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=60000;TRACE_LEVEL_SYSTEM_OUT=0";
-  private static final int CLIENTS = 12;
+  private static final int POOL_SIZE = 4;
+  private static final int SHORT_LIVED = 3;
+  private static final int LONG_LIVED = 2000;
   private static final int SAMPLES = 10;
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(60);
 
@@ -66,23 +70,38 @@ final class Soak {
   private List<String> soak(long nanos, long least) throws Exception {
     try (Connection plain = DriverManager.getConnection(URL);
         Statement admin = plain.createStatement();
-        HikariDataSource pool = new HikariDataSource()) {
+        HikariDataSource pool = new HikariDataSource();
+        HikariDataSource poolOfOne = new HikariDataSource()) {
       SoakClient.createTables(admin);
-      pool.setJdbcUrl(URL);
-      pool.setMaximumPoolSize(4);
-      Callable<Connection> wrapped = SluiceDataSource.wrap(pool, settings.path())::getConnection;
-      for (int i = 0; i < CLIENTS; i++) {
-        clients.add(
-            i % 2 == 0 ? new SoakClient(i, wrapped, 3) : new SoakClient(i, this::byUrl, 2000));
-      }
+      // The bare pool could not hang either: one connection is left to those who need a second.
+      var wrapped = new SoakClient.Source(wrap(pool, POOL_SIZE), new Semaphore(POOL_SIZE - 1));
+      addClients(5, wrapped, SHORT_LIVED);
+      addClients(1, wrapped, LONG_LIVED);
+      addClients(2, new SoakClient.Source(wrap(poolOfOne, 1), new Semaphore(0)), SHORT_LIVED);
+      addClients(5, new SoakClient.Source(this::byUrl, new Semaphore(1)), LONG_LIVED);
       clients.forEach(SoakClient::start);
       disturb(nanos, least);
       for (SoakClient client : clients) {
         client.stop(STALL_NANOS);
       }
-      judge(SoakClient.balance(admin), pool.getHikariPoolMXBean().getActiveConnections());
+      judge(
+          SoakClient.balance(admin),
+          pool.getHikariPoolMXBean().getActiveConnections()
+              + poolOfOne.getHikariPoolMXBean().getActiveConnections());
     }
     return faults;
+  }
+
+  private Callable<Connection> wrap(HikariDataSource pool, int size) {
+    pool.setJdbcUrl(URL);
+    pool.setMaximumPoolSize(size);
+    return SluiceDataSource.wrap(pool, settings.path())::getConnection;
+  }
+
+  private void addClients(int count, SoakClient.Source source, int jobsPerConnection) {
+    for (int i = 0; i < count; i++) {
+      clients.add(new SoakClient(clients.size(), source, jobsPerConnection));
+    }
   }
 
   private Connection byUrl() throws SQLException {
@@ -97,7 +116,7 @@ final class Soak {
     while (heap.size() < SAMPLES) {
       Thread.sleep(2);
       long now = System.nanoTime();
-      clients.get(random.nextInt(CLIENTS)).cancel();
+      clients.get(random.nextInt(clients.size())).cancel();
       if (clients.stream().anyMatch(client -> !client.isWell(now - STALL_NANOS))) {
         return;
       }
@@ -133,6 +152,17 @@ final class Soak {
         queue.reports.statement_timeout = 10ms
         rule.r.sql_like = %%system_range%%
         rule.r.queue = reports
+        queue.pg_default.max_connections = %s
+        queue.pg_default.transaction_timeout = %s
+        queue.pg_default.idle_in_transaction_timeout = %s
+        queue.reports.max_connections = %s
+        queue.audit.active_statements = 1
+        queue.audit.max_connections = %s
+        queue.audit.tenant_max_connections = %s
+        queue.audit.tenant_max_queued = %s
+        queue.audit.transaction_timeout = 20ms
+        pool_reserve = %d
+        pool_max_queued = %s
         deadlock_timeout = 20ms
         pool_release = %s
         %s
@@ -142,7 +172,16 @@ final class Soak {
             1 + random.nextInt(4),
             oneOf("enforce", "enforce", "enforce", "enforce", "observe", "off"),
             oneOf("active_statements = 1", "max_cost = 1e12"),
-            oneOf("close", "transaction"),
+            oneOf("-1", "-1", "3"),
+            oneOf("-1", "30ms"),
+            oneOf("-1", "10ms"),
+            oneOf("-1", "1"),
+            oneOf("-1", "1", "2"),
+            oneOf("-1", "1"),
+            oneOf("-1", "1"),
+            random.nextInt(POOL_SIZE),
+            oneOf("-1", "-1", "2"),
+            oneOf("close", "transaction", "transaction"),
             oneOf("", "database.cpus = 1", "bands = on"));
   }
 
@@ -160,6 +199,8 @@ final class Soak {
     expectZero(borrowed, "the pool's active connections");
     for (Engine engine : Engines.all()) {
       expectZero(engine.executions().size(), "the statements that run or wait");
+      expectZero(engine.heldConnections().size(), "the held connections");
+      expectZero(engine.pendingCheckouts(), "the checkouts that wait");
       for (Limit limit : engine.limits()) {
         expectZero(limit.used(), limit.name());
       }
