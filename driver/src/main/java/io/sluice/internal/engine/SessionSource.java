@@ -189,7 +189,7 @@ public final class SessionSource {
 
   private boolean maintainNow(long now) {
     connections.refresh(now);
-    boolean sweeps = connections.isSweepDue(now);
+    boolean sweeps = connections.isSweepDue(now) || !waitingCheckouts().isEmpty();
     for (Session session : sessions.all()) {
       if (sweeps) {
         session
@@ -199,6 +199,10 @@ public final class SessionSource {
       session.forgetIfAbandoned();
     }
     boolean closed = connections.isClosed();
+    if (closed) {
+      waitingCheckouts().forEach(Work::wake);
+      sessions.all().forEach(Session::wakeAll);
+    }
     boolean needed =
         sessions.count() > 0 || !waitingCheckouts().isEmpty() || connections.staysActive();
     boolean inUse = used || needed;

@@ -184,7 +184,9 @@ public final class Execution implements Planner.Subject, Work {
   private @Nullable Wait takeConnectionAlong(Checkout checkout, Route route) throws SQLException {
     boolean pinned = statement().isPinned();
     if (!checkout.tryJoin(route, request.workload())) {
-      statement().giveBackConnection();
+      if (!ThreadResources.hasOtherCheckout(session)) {
+        statement().giveBackConnection();
+      }
       if (session.holder().attached() == null) {
         Wait waiting =
             checkout.leaveQueue(
@@ -255,6 +257,11 @@ public final class Execution implements Planner.Subject, Work {
     @Override
     public boolean hasConnection() {
       return session.holder().attached() != null;
+    }
+
+    @Override
+    public boolean isDetached() {
+      return !hasConnection();
     }
 
     @Override
