@@ -10,6 +10,7 @@ import io.sluice.api.Refusal;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.api.Statistics;
 import io.sluice.api.Workload;
+import io.sluice.internal.admission.Limit;
 import io.sluice.pools.Pooled.Place;
 import io.sluice.testing.Logged;
 import io.sluice.testing.Rig;
@@ -275,6 +276,33 @@ class ConnectionLimitsTest {
       ninth.admitted();
       assertThat(Borrower.result(routed)).isEqualTo("7");
       assertThat(Brand.lent(pooled.pool)).isEqualTo(8);
+    }
+  }
+
+  @Test
+  void theConnectionThatIsKeptForWaitersComesOutOfTheSlowQueuesPart() throws Exception {
+    try (Pooled pooled =
+        pooled(
+            url -> Brand.HIKARI.create(url, 5), with(BY_RULE, "queue.batch.active_statements=1"))) {
+      List<Borrower> slow =
+          Stream.generate(() -> pooled.borrow(BATCH).admitted()).limit(3).toList();
+      Rig.Gate gate = pooled.rig.gate();
+      var unused = slow.get(0).submit(gate.sql);
+      pooled.rig.awaitRunning("batch", 1);
+      Future<String> routed = pooled.borrow().submit(REPORT);
+      Task.until(
+          "it waited with no connection",
+          () ->
+              pooled.rig.waiting() == 1
+                  && Brand.lent(pooled.pool) == 3
+                  && pooled.rig.engine().limits().stream()
+                      .anyMatch(limit -> limit.reach() == Limit.Reach.POOL && limit.used() == 3));
+
+      Borrower fourth = pooled.borrow(BATCH);
+      pooled.borrow().admitted();
+      gate.open();
+      assertThat(Borrower.result(routed)).isEqualTo("7");
+      assertThat(fourth.isWaiting()).isTrue();
     }
   }
 

@@ -148,7 +148,7 @@ public final class Demand {
   }
 
   boolean fits(Limit limit) {
-    return limit.fits(charge(limit), queue.isOfCheckouts());
+    return limit.fits(charge(limit), queue.isOfNewcomers());
   }
 
   /** Takes every charge, whatever the capacities. */
@@ -166,7 +166,7 @@ public final class Demand {
    */
   int takeUncontended() {
     for (int i = 0; i < limits.length; i++) {
-      if (limits[i].hasWaiters() || !limits[i].tryTake(amounts[i], queue.isOfCheckouts())) {
+      if (limits[i].hasWaiters() || !limits[i].tryTake(amounts[i], queue.isOfNewcomers())) {
         return i;
       }
     }
@@ -178,7 +178,7 @@ public final class Demand {
     for (int i = 0; i < limits.length; i++) {
       if (!bypass.needs(limits[i])) {
         limits[i].add(amounts[i]);
-      } else if (!limits[i].tryTake(amounts[i], queue.isOfCheckouts())) {
+      } else if (!limits[i].tryTake(amounts[i], queue.isOfNewcomers())) {
         refund(i);
         return false;
       }

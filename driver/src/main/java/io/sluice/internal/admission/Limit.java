@@ -146,18 +146,26 @@ public final class Limit {
     return used >= localCapacity;
   }
 
-  boolean fits(long amount, boolean checkout) {
-    return fits(used, amount, checkout);
+  /**
+   * {@code newcomer} is false for a statement, which asks for a pool's limits only while it is
+   * detached.
+   */
+  boolean fits(long amount, boolean newcomer) {
+    return fits(used, amount, newcomer);
   }
 
-  private boolean fits(long inUse, long amount, boolean checkout) {
-    return (checkout && detached > 0)
-        ? amount < localCapacity - inUse
-        : (inUse == 0 || amount <= localCapacity - inUse);
+  private boolean fits(long inUse, long amount, boolean newcomer) {
+    long free = localCapacity - inUse;
+    if (detached == 0) {
+      return inUse == 0 || amount <= free;
+    } else if (reach == Reach.PHYSICAL) {
+      return newcomer ? amount < free : amount <= free;
+    }
+    return inUse == 0 || (newcomer || detached > 1 ? amount < free : amount <= free);
   }
 
-  boolean tryTake(long amount, boolean checkout) {
-    for (long inUse = used; fits(inUse, amount, checkout); inUse = used) {
+  boolean tryTake(long amount, boolean newcomer) {
+    for (long inUse = used; fits(inUse, amount, newcomer); inUse = used) {
       if (USED.compareAndSet(this, inUse, inUse + amount)) {
         return true;
       }

@@ -56,6 +56,10 @@ public final class QueueState {
     return tenantCapacity;
   }
 
+  boolean isOfNewcomers() {
+    return purpose != Purpose.STATEMENTS;
+  }
+
   boolean isOfCheckouts() {
     return purpose == Purpose.CHECKOUTS;
   }

@@ -109,7 +109,8 @@ public final class Scheduler {
 
   /**
    * Counts a holder that is about to give its charge back for a while (1), or that has come back or
-   * gone for good (-1). While any is detached, checkouts leave one unit of the limit free.
+   * gone for good (-1). While any is detached, checkouts leave one unit of the limit free. Of a
+   * part of the pool, so does each of them but the last to come back.
    */
   public void countDetached(Limit limit, int change) {
     decide(queues -> limit.countDetached(change));

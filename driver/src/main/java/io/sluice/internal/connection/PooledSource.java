@@ -212,7 +212,9 @@ public final class PooledSource implements ConnectionSource, PoolView {
         || (release == PoolRelease.TRANSACTION && interchangeable);
   }
 
+  /** The connection that is kept comes out of the slow queues' part, and not out of the reserve. */
   void countDetached(int change) {
+    queues.scheduler().countDetached(slowQueues, change);
     queues.scheduler().countDetached(limit, change);
   }
 

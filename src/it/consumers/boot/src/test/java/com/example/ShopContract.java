@@ -1,7 +1,9 @@
 package com.example;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.example.app.Item;
 import com.example.app.ItemArchive;
@@ -22,6 +24,8 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.FutureTask;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.jooq.DSLContext;
 import org.junit.jupiter.api.AfterAll;
@@ -31,6 +35,9 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.json.JsonParserFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** What holds for a whole application on any database. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -118,15 +125,54 @@ abstract class ShopContract {
   }
 
   @Test
-  void reportsThatKeepTheirConnectionsAreRefusedBeforeTheyStarveThePool() throws Exception {
+  void reportsThatWouldKeepTheirConnectionsWaitForOneInstead() throws Exception {
     set("pool_release", "close");
+    set("queue.reports.max_connections", "2");
     try (Flood<String> flood = new Flood<>(database)) {
-      flood.add(30, () -> get("/lookup-then-report"));
+      flood.add(30, () -> get("/report"));
+      assertThat(pool().getHikariPoolMXBean().getActiveConnections()).isEqualTo(2);
       assertThat(get("/price")).isEqualTo("200 10");
       assertThat(get("/actuator/health")).startsWith("200");
-      assertThat(flood.finish()).containsOnly("200 11", "429 FULL");
+      assertThat(flood.finish()).containsOnly("200 1");
     } finally {
       set("pool_release", "transaction");
+      set("queue.reports.max_connections", "-1");
+    }
+  }
+
+  @Test
+  void transactionsThatEachRequireANewOneInTheOthersFullQueueBothCommit() throws Exception {
+    set("queue.reports.max_connections", "1");
+    set("queue.batch.max_connections", "1");
+    CyclicBarrier bothBegun = new CyclicBarrier(2);
+    try {
+      FutureTask<Integer> other = new FutureTask<>(() -> nested("batch", "reports", bothBegun));
+      new Thread(other).start();
+      assertThat(nested("reports", "batch", bothBegun)).isEqualTo(10);
+      assertThat(other.get(60, SECONDS)).isEqualTo(10);
+    } finally {
+      set("queue.reports.max_connections", "-1");
+      set("queue.batch.max_connections", "-1");
+    }
+  }
+
+  private int nested(String outer, String inner, CyclicBarrier bothBegun) {
+    return inNewTransaction(
+        outer,
+        () -> {
+          bothBegun.await(60, SECONDS);
+          int price =
+              inNewTransaction(inner, () -> bean(Items.class).findById(1).orElseThrow().price);
+          bothBegun.await(60, SECONDS);
+          return price;
+        });
+  }
+
+  private int inNewTransaction(String queue, Callable<Integer> work) {
+    var template = new TransactionTemplate(bean(PlatformTransactionManager.class));
+    template.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+    try (var scope = Workload.current().withQueue(queue).open()) {
+      return template.execute(status -> assertDoesNotThrow(work::call));
     }
   }
 
