@@ -96,7 +96,7 @@ class ConnectionHangTest {
                 "rule.r.queue=reports",
                 "deadlock_timeout=60m"),
             Stream.of(settings))
-        .forEach(line -> byKey.put(line.split("=")[0], line));
+        .forEach(line -> byKey.put(line.split("=", -1)[0], line));
     rig = new Rig(server, Way.DATA_SOURCE, byKey.values().toArray(String[]::new));
     rig.pool.setMaximumPoolSize(poolSize);
     rig.pool.setConnectionTimeout(600_000);
@@ -307,6 +307,7 @@ class ConnectionHangTest {
 
   @ParameterizedTest
   @EnumSource
+  @SuppressWarnings("LockNotBeforeTry") // They only wait for the loader.
   void aLoaderGetsPastTheConnectionsThatWaitForItsLock(Bound bound) throws Exception {
     start(4, bound.setting, QUICK_FALLBACK);
     ReentrantLock cache = new ReentrantLock();

@@ -37,6 +37,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * <p>The bare pool is sure to finish these programs: it has a connection for each thread that may
  * hold one while it needs another, one for each connection that stays open, and one more.
  */
+@SuppressWarnings("ThreadPriorityCheck") // A yield only varies the interleaving.
 class GeneratedProgramsTest {
   private static final String LOOKUP = "select n from t";
   private static final String REPORT = "select n as report from t";

@@ -161,7 +161,7 @@ public final class Limit {
     } else if (reach == Reach.PHYSICAL) {
       return newcomer ? amount < free : amount <= free;
     }
-    return inUse == 0 || (newcomer || detached > 1 ? amount < free : amount <= free);
+    return inUse == 0 || ((newcomer || detached > 1) ? amount < free : amount <= free);
   }
 
   boolean tryTake(long amount, boolean newcomer) {

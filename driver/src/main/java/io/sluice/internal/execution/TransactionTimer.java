@@ -93,6 +93,7 @@ public final class TransactionTimer {
    * Called for each statement of a transaction. {@code route} is null unless it leaves the default
    * queue.
    */
+  @SuppressWarnings("ReferenceEquality") // It only saves a write.
   void run(LongSupplier now, Workload workload, @Nullable Route route) {
     if (phase == null) {
       phase = new Open(now.getAsLong(), workload);

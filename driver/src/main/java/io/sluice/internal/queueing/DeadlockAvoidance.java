@@ -51,25 +51,6 @@ import java.sql.SQLException;
  * <p>Only the statement's thread uses an instance. Times are nanoseconds since its wait began.
  */
 final class DeadlockAvoidance {
-  /** What the pool below shows of one waiter. Times are in nanoseconds. */
-  interface PoolSigns {
-    boolean holdsConnection();
-
-    /** See {@link ConnectionHoldingWaiters#isOldestInStall}. */
-    boolean isOldestInStall(long timeout);
-
-    /** If so it passes, for the pool to refuse it in its own words. */
-    boolean wantsPlaceInClosedPool();
-
-    /** Whether it has given its connection back, and a limit on connections may keep it waiting. */
-    boolean needsPlace();
-
-    /** See {@link PoolView#areHoldersIdle}. */
-    boolean waitsForIdleConnections(long time);
-
-    /** See {@link PoolView#isHolderKeptInLine}. */
-    boolean waitsForCheckoutInLine(long time);
-  }
 
   private static final long NEVER = Long.MAX_VALUE;
 

@@ -210,7 +210,7 @@ public final class Wait {
         connections.limitHeldConnections();
       }
       caller.onQueued(this);
-      permit = parkUntilGranted(caller, new PoolSigns(caller, holds ? holding : null));
+      permit = parkUntilGranted(caller, holds ? holding : null);
       return permit;
     } finally {
       if (permit == null) {
@@ -247,7 +247,8 @@ public final class Wait {
     return asksForConnection;
   }
 
-  private Permit parkUntilGranted(Caller caller, PoolSigns signs) throws SQLException {
+  private Permit parkUntilGranted(Caller caller, ConnectionHoldingWaiters.@Nullable Member holding)
+      throws SQLException {
     overdueAfter = plan.queue().queueTimeout() / 2;
     Permit permit;
     while ((permit = pending().poll()) == null) {
@@ -262,10 +263,24 @@ public final class Wait {
         return DryRun.admit(queues, request, plan, caller::heldResources);
       }
       if (asksForConnection && caller.hasConnection()) {
+        inSlowQueue = false;
         asksForConnection = false; // Another thread of the same connection has borrowed again.
         amend();
       }
-      long sleep = checkDeadlines(signs, waited());
+      long waited = waited();
+      boolean asksForPlace = plan.isOfConnection() || inSlowQueue;
+      long sleep =
+          checkDeadlines(
+              new PoolSigns(
+                  connections,
+                  holding,
+                  plan,
+                  pending(),
+                  asksForPlace,
+                  caller.isDetached(),
+                  waited,
+                  since + waited),
+              waited);
       queues.clock().park(this, woken ? 0 : Math.min(sleep, pending().untilDue()));
     }
     checkNotCancelled(caller);
@@ -371,56 +386,6 @@ public final class Wait {
 
   private PoolView pool() {
     return requireNonNull(connections.pool());
-  }
-
-  private final class PoolSigns implements DeadlockAvoidance.PoolSigns {
-    private final Caller caller;
-    private final ConnectionHoldingWaiters.@Nullable Member holding;
-
-    PoolSigns(Caller caller, ConnectionHoldingWaiters.@Nullable Member holding) {
-      this.caller = caller;
-      this.holding = holding;
-    }
-
-    @Override
-    public boolean holdsConnection() {
-      return holding != null && connections.pool() != null;
-    }
-
-    @Override
-    public boolean isOldestInStall(long timeout) {
-      return connections
-          .holdingWaiters()
-          .isOldestInStall(requireNonNull(holding), pool(), timeout, queues.clock().nanoTime());
-    }
-
-    @Override
-    public boolean wantsPlaceInClosedPool() {
-      return (plan.isOfConnection() || inSlowQueue) && pool().isClosed();
-    }
-
-    @Override
-    public boolean needsPlace() {
-      return (plan.isOfConnection() || inSlowQueue) && caller.isDetached();
-    }
-
-    @Override
-    public boolean waitsForIdleConnections(long time) {
-      Limit full = lackedPlace(time);
-      return full != null && pool().areHoldersIdle(full, plan, time);
-    }
-
-    @Override
-    public boolean waitsForCheckoutInLine(long time) {
-      Limit full = lackedPlace(time);
-      return full != null && pool().isHolderKeptInLine(full, plan, time);
-    }
-
-    /** The limit on connections that it is blocked on, once it has waited this long. */
-    private @Nullable Limit lackedPlace(long time) {
-      Limit full = needsPlace() && waited() >= time ? blockedOn() : null;
-      return full != null && (plan.isOfConnection() || full == pool().slowQueues()) ? full : null;
-    }
   }
 
   /** A wait for the pool does not count against {@code setQueryTimeout}. */
