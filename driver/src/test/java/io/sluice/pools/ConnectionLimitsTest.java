@@ -4,6 +4,7 @@ import static io.sluice.servers.Server.H2;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.DriverDataSource;
 import io.sluice.SluiceDataSource;
 import io.sluice.api.Refusal;
@@ -70,7 +71,7 @@ class ConnectionLimitsTest {
       pooled.borrow(BATCH).admitted();
       Borrower low = pooled.borrow(BATCH.withPriority(1));
       Borrower high = pooled.borrow(BATCH.withPriority(30));
-      assertThat(Brand.lent(pooled.pool)).isEqualTo(2);
+      Task.until("two were lent", () -> Brand.lent(pooled.pool) == 2); // c3p0 counts late.
       assertThat(pooled.query(LOOKUP)).isEqualTo("1");
       assertThat(pooled.admin("SHOW QUEUE ACTIVITY"))
           .hasSize(2)
@@ -330,6 +331,20 @@ class ConnectionLimitsTest {
       Task.until("it waited", () -> pooled.rig.engine().pendingCheckouts() == 2);
       second.close();
       assertThat(Borrower.result(nested)).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void itAlsoBindsAboveAPoolInsideAnotherDataSource() throws Exception {
+    try (HikariDataSource inner = new HikariDataSource();
+        Rig rig = new Rig(H2, Way.URL, "pool_max_queued=0")) {
+      inner.setJdbcUrl(rig.database.url());
+      inner.setMaximumPoolSize(1);
+      inner.setConnectionTimeout(1000);
+      DataSource source = SluiceDataSource.wrap(Reports.Tracing.around(inner), rig.settings);
+      try (Connection held = source.getConnection()) {
+        assertRefused(Task.start(source::getConnection).failure(), Reason.FULL, "pool_max_queued");
+      }
     }
   }
 

@@ -8,16 +8,22 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import com.zaxxer.hikari.HikariDataSource;
+import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
+import io.sluice.Sluice;
 import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
+import io.sluice.internal.engine.Engine;
 import io.sluice.pools.Pooled.Place;
 import io.sluice.servers.OtherProduct;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
+import java.io.ByteArrayInputStream;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -35,8 +41,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Connections that Sluice ends. A test sets its limit only once the transaction is as it wants it.
@@ -102,6 +110,7 @@ class TransactionTimeoutTest {
           .isEqualTo("1");
       assertSaysWhy(connection::rollback, IDLE);
       assertSaysWhy(() -> insert.setInt(1, 2), IDLE);
+      assertSaysWhy(() -> insert.setQueryTimeout(1), IDLE);
       assertSaysWhy(insert::executeUpdate, IDLE);
       assertSaysWhy(connection::createStatement, IDLE);
       connection.rollback();
@@ -114,30 +123,162 @@ class TransactionTimeoutTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"H2", "POSTGRESQL", "MARIADB"})
-  void byUrlThePoolAboveDropsTheConnection(Server server) throws Exception {
-    try (Pooled pooled = pooled(server, Brand.HIKARI, Place.URL)) {
-      try (Connection connection = pooled.connect();
-          Statement statement = connection.createStatement()) {
-        statement.execute("begin");
-        statement.execute(INSERT);
-        expire(pooled, WHOLE);
-        assertSaysWhy(() -> statement.execute("commit"), WHOLE);
-      }
+  @MethodSource("serversAndPools")
+  void byUrlThePoolAboveDropsTheConnection(Server server, Brand brand) throws Exception {
+    Pooled.Maker pool =
+        url ->
+            brand == Brand.AGROAL
+                ? Brand.agroal(
+                    url,
+                    1,
+                    own ->
+                        own.validateOnBorrow(true)
+                            .connectionValidator(ConnectionValidator.defaultValidator()))
+                : brand.create(url, 1);
+    try (Pooled pooled = new Pooled(server, pool, Place.URL, "#")) {
+      pooled.rig.database.execute("create table t(n int)");
+      Connection connection = pooled.connect();
+      Statement statement = connection.createStatement();
+      statement.execute("begin");
+      statement.execute(INSERT);
+      expire(pooled, WHOLE);
+      assertThatThrownBy(() -> statement.execute("commit"))
+          .hasStackTraceContaining("outran " + WHOLE);
+      var unused =
+          catchThrowable(connection::close); // Some pools report the broken connection once more.
       assertThat(pooled.query("select count(*) from t")).isEqualTo("0");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "MARIADB, start transaction; insert into t values (1); COMMIT()",
+    "MARIADB, set autocommit = 0; insert into t values (1); create table u(n int)",
+    "POSTGRESQL, begin isolation level nonsense"
+  })
+  void aTransactionThatIsOverOrNeverBeganDoesNotExpire(Server server, String script)
+      throws Exception {
+    try (Pooled pooled =
+            pooled(server, Brand.HIKARI, Place.WRAPPER, "queue.pg_default.transaction_timeout=5m");
+        Connection connection = pooled.connect()) {
+      for (String sql : script.split("; ", -1)) {
+        if (sql.equals("COMMIT()")) {
+          connection.commit();
+        } else {
+          assertThat(catchThrowable(() -> Rig.query(connection, sql)) != null)
+              .isEqualTo(sql.contains("nonsense"));
+        }
+      }
+      if (connection.getAutoCommit()) {
+        Rig.query(connection, "select count(*) from t");
+      }
+      tickFor(pooled, ofHours(1), () -> {});
+      assertThat(connection.isClosed()).isFalse();
+    }
+  }
+
+  @Test
+  void aUrlUnderTheWrapperTimesNothingItself() throws Exception {
+    try (Pooled pooled =
+        pooled(H2, Brand.HIKARI, Place.BOTH, "queue.pg_default.idle_in_transaction_timeout=5m")) {
+      Borrower borrower = pooled.borrow().begin(INSERT);
+      borrower.call(Connection::setSavepoint);
+      Rig.Gate gate = pooled.rig.gate();
+      Future<String> running = borrower.submit(gate.sql);
+      Task.until("it ran", () -> pooled.rig.isRunning(1));
+      tickFor(pooled, ofHours(1), () -> {});
+      gate.open();
+      Borrower.result(running);
+      assertThat(borrower.query("select count(*) from t")).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void aPoolsOwnSqlDoesNotStartItsBorrowersTime() throws Exception {
+    Pooled.Maker manual =
+        url -> {
+          var pool =
+              (HikariDataSource) Brand.HIKARI.createWithOwnSql(url, "set @a = 1", "select 1");
+          pool.setAutoCommit(false);
+          return pool;
+        };
+    try (Pooled pooled =
+            new Pooled(H2, manual, Place.URL, "queue.pg_default.transaction_timeout=5m");
+        Connection connection = pooled.connect()) {
+      tickFor(pooled, ofHours(1), () -> {});
+      assertThat(Rig.query(connection, "select 2")).isEqualTo("2");
+      tickFor(pooled, ofHours(1), () -> {});
+      assertSaysWhy(connection::commit, WHOLE);
+    }
+  }
+
+  @Test
+  void twoHandlesOfOneJtaTransactionDoNotEndEachOther() throws Exception {
+    try (Pooled pooled =
+        new Pooled(
+            H2,
+            url -> Jta.pool(url, 2),
+            Place.WRAPPER,
+            "queue.pg_default.idle_in_transaction_timeout=5m")) {
+      pooled.rig.database.execute("create table t(n int)");
+      Jta.inTransaction(
+          () -> {
+            try (Connection outer = pooled.connect()) {
+              Rig.query(outer, INSERT);
+              tickFor(pooled, ofMinutes(20), () -> pooled.query("select count(*) from t"));
+              return Rig.query(outer, INSERT);
+            }
+          });
+      assertThat(pooled.query("select count(*) from t")).isEqualTo("2");
+    }
+  }
+
+  @Test
+  void anUploadInsideASetterIsActivity() throws Exception {
+    try (Pooled pooled =
+            pooled(
+                POSTGRESQL,
+                Brand.HIKARI,
+                Place.WRAPPER,
+                "queue.pg_default.idle_in_transaction_timeout=5m");
+        Connection connection = pooled.connect();
+        PreparedStatement select = connection.prepareStatement("select ?")) {
+      connection.setAutoCommit(false);
+      Rig.query(connection, INSERT);
+      select.setBlob(
+          1,
+          new ByteArrayInputStream(new byte[1]) {
+            @Override
+            public synchronized int read(byte[] into, int at, int length) {
+              assertDoesNotThrow(() -> tickFor(pooled, ofHours(1), () -> {}));
+              return super.read(into, at, length);
+            }
+          });
+      connection.commit();
+      assertThat(pooled.rig.database.queryLong("select count(*) from t")).isOne();
     }
   }
 
   @ParameterizedTest
   @EnumSource(OtherProduct.class)
   void everyEmbeddedDatabaseRollsItBack(OtherProduct product) throws Exception {
-    try (Rig rig =
-        new Rig(product, Way.DATA_SOURCE, "queue.pg_default.idle_in_transaction_timeout=1ms")) {
+    try (Rig rig = new Rig(product, Way.DATA_SOURCE, "#")) {
       rig.database.execute("create table t(n int)");
       try (Connection connection = rig.connect()) {
         connection.setAutoCommit(false);
         Rig.query(connection, INSERT);
-        Task.until("it expired", connection::isClosed);
+        Sluice.execute(
+            rig.engine().monitor().name(), "SET GLOBAL sluice.queue.pg_default." + IDLE + " = 1ms");
+        Task.until(
+            "it expired",
+            () ->
+                rig.engine()
+                        .statistics()
+                        .queue("pg_default")
+                        .orElseThrow()
+                        .refused()
+                        .get("statement_timeout")
+                    == 1);
         assertSaysWhy(connection::commit, IDLE);
       }
       assertThat(rig.query("select count(*) from t")).isEqualTo("0");
@@ -201,30 +342,54 @@ class TransactionTimeoutTest {
     }
   }
 
-  @Test
-  void readingRowsOrALobOrUsingTheDriversOwnObjectIsActivity() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"buffered", "streamed", "same row"})
+  void readingRowsIsActivity(String how) throws Exception {
+    try (Pooled pooled = pooled(H2, Brand.HIKARI, Place.WRAPPER);
+        Connection connection = pooled.connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute("set lazy_query_execution " + how.equals("streamed"));
+      connection.setAutoCommit(false);
+      ResultSet rows = statement.executeQuery("select x from system_range(1, 100000)");
+      rows.next();
+      Engine engine = pooled.rig.engine();
+      long hour = ofHours(1).toNanos();
+      // The real housekeeper ticks too, and may come first.
+      Task.until(
+          "it seemed idle for an hour",
+          () -> {
+            rows.next();
+            engine.tick(System.nanoTime() - 2 * hour);
+            engine.tick(System.nanoTime() - hour);
+            return engine.heldConnections().get(0).idle() >= hour;
+          });
+
+      Object unused = how.equals("same row") ? rows.getInt(1) : rows.next();
+      engine.tick(System.nanoTime());
+      assertThat(engine.heldConnections().get(0).idle()).isLessThan(hour);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"lob", "unwrapped", "neither"})
+  void aTransactionThatCanWorkUnseenIsNeverIdle(String how) throws Exception {
     try (Pooled pooled =
-        pooled(
-            H2, Brand.HIKARI, Place.WRAPPER, "queue.pg_default.idle_in_transaction_timeout=5m")) {
-      String rows = "select x, cast('a' as clob) from system_range(1, 100)";
-      for (String how : List.of("buffered", "streamed", "lob", "unwrapped", "none")) {
-        try (Connection connection = pooled.connect();
-            Statement statement = connection.createStatement()) {
-          statement.execute("set lazy_query_execution " + how.equals("streamed"));
-          connection.setAutoCommit(false);
-          ResultSet result = statement.executeQuery(rows);
-          result.next();
-          Object unused =
-              how.equals("lob")
-                  ? result.getClob(2)
-                  : how.equals("unwrapped") ? connection.unwrap(JdbcConnection.class) : null;
-          tickFor(
-              pooled,
-              ofMinutes(20),
-              how.equals("buffered") || how.equals("streamed") ? result::next : () -> {});
-          assertThat(connection.isClosed()).as(how).isEqualTo(how.equals("none"));
-        }
-      }
+            pooled(
+                H2,
+                Brand.HIKARI,
+                Place.WRAPPER,
+                "queue.pg_default.idle_in_transaction_timeout=5m");
+        Connection connection = pooled.connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      ResultSet rows = statement.executeQuery("select cast('a' as clob)");
+      rows.next();
+      Object unused =
+          how.equals("lob")
+              ? rows.getClob(1)
+              : how.equals("unwrapped") ? connection.unwrap(JdbcConnection.class) : null;
+      tickFor(pooled, ofMinutes(20), () -> {});
+      assertThat(connection.isClosed()).isEqualTo(how.equals("neither"));
     }
   }
 
@@ -295,14 +460,17 @@ class TransactionTimeoutTest {
         pooled(H2, Brand.HIKARI, Place.WRAPPER, "queue.pg_default.transaction_timeout=3ms")) {
       List<String> committed = new ArrayList<>();
       for (int n = 0; n < 200; n++) {
-        try (Connection connection = pooled.connect()) {
+        Connection connection = pooled.connect();
+        try {
           connection.setAutoCommit(false);
           Rig.query(connection, "insert into t values (" + n + ")");
           LockSupport.parkNanos(n * 30_000L);
           connection.commit();
           committed.add("" + n);
         } catch (SQLException e) {
-          assertThat(e.getMessage()).contains("outran " + WHOLE);
+          assertSaysWhy(connection::commit, WHOLE);
+        } finally {
+          connection.close();
         }
       }
       assertThat(

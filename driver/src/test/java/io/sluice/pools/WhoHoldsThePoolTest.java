@@ -99,7 +99,7 @@ class WhoHoldsThePoolTest {
       Task.until("it ran", () -> pooled.rig.isRunning(1));
       assertThat(pooled.admin("SHOW QUEUE CONNECTIONS"))
           .extracting("state")
-          .containsExactly("idle in transaction", "running");
+          .containsExactlyInAnyOrder("idle in transaction", "running");
     }
   }
 

@@ -115,7 +115,7 @@ final class QueueDdl {
 
   private static SQLException noThreshold() {
     return Failure.SYNTAX.because(
-        "at least one threshold (\"ACTIVE_STATEMENTS\", \"MAX_COST\") must be specified, or a limit on connections");
+        "at least one threshold (\"ACTIVE_STATEMENTS\", \"MAX_COST\") must be specified, or a limit on connections or transactions");
   }
 
   private Command drop(boolean ifExists) throws SQLException {

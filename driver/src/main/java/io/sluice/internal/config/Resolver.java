@@ -143,7 +143,7 @@ final class Resolver {
           name,
           "the queue '"
               + Text.printable(name)
-              + "' needs active_statements or max_cost, or a limit on connections");
+              + "' needs active_statements or max_cost, or a limit on connections or transactions");
     } else if (queue.memoryLimit() != Settings.NONE
         && queue.activeStatements() == Settings.NONE
         && Double.isInfinite(queue.maxCost())

@@ -284,7 +284,9 @@ public final class Setting<T> {
           QUEUE_ACTIVE_STATEMENTS,
           QUEUE_MAX_COST,
           QUEUE_MAX_CONNECTIONS,
-          QUEUE_TENANT_MAX_CONNECTIONS);
+          QUEUE_TENANT_MAX_CONNECTIONS,
+          QUEUE_TRANSACTION_TIMEOUT,
+          QUEUE_IDLE_IN_TRANSACTION_TIMEOUT);
 
   private final String pattern;
   private final Type<T> type;

@@ -238,6 +238,7 @@ public final class Checkout {
 
   /** The row for its connection, or null once it has ended. */
   public @Nullable HeldConnection held(
+      long now,
       Thread user,
       HeldConnection.State state,
       long idle,
@@ -253,7 +254,7 @@ public final class Checkout {
             () -> origin == null ? null : origin.shown(),
             user,
             state,
-            permits.queues.clock().nanoTime() - since,
+            Math.max(0, now - since),
             idle,
             pinnedBy,
             sql);

@@ -6,6 +6,7 @@ import io.sluice.internal.admission.Permit;
 import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.pool.Enlistment;
+import io.sluice.internal.pool.Jta;
 import io.sluice.internal.runtime.Log;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -92,6 +93,11 @@ public final class ConnectionHolder {
   /** Null for a connection that came by a URL. */
   public @Nullable Checkout checkout() {
     return checkout;
+  }
+
+  /** Whether its pool takes part in JTA, and so may lend one connection under several handles. */
+  public boolean mayBeLentAgain() {
+    return pool != null && pool.enlisted().jta() != Jta.NONE;
   }
 
   public boolean isClosed() {

@@ -74,11 +74,16 @@ final class EnlistedCheckouts {
         });
   }
 
-  List<HeldConnection> held() {
+  boolean isEmpty() {
+    return closed.isEmpty();
+  }
+
+  List<HeldConnection> held(long now) {
     return closed.values().stream()
         .map(
             checkout ->
                 checkout.held(
+                    now,
                     checkout.thread(),
                     HeldConnection.State.IDLE_IN_TRANSACTION,
                     0,

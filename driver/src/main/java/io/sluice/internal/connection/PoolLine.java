@@ -90,6 +90,7 @@ final class PoolLine {
             one ->
                 one.getKey()
                     .held(
+                        now,
                         one.getKey().thread(),
                         HeldConnection.State.WAITING,
                         now - one.getValue(),
@@ -128,6 +129,9 @@ final class PoolLine {
     if (permit != null) {
       return pool.borrow(permit, 0);
     } else if (pool.mayLendToCallerWhenFull()) {
+      if (!pool.adapter().mayLendAgain() && !dependsOnPool.getAsBoolean()) {
+        checkMaxQueued(route, workload, pool.waitingInPool());
+      }
       return pool.borrowOutOfTurn();
     } else if (dependsOnPool.getAsBoolean()) {
       return borrowAgain(); // It may take the connection that is kept for detached waiters.

@@ -302,7 +302,8 @@ public final class PooledSource implements ConnectionSource, PoolView {
 
   /** The connections that the application holds, or that its JTA transactions do. */
   public List<HeldConnection> held() {
-    return Stream.concat(open.get().stream(), enlisted.held().stream()).toList();
+    return Stream.concat(open.get().stream(), enlisted.held(queues.clock().nanoTime()).stream())
+        .toList();
   }
 
   @Override
@@ -389,6 +390,6 @@ public final class PooledSource implements ConnectionSource, PoolView {
 
   @Override
   public boolean staysActive() {
-    return adapter.isOpen() || !enlisted.held().isEmpty();
+    return adapter.isOpen() || !enlisted.isEmpty();
   }
 }

@@ -111,7 +111,7 @@ public final class Errors {
       String queue, String why, @Nullable Throwable cause) {
     Facts facts = new Facts(Reason.STATEMENT_TIMEOUT, queue, true);
     return new Expired(
-        facts.message(why + ", so it was not committed and its connection was closed"),
+        facts.message(why + ", so its connection was closed and its uncommitted work is lost"),
         cause,
         facts);
   }

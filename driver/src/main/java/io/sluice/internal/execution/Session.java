@@ -16,7 +16,9 @@ import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.runtime.SmallConcurrentList;
+import io.sluice.internal.runtime.ThreadContext;
 import io.sluice.internal.sql.Kind;
+import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
@@ -27,6 +29,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +46,8 @@ public final class Session
     implements SessionRegistry.Member, InternalSqlGate.Owner, BorrowedConnection.InnerSluice {
   /** The most results of one connection that hold a slot. */
   private static final int MAX_STREAMS = 8;
+
+  private static final Set<Lexicon> DDL_COMMITS = Set.of(Lexicon.MYSQL, Lexicon.ORACLE, Lexicon.H2);
 
   /** An idle connection does not keep a bulk statement in memory. */
   private static final int LONGEST_KEPT_SHAPE = 64 * 1024;
@@ -100,6 +105,9 @@ public final class Session
     if (holder.isPooled()) {
       takeThread();
     }
+    if (holder.mayBeLentAgain()) {
+      shareWithOtherHandles();
+    }
   }
 
   private static boolean autoCommitOf(Connection real) {
@@ -107,6 +115,15 @@ public final class Session
       return real.getAutoCommit();
     } catch (SQLException | RuntimeException | LinkageError broken) {
       return true; // The application's own first call will meet the failure.
+    }
+  }
+
+  /** A JTA transaction gets the same real connection from each {@code getConnection}. */
+  private void shareWithOtherHandles() {
+    List<Session> handles = registry().of(ThreadContext.current());
+    handles.removeIf(handle -> handle.source() != source());
+    if (handles.size() > 1) {
+      handles.forEach(Session::unwrapped);
     }
   }
 
@@ -204,6 +221,7 @@ public final class Session
   @Override
   public void passThrough(boolean on) {
     passThrough = on;
+    timer.stop(); // The Sluice above has a timer of its own.
     if (!on && outerPool != null) {
       outerPool.expectOwnSql();
     }
@@ -432,7 +450,9 @@ public final class Session
   /** Called for a call that begins a transaction with no statement, as a savepoint does. */
   public void transactionBegun() {
     transaction.begin();
-    timer.run(context.queues().clock()::nanoTime, Workload.current(), null);
+    if (!passThrough) {
+      timer.run(context.queues().clock()::nanoTime, Workload.current(), null);
+    }
   }
 
   /** Called before the driver is told to change the mode. */
@@ -447,24 +467,36 @@ public final class Session
       throws SQLException {
     Shape shape = request.shape();
     boolean inTransaction = transaction.isOpen() || transaction.isBegunBy(shape);
-    // One that begins a transaction inside another may be COMMIT AND CHAIN.
-    if (shape.has(Trait.ENDS) || (transaction.isOpen() && shape.has(Trait.BEGINS))) {
+    if (inTransaction && mayCommit(shape)) {
       timer.stop();
-    } else if (inTransaction && plan == null) {
-      timer.run(context.queues().clock()::nanoTime, request.workload(), null);
-    } else if (inTransaction) {
-      timer.run(
-          () -> startedAt,
-          request.workload(),
-          requireNonNull(plan).isInDefaultQueue() ? null : plan.route());
+    } else if (inTransaction && plan != null) {
+      timer.run(() -> startedAt, request.workload(), plan.isInDefaultQueue() ? null : plan.route());
       transaction.admittedIn(plan.route().queue().limits());
+    } else if (inTransaction && !isPoolSql(shape)) {
+      timer.run(context.queues().clock()::nanoTime, request.workload(), null);
     }
     timer.used();
   }
 
-  /** Called after {@code commit} or {@code rollback}, which drivers refuse under auto-commit. */
-  public void transactionEndedByCall() {
-    if (!transaction.autoCommit()) {
+  /** One that begins a transaction inside another may be COMMIT AND CHAIN. */
+  private boolean mayCommit(Shape shape) {
+    return shape.has(Trait.ENDS)
+        || (transaction.isOpen() && shape.has(Trait.BEGINS))
+        || (shape.has(Trait.DDL) && DDL_COMMITS.contains(dialect().lexicon()));
+  }
+
+  /** A pool above that has auto-commit off may leave its init or test SQL uncommitted. */
+  private boolean isPoolSql(Shape shape) {
+    boolean mayBeTest =
+        shape.kind() == Kind.SELECT && !shape.has(Trait.MANAGED) && !timer.isRunning();
+    return mayBeTest ? runsPoolSql() : runsExpectedPoolSql();
+  }
+
+  /**
+   * Called after {@code commit} or {@code rollback}, which most drivers refuse under auto-commit.
+   */
+  public void transactionEndedByCall(boolean succeeded) {
+    if (succeeded || !transaction.autoCommit()) {
       transactionEnded();
       followAutoCommit();
     }
@@ -483,6 +515,8 @@ public final class Session
     if (transaction.ran(shape, succeeded)) {
       endStreams();
       followAutoCommit();
+    } else if (!succeeded && !transaction.isOpen()) {
+      timer.stop(); // It would have begun one.
     } else if (succeeded && (shape.kind() == Kind.OTHER || shape.has(Trait.MULTI))) {
       followAutoCommit();
       if (shape.has(Trait.RESETS)) {

@@ -147,7 +147,7 @@ public record SessionWatch(Session session) {
     long idle = session.timer().idleFor(now);
     Checkout checkout = session.holder().checkout();
     if (checkout != null) {
-      return checkout.held(thread, state, idle, pinnedBy, sql);
+      return checkout.held(now, thread, state, idle, pinnedBy, sql);
     } else if (open != null) {
       return new HeldConnection(
           session,

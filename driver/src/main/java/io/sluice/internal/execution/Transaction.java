@@ -154,7 +154,9 @@ public final class Transaction {
       end();
       return true;
     }
-    if (!autoCommit || shape.has(Trait.BEGINS) || shape.has(Trait.ENDS)) {
+    if (!autoCommit
+        || (shape.has(Trait.BEGINS) && (succeeded || shape.has(Trait.MULTI)))
+        || shape.has(Trait.ENDS)) {
       open = true;
     }
     if (open) {

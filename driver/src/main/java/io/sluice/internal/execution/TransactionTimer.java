@@ -46,8 +46,14 @@ public final class TransactionTimer {
     /** Whether one of its statements was unmanaged, or observe mode has counted its expiry. */
     volatile boolean exempt;
 
-    /** Whether it has handed out a LOB or a stream of bytes, whose reads Sluice does not see. */
+    /**
+     * Whether it has handed out or been given a LOB, a cursor or a stream of bytes, whose reads
+     * Sluice does not see.
+     */
     volatile boolean readUnseen;
+
+    /** Whether the application is inside a call that waits for the database. */
+    volatile boolean inCall;
 
     Open(long since, Workload workload) {
       this.since = since;
@@ -83,7 +89,8 @@ public final class TransactionTimer {
     }
   }
 
-  void active() {
+  /** As {@link #used}, for a call that the driver is left to answer. */
+  public void active() {
     if (idle) {
       idle = false;
     }
@@ -120,10 +127,17 @@ public final class TransactionTimer {
     used();
   }
 
-  /** Called when the application gets an object through which it can read unseen. */
+  /** Called when the application or the driver gets an object through which it can read unseen. */
   public void readsUnseen() {
     if (phase instanceof Open open) {
       open.readUnseen = true;
+    }
+  }
+
+  /** Called before and after a call that is no execution, and may wait for the database. */
+  public void inCall(boolean inside) {
+    if (phase instanceof Open open) {
+      open.inCall = inside;
     }
   }
 
@@ -153,7 +167,7 @@ public final class TransactionTimer {
 
   /** {@code busy} is whether the connection may be doing something with no further call. */
   void tick(boolean busy, long now) {
-    if (busy || (phase instanceof Open open && open.readUnseen)) {
+    if (busy || (phase instanceof Open open && (open.readUnseen || open.inCall))) {
       active();
     } else if (!idle) {
       idleSince = now;

@@ -22,7 +22,7 @@ public abstract class Delegating implements Wrapper {
     return value;
   }
 
-  /** Applied to each argument that may be an array of an earlier real connection. */
+  /** Applied to each argument that may be a stream, or an array of an earlier real connection. */
   final @Nullable Object inward(@Nullable Object value) throws SQLException {
     return pinning().current(value);
   }

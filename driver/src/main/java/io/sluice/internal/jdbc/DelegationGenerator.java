@@ -93,6 +93,10 @@ public final class DelegationGenerator {
           InputStream.class,
           Reader.class);
 
+  /** The types of argument that may belong to an earlier connection, or be slow to read. */
+  private static final List<Class<?>> INWARD =
+      List.of(Object.class, Array.class, InputStream.class, Reader.class);
+
   private final File classes;
   private final ClassFileLocator locator;
 
@@ -177,7 +181,7 @@ public final class DelegationGenerator {
     code.add(call(wrapper, "delegate"));
     for (ParameterDescription parameter : method.getParameters()) {
       TypeDescription type = parameter.getType().asErasure();
-      if (type.represents(Array.class) || type.represents(Object.class)) {
+      if (INWARD.stream().anyMatch(type::represents)) {
         code.add(MethodVariableAccess.loadThis());
         code.add(MethodVariableAccess.load(parameter));
         code.add(call(wrapper, "inward"));

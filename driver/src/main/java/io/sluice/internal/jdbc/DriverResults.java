@@ -124,18 +124,20 @@ final class DriverResults implements Results {
 
   @Override
   public boolean getMoreResults() throws SQLException {
-    try {
-      return owner.delegate().getMoreResults();
-    } finally {
-      forgetRows();
-    }
+    return nextResult(() -> owner.delegate().getMoreResults());
   }
 
   @Override
   public boolean getMoreResults(int current) throws SQLException {
+    return nextResult(() -> owner.delegate().getMoreResults(current));
+  }
+
+  private boolean nextResult(QueuedStatement.Call<Boolean> call) throws SQLException {
+    owner.session.timer().inCall(true);
     try {
-      return owner.delegate().getMoreResults(current);
+      return call.run();
     } finally {
+      owner.session.timer().inCall(false);
       forgetRows();
     }
   }

@@ -121,7 +121,7 @@ final class Pinning {
             || value instanceof Struct
             || value instanceof Ref)) {
       pin(PinReason.DATABASE_OBJECT);
-      if (Snapshots.isStreamOrLob(value)) {
+      if (Snapshots.isStreamOrLob(value) || value instanceof ResultSet) {
         session.timer().readsUnseen();
       }
     }
@@ -181,6 +181,9 @@ final class Pinning {
 
   /** The parameter itself, unless it is an array of a connection that has been given back. */
   @Nullable Object current(@Nullable Object value) throws SQLException {
+    if (session.timer().isRunning() && Snapshots.isStreamOrLob(value)) {
+      session.timer().readsUnseen(); // Some drivers upload it inside the setter.
+    }
     return arrays == null ? value : arrays.current(value, session);
   }
 

@@ -293,17 +293,18 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
   @Override
   public @Nullable Connection getConnection() throws SQLException {
     // A closed statement throws with some drivers, and has no connection with others.
-    return delegate.getConnection() == null ? null : connection;
+    return delegate().getConnection() == null ? null : connection;
   }
 
   @Override
   public void setQueryTimeout(int seconds) throws SQLException {
+    Statement target = delegate();
     boolean ofConnection = session.dialect().sharesQueryTimeout();
     if (ofConnection) {
       pinning().used();
       pinning().changing(ConnectionSetting.QUERY_TIMEOUT);
     }
-    delegate.setQueryTimeout(seconds);
+    target.setQueryTimeout(seconds);
     timeoutSeconds = seconds;
     changed("setQueryTimeout(int)", seconds);
     if (ofConnection) {
@@ -313,7 +314,7 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
 
   @Override
   public void closeOnCompletion() throws SQLException {
-    delegate.closeOnCompletion();
+    delegate().closeOnCompletion();
     closeOnCompletion = true;
     changed("closeOnCompletion()");
     if (reachedDriver) {

@@ -214,14 +214,16 @@ public abstract class SluiceConnection extends Delegating implements Connection 
       return; // It was given back with no transaction.
     }
     session.endStreams();
+    boolean succeeded = false;
     try {
       if (commit) {
         real.commit();
       } else {
         real.rollback();
       }
+      succeeded = true;
     } finally {
-      session.transactionEndedByCall();
+      session.transactionEndedByCall(succeeded);
       settleRoles(true);
     }
     pinning.returnKeptConnection();

@@ -110,14 +110,14 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
   /** The driver's metadata needs the driver's statement to stay open. */
   @Override
   public @Nullable ResultSetMetaData getMetaData() throws SQLException {
-    ResultSetMetaData metaData = delegate.getMetaData();
+    ResultSetMetaData metaData = delegate().getMetaData();
     stayOnConnection();
     return metaData;
   }
 
   @Override
   public @Nullable ParameterMetaData getParameterMetaData() throws SQLException {
-    ParameterMetaData metaData = delegate.getParameterMetaData();
+    ParameterMetaData metaData = delegate().getParameterMetaData();
     return metaData == null || pinning().isPinned()
         ? metaData
         : SluiceParameterMetaData.create(this, metaData);
@@ -153,7 +153,7 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
 
   @Override
   public void addBatch() throws SQLException {
-    delegate.addBatch();
+    delegate().addBatch();
     addedToBatch("addBatch()");
     if (batchSize++ == 0) {
       firstEntry = session.asksCosts() ? keepParameters().parameters() : null;

@@ -12,7 +12,7 @@ public abstract class SluiceResultSet extends Delegating implements ResultSet {
   private final SluiceConnection connection;
   private final ResultSet delegate;
 
-  /** Null unless it is part of a transaction, in which reading a row is activity. */
+  /** Null unless it is part of a transaction, in which each call is activity. */
   private final @Nullable TransactionTimer timer;
 
   private @Nullable Statement statement;
@@ -34,6 +34,9 @@ public abstract class SluiceResultSet extends Delegating implements ResultSet {
 
   @Override
   final ResultSet delegate() {
+    if (timer != null) {
+      timer.active();
+    }
     return delegate;
   }
 
@@ -97,19 +100,19 @@ public abstract class SluiceResultSet extends Delegating implements ResultSet {
   @Override
   public void insertRow() throws SQLException {
     pinning().pin(PinReason.SQL);
-    delegate.insertRow();
+    delegate().insertRow();
   }
 
   @Override
   public void updateRow() throws SQLException {
     pinning().pin(PinReason.SQL);
-    delegate.updateRow();
+    delegate().updateRow();
   }
 
   @Override
   public void deleteRow() throws SQLException {
     pinning().pin(PinReason.SQL);
-    delegate.deleteRow();
+    delegate().deleteRow();
   }
 
   @Override

@@ -40,6 +40,10 @@ final class Snapshots {
 
   /** Whether a value lives in its connection, or is used up by reading it. */
   static boolean isStreamOrLob(@Nullable Object value) {
+    // Testing for a class is much quicker than failing a test for an interface.
+    if (value instanceof String || value instanceof Number) {
+      return false;
+    }
     return value instanceof InputStream
         || value instanceof Reader
         || value instanceof Blob
