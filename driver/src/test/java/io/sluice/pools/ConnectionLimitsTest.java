@@ -12,6 +12,7 @@ import io.sluice.api.Refusal.Reason;
 import io.sluice.api.Statistics;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.engine.Engine;
 import io.sluice.pools.Pooled.Place;
 import io.sluice.testing.Logged;
 import io.sluice.testing.Rig;
@@ -495,6 +496,25 @@ class ConnectionLimitsTest {
               !logged
                   .linesWith("queue.pg_default.max_connections needs a SluiceDataSource")
                   .isEmpty());
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aConnectionThatIsNeverClosedDoesNotKeepTheThreadsAliveOnceItsPoolIs(Brand brand)
+      throws Exception {
+    try (Pooled pooled =
+        pooled(url -> brand.create(url, 2), "queue.pg_default.max_connections=1")) {
+      Connection dropped = pooled.connect();
+      Rig.query(dropped, LOOKUP);
+      Engine engine = pooled.rig.engine();
+      SluiceDataSource.wrap(pooled.source).close();
+      Task.until(
+          "it was let go",
+          () ->
+              engine.heldConnections().isEmpty()
+                  && pooled.connections("pg_default") == 0
+                  && pooled.poolLimits().isEmpty());
     }
   }
 }

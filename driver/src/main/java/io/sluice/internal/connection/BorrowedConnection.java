@@ -102,12 +102,15 @@ public final class BorrowedConnection implements SpareConnection {
     }
   }
 
-  /** Stops counting a connection that broke, or that the pool took for abandoned. It may block. */
-  void releaseIfLost(PoolAdapter pool) throws SQLException {
-    if (physical == null && !connection.isClosed()) {
+  /**
+   * Stops counting a connection that broke, that the pool took for abandoned, or whose pool is
+   * closed. It may block.
+   */
+  void releaseIfLost(PoolAdapter pool, boolean poolIsClosed) throws SQLException {
+    if (!poolIsClosed && physical == null && !connection.isClosed()) {
       physical = pool.physical(connection); // c3p0's proxy stays open over a closed connection.
     }
-    if (physical == null || physical.isClosed() || pool.hasTakenBack(connection)) {
+    if (poolIsClosed || physical == null || physical.isClosed() || pool.hasTakenBack(connection)) {
       lost = true;
       releasePermit();
     }

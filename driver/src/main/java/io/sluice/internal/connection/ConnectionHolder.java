@@ -283,7 +283,7 @@ public final class ConnectionHolder {
     BorrowedConnection current = borrowed;
     try {
       if (current != null) {
-        current.releaseIfLost(pool().adapter());
+        current.releaseIfLost(pool().adapter(), pool().isClosed());
       }
       if (isLost() && !closed) { // After a close, a JTA transaction may have the checkout.
         endCheckout();
