@@ -510,7 +510,7 @@ public final class Session
 
   /** Notes a statement that reached the database. */
   void ran(Shape shape, boolean succeeded) {
-    lastShape = shape.text().length() <= LONGEST_KEPT_SHAPE ? shape : null;
+    remember(shape);
     timer.active();
     if (transaction.ran(shape, succeeded)) {
       endStreams();
@@ -522,6 +522,13 @@ public final class Session
       if (shape.has(Trait.RESETS)) {
         resetSettings();
       }
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // It only saves a write, and the collector's barrier.
+  private void remember(Shape shape) {
+    if (shape != lastShape) {
+      lastShape = shape.text().length() <= LONGEST_KEPT_SHAPE ? shape : null;
     }
   }
 

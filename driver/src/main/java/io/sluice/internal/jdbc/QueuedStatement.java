@@ -3,6 +3,7 @@ package io.sluice.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admin.RoleWatch;
+import io.sluice.internal.errors.Errors;
 import io.sluice.internal.execution.Execution;
 import io.sluice.internal.execution.Session;
 import io.sluice.internal.execution.StatementHandle;
@@ -205,19 +206,50 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
     return wrapper == null ? result : wrapper;
   }
 
+  /**
+   * Takes one execution through the queue. It is one long method so that HotSpot compiles it by
+   * itself. Inlined into a caller, it uses up that caller's inlining budget, and costs a tenth
+   * more.
+   */
   final <T> T run(ParsedSql<ShapeStats> sql, Returns returns, Call<T> call) throws SQLException {
     Shape shape = sql.stats().shape();
+    boolean batch = returns == Returns.COUNTS;
+    driverResults.reset();
+    executing = shape;
+    reachedDriver = false;
+    session.timer().used();
     if (RoleWatch.mayConcern(shape) && connection.roleWatch == null) {
-      boolean batch = returns == Returns.COUNTS;
       connection.roleWatch =
           RoleWatch.begin(
               connection.engine(), session, roleTexts(batch), !batch && !shape.has(Trait.MULTI));
     }
+    Execution execution = null;
     boolean succeeded = false;
     try {
-      T result = admitAndRun(sql, returns, call);
+      pinning().used();
+      reopen();
+      if (!closed && !session.isClosed() && !session.passesThrough()) {
+        execution = session.execution(sql, this, batch);
+        driverResults.executing(execution);
+        execution.admit();
+        execution.start(reopen());
+      }
+      reachedDriver = true;
+      pinning().runs(shape);
+      if (closeOnCompletion || pinning().isPinned()) {
+        stayOnConnection(); // With closeOnCompletion, the driver may close it at any time.
+      }
+      T result = call.run();
+      ResultSet produced = rowsOf(result, returns);
+      boolean streams = execution != null && execution.succeeded(produced);
+      if (produced != null) {
+        driverResults.take(produced, returns == Returns.WHETHER_ROWS, streams);
+      }
       succeeded = true;
       return result;
+    } catch (Throwable failure) {
+      Errors.throwIfAny(execution == null ? null : execution.failed(failure));
+      throw failure;
     } finally {
       connection.settleRoles(succeeded);
     }
@@ -225,46 +257,6 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
 
   /** The texts of the execution, of which those that cannot concern a role may be left out. */
   abstract List<String> roleTexts(boolean batch);
-
-  private <T> T admitAndRun(ParsedSql<ShapeStats> sql, Returns returns, Call<T> call)
-      throws SQLException {
-    driverResults.reset();
-    executing = sql.stats().shape();
-    reachedDriver = false;
-    session.timer().used();
-    pinning().used();
-    reopen();
-    if (closed || session.isClosed() || session.passesThrough()) {
-      T result = send(call);
-      takeRows(rowsOf(result, returns), returns, false);
-      return result;
-    }
-    Execution execution = session.execution(sql, this, returns == Returns.COUNTS);
-    driverResults.executing(execution);
-    try {
-      execution.admit();
-      execution.start(reopen());
-      T result = send(call);
-      ResultSet produced = rowsOf(result, returns);
-      takeRows(produced, returns, execution.succeeded(produced));
-      return result;
-    } catch (Throwable failure) {
-      SQLException instead = execution.failed(failure);
-      if (instead != null) {
-        throw instead;
-      }
-      throw failure;
-    }
-  }
-
-  private <T> T send(Call<T> call) throws SQLException {
-    reachedDriver = true;
-    pinning().runs(requireNonNull(executing));
-    if (closeOnCompletion || pinning().isPinned()) {
-      stayOnConnection(); // With closeOnCompletion, the driver may close it at any time.
-    }
-    return call.run();
-  }
 
   /** Whether the last execution got as far as the driver. */
   final boolean reachedDriver() {
@@ -276,12 +268,6 @@ public abstract class QueuedStatement extends Delegating implements Statement, S
       return (ResultSet) result;
     }
     return returns == Returns.WHETHER_ROWS && (Boolean) result ? delegate.getResultSet() : null;
-  }
-
-  private void takeRows(@Nullable ResultSet produced, Returns returns, boolean streams) {
-    if (produced != null) {
-      driverResults.take(produced, returns == Returns.WHETHER_ROWS, streams);
-    }
   }
 
   @Override
