@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -204,7 +203,9 @@ final class PoolLine {
       throws SQLException {
     Thread caller = Thread.currentThread();
     PendingPermit asked =
-        queues.scheduler().admit(demand, BypassPolicy.ORDINARY, () -> LockSupport.unpark(caller));
+        queues
+            .scheduler()
+            .admit(demand, BypassPolicy.ORDINARY, () -> queues.clock().unpark(caller));
     Permit permit = null;
     pending.incrementAndGet();
     try {

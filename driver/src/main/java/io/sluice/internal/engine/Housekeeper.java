@@ -2,11 +2,9 @@ package io.sluice.internal.engine;
 
 import io.sluice.internal.runtime.Clock;
 import io.sluice.internal.runtime.Log;
-import io.sluice.internal.runtime.Threads;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +41,11 @@ final class Housekeeper {
 
   private final Clock clock;
   private final Set<Task> tasks = ConcurrentHashMap.newKeySet();
-  private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
+  private final AtomicBoolean started = new AtomicBoolean();
   private final Log.RateLimit faults = new Log.RateLimit();
+
+  /** Set before the first tick, so a wake-up that finds it null is not needed. */
+  private volatile @Nullable Thread thread;
 
   /** Left for maintenance to log, since an appender may block. */
   private volatile @Nullable Throwable tickFailure;
@@ -65,19 +66,20 @@ final class Housekeeper {
 
   /** Brings the next tick forward. */
   void wake() {
-    LockSupport.unpark(thread.get());
+    Thread running = thread;
+    if (running != null) {
+      clock.unpark(running);
+    }
   }
 
   private void startIfNeeded() {
-    if (thread.get() == null && !tasks.isEmpty()) {
-      Thread fresh = Threads.daemon("sluice-timer", this::run);
-      if (thread.compareAndSet(null, fresh)) {
-        fresh.start();
-      }
+    if (!tasks.isEmpty() && started.compareAndSet(false, true)) {
+      clock.start("sluice-timer", this::run);
     }
   }
 
   private void run() {
+    thread = Thread.currentThread();
     long maintenanceDue = clock.nanoTime() + MAINTENANCE_INTERVAL;
     try {
       while (!tasks.isEmpty()) {
@@ -93,7 +95,8 @@ final class Housekeeper {
         clock.park(this, Math.max(sleep - worked, rest));
       }
     } finally {
-      thread.set(null);
+      thread = null;
+      started.set(false);
       startIfNeeded();
     }
   }
@@ -112,7 +115,7 @@ final class Housekeeper {
 
   private void startMaintenance() {
     try {
-      Threads.runAsync(this::maintainAll);
+      clock.runAsync(this::maintainAll);
     } catch (OutOfMemoryError noThread) {
       tickFailure = noThread;
     }

@@ -5,7 +5,6 @@ import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.PendingPermit;
 import io.sluice.internal.admission.Permit;
 import io.sluice.internal.runtime.Clock;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Grants the permits of enforced queues: this JVM's scheduler alone, or together with Redis. */
@@ -38,7 +37,7 @@ public interface AdmissionController {
             plan.demand().waitingIn(),
             BypassPolicy.ORDINARY,
             clock.nanoTime(),
-            () -> LockSupport.unpark(caller));
+            () -> clock.unpark(caller));
     Permit permit = pending.poll();
     if (permit == null) {
       pending.abandon();

@@ -13,7 +13,6 @@ import io.sluice.internal.routing.Router;
 import io.sluice.internal.runtime.Threads;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -423,7 +422,7 @@ public final class Wait {
 
   private void unpark() {
     if (Thread.currentThread() != thread) {
-      LockSupport.unpark(thread);
+      queues.clock().unpark(thread);
     }
   }
 
