@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
@@ -101,6 +102,15 @@ public class CallSites {
         connection.setSchema("pins");
         report.executeQuery(NullDriver.SCAN).close();
       }
+    }
+  }
+
+  /** Keeps below the rate beyond which Sluice captures no more call sites. */
+  @Setup(Level.Invocation)
+  public void pause() {
+    long end = System.nanoTime() + 150_000;
+    while (System.nanoTime() - end < 0) {
+      Thread.onSpinWait();
     }
   }
 

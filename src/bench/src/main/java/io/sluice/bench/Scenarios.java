@@ -78,7 +78,7 @@ final class Scenarios {
           METERED,
           Scenario.of("observe", POINT).withSettings("mode = observe"),
           Scenario.of("database-cpus", POINT).withSettings("database.cpus = 4"),
-          Scenario.of("autopilot", POINT).withSettings("database.cpus = 4\nautopilot = on"));
+          Scenario.of("autopilot", POINT).withSettings("autopilot = on"));
 
   private Scenarios() {}
 

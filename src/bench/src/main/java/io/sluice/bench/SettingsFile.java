@@ -18,7 +18,7 @@ public record SettingsFile(Path path) {
     return "default_queue = app\nqueue.app.active_statements = " + limit + "\n";
   }
 
-  static String sluiceUrl(String url) {
+  public static String sluiceUrl(String url) {
     return "jdbc:sluice:" + url.substring("jdbc:".length());
   }
 

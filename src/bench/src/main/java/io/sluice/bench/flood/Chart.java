@@ -13,14 +13,14 @@ final class Chart {
   private static final int ROW = 26;
 
   private final StringBuilder svg = new StringBuilder();
-  private final List<Heat> heats;
+  private final List<Score> scores;
 
-  private Chart(List<Heat> heats) {
-    this.heats = heats;
+  private Chart(List<Score> scores) {
+    this.scores = scores;
   }
 
-  static String of(List<Heat> heats) {
-    return new Chart(heats).draw();
+  static String of(List<Score> scores) {
+    return new Chart(scores).draw();
   }
 
   private String draw() {
@@ -31,9 +31,9 @@ final class Chart {
         <title>Short queries beside a flood of reports</title>
         <rect width="100%%" height="100%%" rx="6" fill="#fff"/>\
         """,
-        LABELS + 3 * PANEL, TOP + heats.size() * ROW + 8);
-    for (int i = 0; i < heats.size(); i++) {
-      text(LABELS - 12, middle(i), "text-anchor='end'", heats.get(i).contestant.title);
+        LABELS + 3 * PANEL, TOP + scores.size() * ROW + 8);
+    for (int i = 0; i < scores.size(); i++) {
+      text(LABELS - 12, middle(i), "text-anchor='end'", scores.get(i).contestant().title);
     }
     panel(0, Measure.SHORT_P99, "Short query p99, ms", true);
     panel(1, Measure.MEDIUM_P50, "Medium report p50, ms", true);
@@ -47,19 +47,19 @@ final class Chart {
     String scale = logarithmic ? "lower is better; log scale from 1" : "higher is better";
     text(left, 39, "font-size='11' fill='#59636e'", scale);
     double[] lengths =
-        heats.stream()
+        scores.stream()
             .mapToDouble(measure::of)
             .map(value -> logarithmic ? Math.log(value) : value)
             .map(length -> length > 0 ? length : 0)
             .toArray();
     double longest = Arrays.stream(lengths).max().orElseThrow();
-    for (int i = 0; i < heats.size(); i++) {
-      Heat heat = heats.get(i);
+    for (int i = 0; i < scores.size(); i++) {
+      Score score = scores.get(i);
       int width = Math.max(1, (int) (LONGEST_BAR * lengths[i] / longest));
       add(
           "<rect x='%d' y='%d' width='%d' height='16' rx='2' fill='%s'/>",
-          left, middle(i) - 13, width, heat.contestant.isSluice() ? "#0969da" : "#9198a1");
-      text(left + width + 6, middle(i), "", measure.text(heat));
+          left, middle(i) - 13, width, score.contestant().isSluice() ? "#0969da" : "#9198a1");
+      text(left + width + 6, middle(i), "", measure.text(score));
     }
   }
 

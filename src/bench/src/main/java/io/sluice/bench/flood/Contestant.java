@@ -6,7 +6,7 @@ import java.util.Locale;
 
 /** A way to share a database between short queries and reports. */
 enum Contestant {
-  SMALL_POOL("One pool of 10"),
+  POOL("One pool of 10"),
   BIG_POOL("One pool of 40, enough for everyone"),
   TWO_POOLS("Two pools, a small one for reports"),
   BULKHEAD("Bulkhead around all reports"),
@@ -18,7 +18,7 @@ enum Contestant {
   AUTOPILOT("Sluice autopilot, over the pool of 10"),
   AUTOPILOT_DEGREE("The same, with an automatic degree of parallelism");
 
-  private static final int EVERYONE = Plan.FLOOD_CLIENTS + Plan.SHORT_CLIENTS;
+  private static final int EVERYONE = 40;
 
   final String title;
 
@@ -34,28 +34,31 @@ enum Contestant {
     return learns() || this == RULE || this == RULE_URL;
   }
 
-  /** Wherever reports have a limit that is set by hand, it is one for each CPU. */
-  Access.Runner open(Access access, int cpus) throws SQLException, IOException {
+  /**
+   * Wherever reports have a limit that is set by hand, it is one for each CPU.
+   *
+   * @param size the deployment's pool size, which is 10 where the titles are shown
+   */
+  Application.Runner open(Application application, int size) throws SQLException, IOException {
+    int cpus = Plan.CPUS;
     String rule =
         "queue.reports.active_statements = %s\nrule.r.sql_like = %%group by%%\nrule.r.queue = reports"
             .formatted(cpus);
-    String autopilot = "autopilot = on\ndatabase.cpus = " + cpus;
+    String autopilot = "autopilot = on";
     return switch (this) {
-      case SMALL_POOL -> access.pool(Plan.SMALL_POOL);
-      case BIG_POOL -> access.pool(EVERYONE);
+      case POOL -> application.pool(size);
+      case BIG_POOL -> application.pool(EVERYONE);
       case TWO_POOLS ->
-          access
-              .pool(Math.max(2, Plan.SMALL_POOL - cpus))
-              .from(Query.Size.MEDIUM, access.pool(cpus));
-      case BULKHEAD -> access.pool(Plan.SMALL_POOL).behindBulkhead(Query.Size.MEDIUM, cpus);
-      case BULKHEAD_LONG -> access.pool(Plan.SMALL_POOL).behindBulkhead(Query.Size.LONG, cpus);
-      case RULE_URL -> access.sluiceByUrl(EVERYONE, rule);
-      case RULE -> access.sluiceOverPool(Plan.SMALL_POOL, rule);
-      case AUTOPILOT_URL_SMALL -> access.sluiceByUrl(Plan.SMALL_POOL, autopilot);
-      case AUTOPILOT_URL -> access.sluiceByUrl(EVERYONE, autopilot);
-      case AUTOPILOT -> access.sluiceOverPool(Plan.SMALL_POOL, autopilot);
+          application.pool(Math.max(2, size - cpus)).from(Job.Size.MEDIUM, application.pool(cpus));
+      case BULKHEAD -> application.pool(size).behindBulkhead(Job.Size.MEDIUM, cpus);
+      case BULKHEAD_LONG -> application.pool(size).behindBulkhead(Job.Size.LONG, cpus);
+      case RULE_URL -> application.sluiceByUrl(EVERYONE, rule);
+      case RULE -> application.sluiceOverPool(size, rule);
+      case AUTOPILOT_URL_SMALL -> application.sluiceByUrl(size, autopilot);
+      case AUTOPILOT_URL -> application.sluiceByUrl(EVERYONE, autopilot);
+      case AUTOPILOT -> application.sluiceOverPool(size, autopilot);
       case AUTOPILOT_DEGREE ->
-          access.sluiceOverPool(Plan.SMALL_POOL, autopilot + "\nparallel_pipeline_task_num = auto");
+          application.sluiceOverPool(size, autopilot + "\nparallel_pipeline_task_num = auto");
     };
   }
 

@@ -1,101 +1,82 @@
 package io.sluice.bench.flood;
 
 import io.sluice.bench.Request;
-import io.sluice.servers.TestDatabase;
+import io.sluice.servers.Server;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The flood benchmark. With no word it runs the main mix; {@code all} runs every mix. */
+/**
+ * The flood benchmark. Words name loads, contestants and servers. With none it runs the main mix on
+ * PostgreSQL; {@code all} runs every load that the server can.
+ */
 public final class Flood {
   private static final String ALL = "all";
-  private static final int TURNS = 10;
+  private static final List<Server> SERVERS = List.of(Server.POSTGRESQL, Server.MARIADB, Server.H2);
 
   private Flood() {}
 
   public static void run(Request request) throws Exception {
-    List<Mix> mixes = List.of(Mix.values());
+    List<Load> loads = List.of(Load.values());
     List<Contestant> contestants = List.of(Contestant.values());
+    List<String> servers = SERVERS.stream().map(Flood::word).toList();
     request.allowOnly(
-        Stream.of(List.of(ALL), mixes, contestants)
+        Stream.of(List.of(ALL), loads, contestants, servers)
             .flatMap(List::stream)
             .map(Object::toString)
             .toList());
-    Plan plan =
-        Plan.measuring(
-            switch (request.effort()) {
-              case QUICK -> 5;
-              case NORMAL -> 10;
-              case FULL -> 60;
-            });
-    for (Mix mix : request.words().contains(ALL) ? mixes : request.pick(mixes, List.of(Mix.MAIN))) {
-      List<Heat> heats = run(mix, request.pick(contestants, mix.contestants()), plan, System.out);
-      if (mix == Mix.MAIN) {
-        Path classes =
-            Path.of(Flood.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-        Path chart = Files.writeString(classes.resolveSibling("flood.svg"), Chart.of(heats));
-        System.out.println("The chart: " + chart);
+    boolean all = request.words().contains(ALL);
+    Plan plan = Plan.of(request.effort());
+    for (String word : request.pick(servers, servers.subList(0, 1))) {
+      Server server = SERVERS.get(servers.indexOf(word));
+      try (Databases databases = new Databases(server, plan)) {
+        for (Load load : all ? loads : request.pick(loads, List.of(Load.MAIN))) {
+          if (load.runsOn(server)) {
+            List<Contestant> picked = request.pick(contestants, load.contestants());
+            List<Score> scores = run(load, picked, plan, databases, System.out);
+            if (load == Load.MAIN && server == Server.POSTGRESQL) {
+              writeChart(scores);
+            }
+          } else if (!all) {
+            System.out.printf("%n%s does not run on %s.%n", load, word);
+          }
+        }
       }
     }
   }
 
-  static List<Heat> run(Mix mix, List<Contestant> contestants, Plan plan, PrintStream out)
+  /** The contestants take turns, so that they meet the same changes in the machine. */
+  static List<Score> run(
+      Load load, List<Contestant> contestants, Plan usual, Databases databases, PrintStream out)
       throws SQLException, IOException, InterruptedException {
-    out.printf("%n%s: %s%n", mix, mix.description);
-    row(out, "", measure -> measure.heading, "errors");
-    List<Heat> heats;
-    try (TestDatabase database = mix.server().newDatabase()) {
-      mix.create(database, plan);
-      if (mix == Mix.ONLY_SHORT) {
-        // Here the client's own speed counts, and a few percent matter. So the JIT compiler gets a
-        // whole pass, and the contestants take turns, to meet the same changes in the machine.
-        inRounds(TURNS, mix, contestants, plan.turn(), database);
-        heats = inRounds(TURNS, mix, contestants, plan.turn(), database);
-      } else {
-        heats = inRounds(1, mix, contestants, plan, database);
+    out.printf("%n%s on %s: %s%n", load, word(databases.server), load.description);
+    Plan plan = load.adjust(usual);
+    String url = databases.with(load.schema).url();
+    List<Score> scores =
+        contestants.stream().map(each -> new Score(each, new ArrayList<>())).toList();
+    for (int i = 0; i < plan.runs(); i++) {
+      for (Score score : scores) {
+        score.runs().add(Run.of(load, score.contestant(), plan, url));
       }
     }
-    for (Heat heat : heats) {
-      row(
-          out,
-          heat.contestant.toString(),
-          measure -> measure.text(heat),
-          "" + heat.errors().size());
-      heat.errors().stream().findFirst().ifPresent(out::println);
-    }
-    Heat last = heats.get(heats.size() - 1);
-    for (Heat pool : heats) {
-      if (last.contestant.isSluice()
-          && (pool.contestant == Contestant.SMALL_POOL || pool.contestant == Contestant.BIG_POOL)) {
-        row(out, "  against " + pool.contestant, measure -> measure.compare(last, pool), "");
-      }
-    }
-    return heats;
+    Table.print(load, scores, out);
+    return scores;
   }
 
-  private static List<Heat> inRounds(
-      int rounds, Mix mix, List<Contestant> contestants, Plan plan, TestDatabase database)
-      throws SQLException, IOException, InterruptedException {
-    List<Heat> heats = contestants.stream().map(each -> new Heat(mix, each, plan)).toList();
-    for (int i = 0; i < rounds; i++) {
-      for (Heat heat : heats) {
-        heat.run(database);
-      }
-    }
-    return heats;
+  private static void writeChart(List<Score> scores) throws IOException, URISyntaxException {
+    Path classes = Path.of(Flood.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path chart = Files.writeString(classes.resolveSibling("flood.svg"), Chart.of(scores));
+    System.out.println("The chart: " + chart);
   }
 
-  private static void row(
-      PrintStream out, String name, Function<Measure, String> cell, String errors) {
-    out.printf("%-21s", name);
-    for (Measure measure : Measure.values()) {
-      out.printf("%15s", cell.apply(measure));
-    }
-    out.printf("%8s%n", errors);
+  private static String word(Server server) {
+    return server.name().toLowerCase(Locale.ROOT);
   }
 }

@@ -1,19 +1,19 @@
 package io.sluice.bench.flood;
 
-import static io.sluice.bench.flood.Query.Size.LONG;
-import static io.sluice.bench.flood.Query.Size.MEDIUM;
-import static io.sluice.bench.flood.Query.Size.SHORT;
+import static io.sluice.bench.flood.Job.Size.LONG;
+import static io.sluice.bench.flood.Job.Size.MEDIUM;
+import static io.sluice.bench.flood.Job.Size.SHORT;
 
 import java.util.Locale;
 
-/** A column of the table. */
+/** A column of the table: the median of a figure over a contestant's runs. */
 enum Measure {
-  SHORT_P50("short p50 ms"),
-  SHORT_P99("short p99 ms"),
-  SHORT_RATE("short/s"),
-  MEDIUM_P50("medium p50 ms"),
+  SHORT_P50("short p50"),
+  SHORT_P99("short p99"),
+  MEDIUM_P50("medium p50"),
+  LONG_MAX("long max"),
   LONG_RATE("long/s"),
-  LONG_MAX("long max ms");
+  GOODPUT("goodput/s");
 
   final String heading;
 
@@ -21,33 +21,29 @@ enum Measure {
     this.heading = heading;
   }
 
-  double of(Heat heat) {
+  double of(Score score) {
+    return score.median(run -> of(run.tally()));
+  }
+
+  private double of(Tally tally) {
     return switch (this) {
-      case SHORT_P50 -> heat.millis(SHORT, 50);
-      case SHORT_P99 -> heat.millis(SHORT, 99);
-      case SHORT_RATE -> heat.mix.hasArrivals() ? Double.NaN : heat.shortPerSecond();
-      case MEDIUM_P50 -> heat.millis(MEDIUM, 50);
-      case LONG_RATE -> heat.longPerSecond();
-      case LONG_MAX -> heat.millis(LONG, 100);
+      case SHORT_P50 -> tally.millis(SHORT, 50);
+      case SHORT_P99 -> tally.millis(SHORT, 99);
+      case MEDIUM_P50 -> tally.millis(MEDIUM, 50);
+      case LONG_MAX -> tally.millis(LONG, 100);
+      case LONG_RATE -> tally.longPerSecond();
+      case GOODPUT -> tally.goodput();
     };
   }
 
-  String text(Heat heat) {
-    double value = of(heat);
+  double ratio(Score score, Score other) {
+    return of(score) / of(other);
+  }
+
+  String text(Score score) {
+    double value = of(score);
     return Double.isNaN(value)
         ? "-"
         : String.format(Locale.ROOT, value < 10 ? "%.2f" : value < 100 ? "%.1f" : "%,.0f", value);
-  }
-
-  /** A rate as a percentage of the other's, and a latency as a factor. */
-  String compare(Heat heat, Heat other) {
-    double ratio = of(heat) / of(other);
-    if (Double.isNaN(ratio)) {
-      return "-";
-    } else if (this == SHORT_RATE || this == LONG_RATE) {
-      return Math.round(100 * ratio) + "%";
-    }
-    return String.format(
-        Locale.ROOT, "%.1fx %s", Math.max(ratio, 1 / ratio), ratio <= 1 ? "better" : "worse");
   }
 }

@@ -1,13 +1,11 @@
 package io.sluice.bench.flood;
 
-import static io.sluice.bench.flood.Query.Size.LONG;
-import static io.sluice.bench.flood.Query.Size.MEDIUM;
-import static io.sluice.bench.flood.Query.Size.SHORT;
+import static io.sluice.bench.flood.Job.Size.LONG;
+import static io.sluice.bench.flood.Job.Size.MEDIUM;
+import static io.sluice.bench.flood.Job.Size.SHORT;
 
-import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** A table of sales, and queries of each size on it. */
@@ -15,44 +13,39 @@ record Sales(int rows) {
   /** Reads every row ten times. */
   private static final String TENFOLD = "sum(sqrt(amount + n) * ln(id)) from sale cross join digit";
 
+  Sales(Plan plan) {
+    this(plan.scaled(100_000));
+  }
+
   void create(TestDatabase database) throws SQLException {
-    boolean postgres = database.server() == Server.POSTGRESQL;
     database.execute(
         "create table digit (n int)",
         "insert into digit values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
         "create table sale (id int primary key, region int, amount int)",
         "insert into sale select seq, mod(seq, 20), mod(seq * 37, 1000) from "
-            + (postgres ? "generate_series(1, " + rows + ") g(seq)" : "seq_1_to_" + rows),
-        postgres ? "vacuum analyze" : "analyze table sale, digit");
+            + Dialect.series(database, rows));
   }
 
-  Query lookup() {
-    return new Query(SHORT, "select amount from sale where id = ?", List.of(anyId()));
+  Job lookup() {
+    return Job.query(SHORT, "select amount from sale where id = ?", anyId());
   }
 
-  Query mediumReport() {
-    return new Query(
-        MEDIUM,
-        "select region, sum(sqrt(amount) * ln(id)) from sale where amount <> ? group by region",
-        List.of(anyId()));
+  /** Medium and long by turns. */
+  Job report(int turn) {
+    return turn % 2 == 0
+        ? Job.query(
+            MEDIUM,
+            "select region, sum(sqrt(amount) * ln(id)) from sale where amount <> ? group by region",
+            anyId())
+        : Job.query(
+            LONG, "select region, " + TENFOLD + " where amount <> ? group by region", anyId());
   }
 
-  Query longReport() {
-    return new Query(
-        LONG, "select region, " + TENFOLD + " where amount <> ? group by region", List.of(anyId()));
-  }
-
-  Query sleepingReport() {
-    return new Query(LONG, "select pg_sleep(0.3), count(*) from digit", List.of());
-  }
-
-  /** One shape for each label, which reads all rows as a long query and else one. */
-  Query range(String label, Query.Size size) {
+  /** One shape, which reads all rows as a long query and else one. */
+  Job range(Job.Size size) {
+    String sql = "select count(*), " + TENFOLD + " where id between ? and ?";
     int id = anyId();
-    return new Query(
-        size,
-        "select count(*) as " + label + ", " + TENFOLD + " where id between ? and ?",
-        size == LONG ? List.of(1, rows) : List.of(id, id));
+    return size == LONG ? Job.query(size, sql, 1, rows) : Job.query(size, sql, id, id);
   }
 
   private int anyId() {

@@ -22,20 +22,13 @@ import org.postgresql.PGConnection;
 /** TPC-H's tables and queries on PostgreSQL, from Trino's generator. */
 final class Tpch {
   /** All but the fifteenth, which creates a view. */
-  static final List<Query> QUERIES =
+  private static final List<Job> QUERIES =
       IntStream.rangeClosed(1, 22).filter(n -> n != 15).mapToObj(Tpch::query).toList();
 
   private Tpch() {}
 
-  static void create(TestDatabase database, double scale, boolean parallel)
-      throws SQLException, IOException {
+  static void create(TestDatabase database, Plan plan) throws SQLException, IOException {
     try (Connection connection = database.connect()) {
-      if (!parallel) {
-        database.execute(
-            "alter database "
-                + connection.getCatalog()
-                + " set max_parallel_workers_per_gather = 0");
-      }
       for (TpchTable<?> table : TpchTable.getTables()) {
         String name = table.getTableName();
         database.execute(
@@ -43,7 +36,7 @@ final class Tpch {
                 .map(Tpch::definition)
                 .collect(joining(", ", "create table " + name + " (", ")")));
         StringBuilder lines = new StringBuilder();
-        for (TpchEntity row : table.createGenerator(scale, 1, 1)) {
+        for (TpchEntity row : table.createGenerator(scale(plan), 1, 1)) {
           String line = row.toLine();
           lines.append(line, 0, line.length() - 1).append('\n'); // Less its final delimiter.
         }
@@ -62,14 +55,21 @@ final class Tpch {
         "create index on lineitem (l_partkey, l_suppkey)",
         "create index on part (p_partkey)",
         "create index on partsupp (ps_partkey, ps_suppkey)",
-        "create index on supplier (s_suppkey)",
-        "vacuum analyze");
+        "create index on supplier (s_suppkey)");
   }
 
-  static Query lookup(double scale) {
-    int customer = ThreadLocalRandom.current().nextInt((int) (150_000 * scale)) + 1;
-    return new Query(
-        Query.Size.SHORT, "select c_name from customer where c_custkey = ?", List.of(customer));
+  static Job report(int turn) {
+    return QUERIES.get(turn % QUERIES.size());
+  }
+
+  static Job lookup(Plan plan) {
+    int customer = ThreadLocalRandom.current().nextInt((int) (150_000 * scale(plan))) + 1;
+    return Job.query(Job.Size.SHORT, "select c_name from customer where c_custkey = ?", customer);
+  }
+
+  /** The generator fails on a scale that gives too few suppliers. */
+  private static double scale(Plan plan) {
+    return Math.max(0.001, 0.05 * plan.scale());
   }
 
   private static String definition(TpchColumn<?> column) {
@@ -82,10 +82,10 @@ final class Tpch {
         };
   }
 
-  private static Query query(int number) {
+  private static Job query(int number) {
     try (InputStream text = TpchTable.class.getResourceAsStream("queries/q" + number + ".sql")) {
       String sql = new String(requireNonNull(text).readAllBytes(), UTF_8);
-      return new Query(Query.Size.LONG, sql, List.of());
+      return Job.query(Job.Size.LONG, sql);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
