@@ -2,51 +2,60 @@ package io.sluice.limits;
 
 import static io.sluice.limits.Items.LOOKUP;
 import static io.sluice.limits.Items.blockedOn;
-import static io.sluice.limits.Items.used;
 import static io.sluice.servers.Server.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.Sluice;
 import io.sluice.api.Workload;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
 import io.sluice.testing.Way;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Autopilot through JDBC. How well it schedules is tested in simulated time. */
+/**
+ * Autopilot through JDBC. How well it schedules is tested in simulated time. With no probe and few
+ * lookups it has no measure of delay, so the limit stays at its first value.
+ */
 class AutopilotTest {
-  private static final String LONG = "autopilot's long statements";
-  private static final String OVERRUNNING = "autopilot's overrunning statements";
-  private static final String CPUS = "database.cpus = 1";
+  private static final String LIMIT = "autopilot's limit";
+  private static final String ON = "autopilot = on\nautopilot_probe = off";
+  private static final String ONE = ON + "\ndatabase.cpus = 1";
 
-  private static Rig rig(Way way, String threshold, String more) throws Exception {
-    return Items.rig(
-        POSTGRESQL, way, CPUS, "autopilot = on", "large_query_threshold = " + threshold, more);
+  private static Rig rig(Way way, String... settings) throws Exception {
+    return Items.rig(POSTGRESQL, way, settings);
   }
 
-  /** One shape, whatever the gate and the seconds. */
-  private static String report(Rig.Gate gate, double seconds) {
-    return "select " + gate.call + ", pg_sleep(" + seconds + ")";
+  /**
+   * Starts statements of a new shape at a closed gate. Until one ends, each is expected to take as
+   * long as the oldest has, so none overtakes.
+   */
+  private static List<Task<String>> flood(Rig rig, Rig.Gate gate, int count) {
+    Task<String> first = rig.submit(gate.sql);
+    awaitFlow(rig, gate.sql, "heavy");
+    return Stream.concat(
+            Stream.of(first), Stream.generate(() -> rig.submit(gate.sql)).limit(count - 1))
+        .toList();
   }
 
-  private static void teachThatReportsAreLong(Rig rig) throws SQLException {
-    Rig.Gate open = rig.gate();
-    open.open();
-    rig.query(report(open, 0.17));
-    rig.query(report(open, 0.17));
+  private static void awaitFlow(Rig rig, String sql, String flow) {
+    Task.until(sql + " was " + flow, () -> reason(rig, sql).contains("autopilot: " + flow));
   }
 
-  private static void teachThatLookupsAreShort(Rig rig) {
+  private static void teachThatLookupsAreLight(Rig rig) {
     Task.until(
-        "lookups were short",
-        () -> rig.query(LOOKUP).equals("5") && reason(rig, LOOKUP).contains("autopilot: short"));
+        "lookups were light",
+        () -> rig.query(LOOKUP).equals("5") && reason(rig, LOOKUP).contains("autopilot: light"));
   }
 
   private static String reason(Rig rig, String sql) throws SQLException {
@@ -58,152 +67,220 @@ class AutopilotTest {
     }
   }
 
-  private static List<Task<String>> submitAll(Rig rig, int count, String sql) {
-    return Stream.generate(() -> rig.submit(sql)).limit(count).toList();
+  private static List<Map<String, Object>> show(Rig rig, String what) throws SQLException {
+    return Sluice.execute(rig.engine().monitor().name(), "show queue " + what);
   }
 
   @ParameterizedTest
   @EnumSource
-  void longStatementsTakeTurnsWhileOthersPassThem(Way way) throws Exception {
-    try (Rig rig = rig(way, "9m", "")) {
-      teachThatReportsAreLong(rig);
+  void heavyStatementsTakeTurnsWhileLightOnesPassThem(Way way) throws Exception {
+    try (Rig rig = rig(way, ONE)) {
+      teachThatLookupsAreLight(rig);
       Rig.Gate gate = rig.gate();
-      List<Task<String>> reports = submitAll(rig, 8, report(gate, 0));
+      List<Task<String>> reports = flood(rig, gate, 12);
 
-      assertThat(blockedOn(rig)).hasSize(7).containsOnly(LONG);
+      assertThat(blockedOn(rig)).hasSize(11).containsOnly(LIMIT);
       assertThat(rig.query(LOOKUP)).isEqualTo("5");
       gate.open();
       assertThat(reports).allMatch(report -> report.result().equals("" + gate.number));
     }
   }
 
+  @Test
+  void withNoCpuCountHeavyStatementsLeaveThePoolsReserve() throws Exception {
+    try (Rig rig = rig(Way.DATA_SOURCE, ON)) {
+      teachThatLookupsAreLight(rig);
+      flood(rig, rig.gate(), 12);
+
+      assertThat(rig.query(LOOKUP)).isEqualTo("5");
+      assertThat(blockedOn(rig)).hasSize(4).containsOnly("autopilot's reserve");
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
-  void oneStatementOfALongShapeThatComesInARushGoesPastItsLine(Way way) throws Exception {
-    try (Rig rig = rig(way, "9m", "")) {
-      teachThatReportsAreLong(rig);
-      Rig.Gate open = rig.gate();
-      open.open();
-      submitAll(rig, 9, report(rig.gate(), 0));
+  void aNewShapeDoesNotWaitForReportsThatNeverEnd(Way way) throws Exception {
+    try (Rig rig = rig(way, ONE)) {
+      flood(rig, rig.gate(), 3);
 
-      assertThat(rig.query(report(open, 0))).isEqualTo("" + open.number);
-      assertThat(blockedOn(rig)).hasSize(8).containsOnly(LONG);
+      assertThat(rig.query(LOOKUP)).isEqualTo("5");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aHeavyStatementOvertakesFarLongerOnes(Way way) throws Exception {
+    try (Rig rig = rig(way, ONE)) {
+      String medium = "select 7 from pg_sleep(0.1)";
+      rig.query(medium);
+      awaitFlow(rig, medium, "heavy");
+      flood(rig, rig.gate(), 3);
+
+      assertThat(rig.query(medium)).isEqualTo("7");
+      assertThat(blockedOn(rig)).hasSize(2);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aWaiterIsRefusedByNoLimitOfItsQueue(Way way) throws Exception {
+    String queue = "queue.pg_default.";
+    try (Rig rig = rig(way, ONE, queue + "max_queued = 1", queue + "queue_timeout = 100ms")) {
+      Rig.Gate gate = rig.gate();
+      List<Task<String>> reports = flood(rig, gate, 4);
+      Task<Boolean> withTimeout =
+          Task.start(
+              () -> {
+                try (Connection connection = rig.connect();
+                    Statement statement = connection.createStatement()) {
+                  statement.setQueryTimeout(2);
+                  return statement.execute(gate.sql);
+                }
+              });
+      Task.until(
+          "all had waited for over 2 s",
+          () ->
+              show(rig, "activity").stream()
+                      .filter(row -> row.get("age") instanceof Long age && age > 2100)
+                      .count()
+                  == 5);
+
+      gate.open();
+      assertThat(reports).allMatch(report -> report.result().equals("" + gate.number));
+      assertThat(withTimeout.result()).isTrue();
     }
   }
 
   @Test
-  void newShapesLeaveShortStatementsAFifthOfThePool() throws Exception {
-    try (Rig rig = rig(Way.DATA_SOURCE, "9m", "workers_per_cpu_quota = 20")) {
-      teachThatLookupsAreShort(rig);
-      submitAll(rig, 12, rig.gate().sql);
+  void thePoolsTimeoutEndsOnlyTheWaitsThatTheBarePoolWouldHaveEnded() throws Exception {
+    try (Rig rig = rig(Way.DATA_SOURCE, ONE)) {
+      rig.pool.setConnectionTimeout(1000);
+      Rig.Gate gate = rig.gate();
+      List<Task<String>> reports = flood(rig, gate, Rig.POOL_SIZE + 1);
 
-      assertThat(rig.query(LOOKUP)).isEqualTo("5");
-      assertThat(blockedOn(rig))
-          .hasSize(4)
-          .containsOnly("autopilot's connections for slow statements");
+      assertThat(reports.get(Rig.POOL_SIZE).failure())
+          .isInstanceOf(SQLTransientConnectionException.class)
+          .hasMessageContaining("for autopilot's limit (1 of 1 in use)");
+      gate.open();
+      assertThat(reports.subList(0, Rig.POOL_SIZE))
+          .allMatch(report -> report.result().equals("" + gate.number));
     }
   }
 
   @ParameterizedTest
   @EnumSource
-  void aShortShapeThatTurnsSlowGivesBackItsActiveWorkersAndIsDoubted(Way way) throws Exception {
-    try (Rig rig = rig(way, "9m", "")) {
-      Rig.Gate open = rig.gate();
-      open.open();
+  void aTransactionThatHasWrittenDoesNotWait(Way way) throws Exception {
+    try (Rig rig = rig(way, ONE, "deadlock_timeout = 9m");
+        Connection connection = rig.connect()) {
+      connection.setAutoCommit(false);
+      Rig.query(connection, "update item set n = 9 where id = 5");
+      Rig.Gate gate = rig.gate();
+      flood(rig, gate, 2);
+
+      Task<String> report = Task.start(() -> Rig.query(connection, gate.sql));
+      Task.until("it ran", () -> rig.isRunning(2));
+      assertThat(blockedOn(rig)).containsExactly(LIMIT);
+      gate.open();
+      assertThat(report.result()).isEqualTo("" + gate.number);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void slowValuesGetAFlowOfTheirOwnWhetherBoundOrWritten(Way way) throws Exception {
+    String sql = "select pg_sleep(0.1 * (%s = 'whale')::int)";
+    try (Rig rig = rig(way, ON);
+        Connection connection = rig.connect();
+        PreparedStatement statement = connection.prepareStatement(sql.formatted("?"))) {
       Task.until(
-          "it was short",
-          () -> rig.query(open.sql) != null && reason(rig, open.sql).contains("autopilot: short"));
-      submitAll(rig, 4, rig.gate().sql);
+          "the values were told apart",
+          () -> {
+            for (String value : List.of("whale", "whale", "small", "small", "small")) {
+              statement.setString(1, value);
+              statement.execute();
+            }
+            return reason(rig, sql.formatted("'whale'")).contains("heavy for these values")
+                && reason(rig, sql.formatted("'other'")).contains("autopilot: light");
+          });
+    }
+  }
 
-      Task.until("all overran", () -> used(rig, OVERRUNNING) == 4);
-      assertThat(used(rig, "active workers")).isZero();
-      Task.until("it was doubted", () -> reason(rig, open.sql).contains("autopilot: mixed"));
+  @Test
+  void aSlowTenantGetsAFlowOfItsOwn() throws Exception {
+    String sql = "select pg_sleep(seconds) from nap";
+    try (Rig rig = rig(Way.URL, ON)) {
+      rig.database.execute("create table nap as select 0.0 as seconds");
+      Task.until(
+          "the tenants were told apart",
+          () ->
+              flowAfterRuns(rig, "small", 0, sql).contains("autopilot: light")
+                  && flowAfterRuns(rig, "whale", 0.1, sql).contains("heavy for these values")
+                  && flowAfterRuns(rig, "small", 0, sql).contains("autopilot: light"));
+    }
+  }
+
+  private static String flowAfterRuns(Rig rig, String tenant, double seconds, String sql)
+      throws SQLException {
+    rig.database.execute("update nap set seconds = " + seconds);
+    try (var ignored = Workload.current().withTenant(tenant).open();
+        Connection connection = rig.connect()) {
+      Items.execute(connection, sql, sql, sql, sql);
+      return reason(rig, sql);
     }
   }
 
   @ParameterizedTest
   @EnumSource
-  void aLongStatementThatTurnsLargeMakesRoomForTheNext(Way way) throws Exception {
-    try (Rig rig = rig(way, "9m", "")) {
-      teachThatReportsAreLong(rig);
-      rig.edit(CPUS, "autopilot = on", "large_query_threshold = 1s");
-      submitAll(rig, 2, report(rig.gate(), 0));
+  void theProbeMeasuresWhileOnlyHeavyStatementsRun(Way way) throws Exception {
+    try (Rig rig = rig(way, "autopilot = on")) {
+      flood(rig, rig.gate(), 1);
 
-      Task.until("both ran", () -> rig.isRunning(2));
-    }
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void waitersMoveWhenTheirShapeTurnsOutQuicker(Way way) throws Exception {
-    try (Rig rig = rig(way, "9m", "queue.free.active_statements = 1\nqueue.free.mode = observe")) {
-      teachThatReportsAreLong(rig);
-      Rig.Gate open = rig.gate();
-      open.open();
-      rig.submit(report(rig.gate(), 0));
-      Task<String> waiter = rig.submit(report(open, 0));
-      assertThat(blockedOn(rig)).containsExactly(LONG);
-
-      // An observed queue runs the shape past the limit, and so teaches it.
-      try (var ignored = Workload.current().withQueue("free").open()) {
-        Task.until("the waiter ran", () -> rig.query(report(open, 0)) != null && waiter.isDone());
-      }
-      assertThat(waiter.result()).isEqualTo("" + open.number);
+      Task.until("it measured", () -> show(rig, "autopilot").get(0).get("round_trip") != null);
     }
   }
 
   @ParameterizedTest
   @EnumSource
   void turningItOffStartsItsWaiters(Way way) throws Exception {
-    try (Rig rig = rig(way, "9m", "")) {
-      teachThatReportsAreLong(rig);
-      submitAll(rig, 3, report(rig.gate(), 0));
+    try (Rig rig = rig(way, ONE)) {
+      flood(rig, rig.gate(), 3);
       assertThat(rig.waiting()).isEqualTo(2);
 
-      rig.edit(CPUS, "large_query_threshold = 9m");
+      rig.edit("autopilot = off");
       Task.until("all ran", () -> rig.isRunning(3));
       assertThat(reason(rig, LOOKUP)).doesNotContain("autopilot");
+      assertThat(show(rig, "autopilot")).isEmpty();
     }
   }
 
   @ParameterizedTest
   @EnumSource
   void observeModeLearnsAndDelaysNothing(Way way) throws Exception {
-    try (Rig rig = rig(way, "9m", "mode = observe")) {
-      teachThatReportsAreLong(rig);
-      String report = report(rig.gate(), 0);
-      submitAll(rig, 3, report);
+    try (Rig rig = rig(way, ONE, "mode = observe")) {
+      flood(rig, rig.gate(), 3);
 
       assertThat(rig.isRunning(3)).isTrue();
-      assertThat(reason(rig, report)).contains("autopilot: long");
-    }
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aTransactionThatHasWrittenPassesTheLimitsOfNewShapes(Way way) throws Exception {
-    try (Rig rig = rig(way, "9m", "workers_per_cpu_quota = 5");
-        Connection connection = rig.connect()) {
-      connection.setAutoCommit(false);
-      Rig.query(connection, "update item set n = 9 where id = 5");
-      submitAll(rig, 2, rig.gate().sql);
-      assertThat(blockedOn(rig)).containsExactly("autopilot's workers for slow statements");
-
-      assertThat(Rig.query(connection, LOOKUP)).isEqualTo("9");
     }
   }
 
   @Test
-  void explainQueueTellsWhatItBelieves() throws Exception {
-    try (Rig rig = rig(Way.URL, "9m", "")) {
-      String report = report(rig.gate(), 0);
-      assertThat(reason(rig, report)).endsWith("autopilot: unsure, since it has not run yet");
+  void theViewsTellTheFlowAndTheLimit() throws Exception {
+    try (Rig rig = rig(Way.URL, ONE)) {
+      Rig.Gate gate = rig.gate();
+      assertThat(reason(rig, gate.sql))
+          .endsWith(
+              "autopilot: new, since its shape has not run yet; the limit is 1: it has not moved");
 
-      teachThatReportsAreLong(rig);
-      assertThat(reason(rig, report))
-          .containsPattern(
-              "autopilot: long, since its recent runs took about \\d{3,} ms, and such statements"
-                  + " run 1 at a time");
+      flood(rig, gate, 3);
+      assertThat(reason(rig, gate.sql))
+          .containsPattern("autopilot: heavy, and its runs take about [\\d.]+ ms; the limit is 1");
+      assertThat(show(rig, "activity")).extracting(row -> row.get("flow")).containsOnly("heavy");
+      Task.until("they were seen", () -> show(rig, "autopilot").get(0).get("waiting").equals(2L));
+      assertThat(show(rig, "autopilot").get(0))
+          .containsEntry("limit", 1L)
+          .containsEntry("running", 1L)
+          .containsEntry("round_trip", null)
+          .containsEntry("reason", "it has not moved");
     }
   }
 }

@@ -29,7 +29,7 @@ final class Borrower implements AutoCloseable {
                 || waitingInQueues(pooled) > waiting
                 || (pooled.rig.engine().pendingCheckouts() > before
                     && pooled.rig.engine().work().size() == inQueues
-                    && pooled.poolLimits().get(0).hasWaitersAnywhere()));
+                    && pooled.poolLimits().get(0).hasWaiters()));
   }
 
   private static long waitingInQueues(Pooled pooled) {

@@ -40,7 +40,8 @@ public final class LeakCheck implements AfterEachCallback {
     }
   }
 
-  private static List<String> leaks(Engine engine) {
+  /** What an engine still runs or counts. */
+  public static List<String> leaks(Engine engine) {
     List<String> leaks = new ArrayList<>();
     engine.executions().forEach(each -> leaks.add("a statement that is " + each.state()));
     for (Limit limit : engine.limits()) {

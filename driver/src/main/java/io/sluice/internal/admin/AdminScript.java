@@ -131,6 +131,9 @@ public final class AdminScript {
     } else if (in.take("SHOW", "QUEUE", "CONNECTIONS")) {
       in.expectEnd();
       return (Command.Local) caller -> Answer.of(Status.connections(caller.engine()));
+    } else if (in.take("SHOW", "QUEUE", "AUTOPILOT")) {
+      in.expectEnd();
+      return (Command.Local) caller -> Answer.of(Status.autopilot(caller.engine()));
     } else if (in.take("CANCEL", "STATEMENT")) {
       return Cancellation.parse(in);
     } else if (in.take("EXPLAIN", "QUEUE")) {

@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.autopilot.Autopilot;
 import io.sluice.internal.config.Band;
 import io.sluice.internal.config.BandLimits;
 import io.sluice.internal.config.Mode;
@@ -16,14 +17,17 @@ import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.execution.Session;
+import io.sluice.internal.latency.LatencyClass;
 import io.sluice.internal.policy.DemandCalculator;
 import io.sluice.internal.policy.ResourceEstimate;
 import io.sluice.internal.policy.WorkerLimits;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.SessionSettings;
+import io.sluice.internal.routing.ShapeRuns;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Lexicon;
+import io.sluice.internal.sql.Literals;
 import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.SqlCache;
@@ -59,18 +63,21 @@ final class Explanation {
   private final ParsedSql<ShapeStats> sql;
   private final SessionSettings who;
   private final Route route;
-  private final boolean managed;
+  private final Workload workload;
+  private final List<Object> values;
 
   private Explanation(
       DemandCalculator calculator,
       ParsedSql<ShapeStats> sql,
       SessionSettings who,
-      Workload workload) {
+      Workload workload,
+      List<Object> values) {
     this.calculator = calculator;
     this.sql = sql;
     this.who = who;
     this.route = calculator.router().route(sql, who, workload);
-    this.managed = workload.isManaged();
+    this.workload = workload;
+    this.values = values;
   }
 
   /** Reads what follows EXPLAIN QUEUE. */
@@ -97,7 +104,8 @@ final class Explanation {
             session.context().planner().calculator(),
             session.shapes().plain(text.sql()),
             session.settings(),
-            Workload.current());
+            Workload.current(),
+            Literals.of(text.sql(), lexicon));
     boolean asks = it.whyNotQueued() == null && it.queue().asksCost();
     return it.table(asks ? client.estimate(text, it.shape(), it.queue()) : Double.NaN);
   }
@@ -109,7 +117,8 @@ final class Explanation {
             new DemandCalculator(new Router(settings, null), workers, null),
             new SqlCache<ShapeStats>(lexicon, shape -> new ShapeStats(shape, lexicon)).plain(sql),
             who,
-            workload)
+            workload,
+            List.of())
         .table(Double.NaN);
   }
 
@@ -148,7 +157,7 @@ final class Explanation {
   }
 
   private @Nullable String whyNotQueued() {
-    if (!managed) {
+    if (!workload.isManaged()) {
       return "not queued: the Workload is unmanaged";
     } else if (queue().mode() == Mode.OFF) {
       return "not queued: the mode of queue \"" + queue().name() + "\" is off";
@@ -174,9 +183,13 @@ final class Explanation {
     if (Settings.needsCpus(degree) && calculator.router().settings().workers() == null) {
       reasons.add("no degree, since 0 and auto need database.cpus");
     }
-    String latency = calculator.policy().describe(sql.stats().runs(false));
-    if (latency != null) {
-      reasons.add(latency);
+    ShapeRuns runs = sql.stats().runs(false);
+    if (calculator.policy().classify(runs) == LatencyClass.LARGE) {
+      reasons.add("large, by its recent runs");
+    }
+    Autopilot autopilot = calculator.autopilot();
+    if (autopilot != null) {
+      reasons.add("autopilot: " + autopilot.explain(runs.flows(), workload.tenant(), values));
     }
     if (queue().mode() == Mode.OBSERVE) {
       reasons.add("only observed, so nothing waits or fails");
@@ -186,7 +199,7 @@ final class Explanation {
 
   private String withObjection(String reasons) {
     Rule rule = route.rejectedBy();
-    if (!managed || queue().mode() == Mode.OFF) {
+    if (!workload.isManaged() || queue().mode() == Mode.OFF) {
       return reasons;
     } else if (route.badValue() != null) {
       return "fails: " + route.badValue() + "; " + reasons;

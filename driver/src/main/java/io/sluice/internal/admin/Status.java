@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.sluice.api.Statistics;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.autopilot.Autopilot;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Engine;
@@ -77,7 +78,8 @@ final class Status {
           text("tenant"),
           text("tag"),
           text("thread"),
-          text("sql"));
+          text("sql"),
+          text("flow"));
 
   private static final List<Table.Column> CONNECTION_COLUMNS =
       List.of(
@@ -91,6 +93,16 @@ final class Status {
           whole("age"),
           text("pinned_by"),
           text("sql"));
+
+  private static final List<Table.Column> AUTOPILOT_COLUMNS =
+      List.of(
+          whole("limit"),
+          whole("running"),
+          whole("waiting"),
+          real("delay"),
+          real("round_trip"),
+          whole("age"),
+          text("reason"));
 
   private Status() {}
 
@@ -191,7 +203,8 @@ final class Status {
         activity.workload().tenant(),
         activity.workload().tag(),
         activity.thread().getName(),
-        activity.shape().shown());
+        activity.shape().shown(),
+        activity.flow());
   }
 
   /** The oldest comes first. */
@@ -216,6 +229,21 @@ final class Status {
         millis(held.age()),
         held.pinnedBy(),
         held.sql() == null ? null : held.sql().shown());
+  }
+
+  static Table autopilot(Engine engine) {
+    return new Table(AUTOPILOT_COLUMNS, engine.autopilots().stream().map(Status::rowOf).toList());
+  }
+
+  private static List<@Nullable Object> rowOf(Autopilot.Status status) {
+    return row(
+        limit(status.limit()),
+        status.running(),
+        status.waiting(),
+        Math.rint(status.delay() / 1e4) / 100,
+        status.roundTrip() == 0 ? null : Math.rint(status.roundTrip() / 1e4) / 100,
+        millis(status.sinceMove()),
+        status.reason());
   }
 
   static double costInUse(ResourceQueue queue) {

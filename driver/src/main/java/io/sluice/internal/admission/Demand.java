@@ -15,6 +15,10 @@ public final class Demand {
 
   private final QueueState queue;
   private final int priority;
+
+  /** Its virtual start time under autopilot, which orders waiters of one priority; else 0. */
+  private final long virtualTime;
+
   private final @Nullable String tenant;
   private final Limit[] limits;
   private final long[] amounts;
@@ -25,12 +29,14 @@ public final class Demand {
   private Demand(
       QueueState queue,
       int priority,
+      long virtualTime,
       @Nullable String tenant,
       Limit[] limits,
       long[] amounts,
       List<Limit> queueLengths) {
     this.queue = queue;
     this.priority = priority;
+    this.virtualTime = virtualTime;
     this.tenant = tenant;
     this.limits = limits;
     this.amounts = amounts;
@@ -39,7 +45,7 @@ public final class Demand {
 
   /** A demand for nothing yet. */
   public static Demand of(QueueState queue, int priority) {
-    return new Demand(queue, priority, null, new Limit[0], new long[0], List.of());
+    return new Demand(queue, priority, 0, null, new Limit[0], new long[0], List.of());
   }
 
   /** Adds a charge. Messages name the first that does not fit, so add narrow limits first. */
@@ -51,26 +57,34 @@ public final class Demand {
     long[] moreAmounts = Arrays.copyOf(amounts, limits.length + 1);
     moreLimits[limits.length] = limit;
     moreAmounts[limits.length] = amount;
-    return new Demand(queue, priority, tenant, moreLimits, moreAmounts, queueLengths);
+    return new Demand(queue, priority, virtualTime, tenant, moreLimits, moreAmounts, queueLengths);
   }
 
   /** The same demand, counted against these limits while it waits and refused if one is full. */
   public Demand waitingIn(Limit... lengths) {
-    return new Demand(queue, priority, tenant, limits, amounts, List.of(lengths));
+    return new Demand(queue, priority, virtualTime, tenant, limits, amounts, List.of(lengths));
   }
 
   /** Makes the statement take turns as this tenant, and count against the queue's tenant limit. */
   public Demand forTenant(@Nullable String name) {
     return Objects.equals(name, tenant)
         ? this
-        : new Demand(queue, priority, name, limits, amounts, queueLengths);
+        : new Demand(queue, priority, virtualTime, name, limits, amounts, queueLengths);
   }
 
   /** The same charges, at another place in the order of waiters. */
   public Demand withPriority(int value) {
     return value == priority
         ? this
-        : new Demand(queue, value, tenant, limits, amounts, queueLengths);
+        : new Demand(queue, value, virtualTime, tenant, limits, amounts, queueLengths);
+  }
+
+  public Demand withVirtualTime(long time) {
+    return new Demand(queue, priority, time, tenant, limits, amounts, queueLengths);
+  }
+
+  long virtualTime() {
+    return virtualTime;
   }
 
   /** The same demand with only some of its charges. It is this very one if all are kept. */
@@ -87,7 +101,8 @@ public final class Demand {
     long[] fewerAmounts = Arrays.copyOf(amounts, limits.length - 1);
     System.arraycopy(limits, index + 1, fewerLimits, index, fewerLimits.length - index);
     System.arraycopy(amounts, index + 1, fewerAmounts, index, fewerLimits.length - index);
-    return new Demand(queue, priority, tenant, fewerLimits, fewerAmounts, queueLengths);
+    return new Demand(
+        queue, priority, virtualTime, tenant, fewerLimits, fewerAmounts, queueLengths);
   }
 
   /** The charges to the queue's own limits alone. */

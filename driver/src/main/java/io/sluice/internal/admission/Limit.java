@@ -26,6 +26,8 @@ public final class Limit {
     DATABASE,
     /** All queues above one pool, for a part of its connections. */
     POOL,
+    /** All queues of one database, under autopilot. A wait for it is no cause for a refusal. */
+    AUTOPILOT,
     /** All queues, and nobody can be let past it: it counts connections that exist. */
     PHYSICAL
   }
@@ -40,7 +42,6 @@ public final class Limit {
   private volatile long localCapacity;
   private volatile int jvms = 1;
   private volatile long usedElsewhere;
-  private volatile boolean waitersElsewhere;
 
   /** Whether a waiter is blocked on this limit. Newcomers then go through the scheduler's lock. */
   private volatile boolean hasWaiters;
@@ -96,18 +97,12 @@ public final class Limit {
   }
 
   /** Notes what is known of the other JVMs of a cluster. It decides no admission. */
-  public void noteElsewhere(long inUse, boolean anyWaiters) {
+  public void noteElsewhere(long inUse) {
     usedElsewhere = inUse;
-    waitersElsewhere = anyWaiters;
   }
 
   public long usedEverywhere() {
     return used + usedElsewhere;
-  }
-
-  /** Whether a waiter of any JVM is blocked on this limit. */
-  public boolean hasWaitersAnywhere() {
-    return hasWaiters || waitersElsewhere;
   }
 
   /** Whether a holder is detached, and the unit that was kept for it has been taken. */
@@ -129,7 +124,7 @@ public final class Limit {
     localCapacity = localPart(capacity, newJvms);
   }
 
-  boolean hasWaiters() {
+  public boolean hasWaiters() {
     return hasWaiters;
   }
 

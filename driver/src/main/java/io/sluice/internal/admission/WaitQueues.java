@@ -99,7 +99,10 @@ final class WaitQueues {
       return byVirtualTime ? mine.virtualTime() < theirs.virtualTime() : compareTo(other) < 0;
     }
 
-    /** Lock holders, then the overdue by age, then by priority, by the tenant's turn and by age. */
+    /**
+     * Lock holders, then the overdue by age, then by priority, by virtual start time, by the
+     * tenant's turn and by age.
+     */
     @Override
     public int compareTo(Waiter other) {
       if (bypass.ahead() != other.bypass.ahead()) {
@@ -109,6 +112,9 @@ final class WaitQueues {
         return overdue ? -1 : 1;
       }
       int order = overdue ? 0 : Integer.compare(other.demand.priority(), demand.priority());
+      if (order == 0 && !overdue) {
+        order = Long.compare(demand.virtualTime(), other.demand.virtualTime());
+      }
       if (order == 0 && !overdue) {
         order = Long.compare(turn(), other.turn());
       }
@@ -230,7 +236,7 @@ final class WaitQueues {
     enqueue(waiter);
     grantWhileAnyFits();
     Limit blockedOn = blockedOn(waiter);
-    if (blockedOn != null) {
+    if (blockedOn != null && blockedOn.reach() != Limit.Reach.AUTOPILOT) {
       Limit full = enterQueue(waiter.demand, waiter.bypass);
       waiter.countedAsQueued = full == null;
       if (full != null) {

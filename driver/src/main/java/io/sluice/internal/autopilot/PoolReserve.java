@@ -1,66 +1,66 @@
 package io.sluice.internal.autopilot;
 
 import io.sluice.internal.admission.Limit;
-import io.sluice.internal.latency.LatencyClass;
+import io.sluice.internal.admission.Scheduler;
 
-/** The parts of one pool that autopilot lets slower statements fill. */
+/**
+ * The part of one pool that heavy work may fill. The rest is lent to it while nobody needs that.
+ */
 public final class PoolReserve {
+  private static final String NAME = "autopilot's reserve";
+  private static final long LEND_AFTER_NANOS = 10_000_000_000L;
+  private static final long LEAST = 2;
+
+  /** All but the reserve. */
+  final Limit heavy = new Limit(NAME, Limit.Reach.AUTOPILOT, Limit.NONE);
+
+  /** Up to half of the reserve more. A run that overtakes is charged to this one alone. */
+  final Limit withOvertakers = new Limit(NAME, Limit.Reach.AUTOPILOT, Limit.NONE);
+
   /**
-   * Connections that are kept for a latency class are lent out when none of it has come for this
-   * long.
+   * How long the next tick is to keep the reserve. At first, light work gets 2 s to show itself.
    */
-  static final long LEND_AFTER_NANOS = 10_000_000_000L;
+  private volatile long keepFor = 2_000_000_000;
 
-  final Limit slow = Limit.ofDatabase("autopilot's connections for slow statements");
-  final Limit longs = Limit.ofDatabase("autopilot's connections for long statements");
+  // Guarded by the autopilot's lock.
+  private long keptUntil;
+  private long overtakenUntil;
 
-  private final Reserve forShort = new Reserve();
-  private final Reserve forMedium = new Reserve();
+  PoolReserve(long now) {
+    keptUntil = now;
+    overtakenUntil = now;
+  }
 
-  public void arrived(LatencyClass latencyClass) {
-    if (!latencyClass.isAtLeast(LatencyClass.LONG)) {
-      (latencyClass == LatencyClass.SHORT ? forShort : forMedium).acquisition();
+  /** Notes a light checkout. It writes once a tick at most, so threads share the cache line. */
+  void use() {
+    if (keepFor != LEND_AFTER_NANOS) {
+      keepFor = LEND_AFTER_NANOS;
     }
   }
 
   void tick(long now) {
-    forShort.tick(now);
-    forMedium.tick(now);
+    if (withOvertakers.used() > heavy.used()) {
+      overtakenUntil = now + LEND_AFTER_NANOS;
+    }
+    if (keepFor > 0) {
+      keptUntil = now + keepFor;
+      keepFor = 0;
+    }
   }
 
-  long keptForShort(long poolSize) {
-    return forShort.keep(poolSize / 5);
-  }
-
-  /** These serve unsure and mixed statements too. */
-  long keptForMedium(long poolSize) {
-    return forMedium.keep(poolSize / 10);
-  }
-
-  private static final class Reserve {
-    private volatile boolean claimed = true;
-
-    // Guarded by the autopilot's lock.
-    private long claimedAt;
-    private boolean lent;
-
-    /** Writes once a tick at most, so that threads do not fight over the cache line. */
-    void acquisition() {
-      if (!claimed) {
-        claimed = true;
-      }
-    }
-
-    void tick(long now) {
-      if (claimed) {
-        claimed = false;
-        claimedAt = now;
-      }
-      lent = now - claimedAt >= LEND_AFTER_NANOS;
-    }
-
-    long keep(long part) {
-      return lent ? 0 : Math.max(1, part);
-    }
+  /**
+   * Sizes the limits. A reserve is at least two connections, since one is kept for the waiters that
+   * gave theirs back. An overtaker that takes the other leaves light work none, so the runs that it
+   * overtakes make room for it as they end.
+   */
+  void resize(Scheduler scheduler, long size, long reserve, boolean forProbe, long now) {
+    boolean keeps =
+        size != Limit.NONE && reserve > 0 && (forProbe || keepFor > 0 || now - keptUntil < 0);
+    long kept = keeps ? Math.max(LEAST, reserve) : 0;
+    long forAll = size - Math.max(kept / 2, Math.min(kept, LEAST));
+    long forHeavy = Math.min(size - kept, keeps && now - overtakenUntil < 0 ? forAll - 1 : forAll);
+    scheduler.resize(heavy, Math.max(1, forHeavy));
+    scheduler.resize(
+        withOvertakers, Math.max(1, keeps && heavy.used() >= forAll ? forAll + 1 : forAll));
   }
 }

@@ -1,4 +1,4 @@
-/** Finds from run times how many slow statements a database can take. */
+/** Keeps heavy statements out of the way of light ones, with no rules. */
 @NullMarked
 package io.sluice.internal.autopilot;
 

@@ -112,7 +112,7 @@ final class ClusterAcquisition implements PendingPermit {
     ofQueue = scope.queue() == null ? scheduler.admit(queuePart(), bypass, this::changed) : null;
     pending.add(this);
     Limit blockedOn = poll() == null ? blockedOn() : null;
-    if (blockedOn != null) {
+    if (blockedOn != null && blockedOn.reach() != Limit.Reach.AUTOPILOT) {
       Limit full = scheduler.enterQueue(demand, bypass);
       if (full == null) {
         queued = demand;

@@ -147,9 +147,7 @@ public final class ClusterCoordinator implements Member.Host, SettingsStore.Clus
     Function<Limit, String> name = limit -> ClusterScope.name(workers, limit);
     for (Limit limit : workers.ofDatabase()) {
       scheduler.divide(limit, snapshot.jvms());
-      limit.noteElsewhere(
-          Math.max(0, snapshot.used(name.apply(limit)) - limit.used()),
-          snapshot.waiting(name.apply(limit)) > 0);
+      limit.noteElsewhere(Math.max(0, snapshot.used(name.apply(limit)) - limit.used()));
     }
     ClusterSnapshot earlier = applied;
     if (earlier != null) {

@@ -27,6 +27,14 @@ final class Resolver {
   private static final BandLimits STANDARD_BAND = new BandLimits(20, 200);
   private static final BandLimits STANDARD_HIGH_BAND = new BandLimits(40, 400);
 
+  private static final List<Setting<?>> WORKER_KEYS =
+      List.of(
+          Setting.CPU_QUOTA_CONCURRENCY,
+          Setting.WORKERS_PER_CPU_QUOTA,
+          Setting.PX_WORKERS_PER_CPU_QUOTA,
+          Setting.LARGE_QUERY_THRESHOLD,
+          Setting.LARGE_QUERY_WORKER_PERCENTAGE);
+
   private final RawSettings given;
   private final List<String> warnings;
   private final SortedMap<String, String> shown = new TreeMap<>();
@@ -56,7 +64,8 @@ final class Resolver {
             statementMem,
             maxStatementMem,
             workers,
-            autopilot(),
+            get(Setting.AUTOPILOT),
+            get(Setting.AUTOPILOT_PROBE),
             parallelServersTarget(workers),
             parallelism(),
             get(Setting.LARGE_QUERY_THRESHOLD),
@@ -236,18 +245,14 @@ final class Resolver {
       conflict(Setting.WORKERS_PER_CPU_QUOTA, "must exceed", Setting.CPU_QUOTA_CONCURRENCY, "");
     }
     Long cpus = find(Setting.DATABASE_CPUS, "");
-    if (cpus != null) {
+    if (cpus != null && !bindsWorkers()) {
+      return new Workers(cpus.intValue(), Settings.NONE, Settings.NONE, Settings.NONE);
+    } else if (cpus != null) {
       long active = cpus * concurrency;
       return new Workers(
           cpus.intValue(), active, Math.max(1, active * percentage / 100), cpus * perCpu);
     }
-    for (Setting<?> idle :
-        List.of(
-            Setting.CPU_QUOTA_CONCURRENCY,
-            Setting.WORKERS_PER_CPU_QUOTA,
-            Setting.PX_WORKERS_PER_CPU_QUOTA,
-            Setting.LARGE_QUERY_THRESHOLD,
-            Setting.LARGE_QUERY_WORKER_PERCENTAGE)) {
+    for (Setting<?> idle : WORKER_KEYS) {
       if (hasAny("", idle)) {
         warnings.add(given.about(idle.pattern(), "limits nothing until database.cpus is set"));
       }
@@ -255,12 +260,11 @@ final class Resolver {
     return null;
   }
 
-  private boolean autopilot() {
-    boolean on = get(Setting.AUTOPILOT);
-    if (on && !hasAny("", Setting.DATABASE_CPUS)) {
-      given.problem(Setting.AUTOPILOT.pattern(), "needs database.cpus");
-    }
-    return on;
+  /** Under autopilot, {@code database.cpus} alone does not ask for the worker limits. */
+  private boolean bindsWorkers() {
+    return !get(Setting.AUTOPILOT)
+        || hasAny("", Setting.DATABASE_SCOPE)
+        || WORKER_KEYS.stream().anyMatch(key -> hasAny("", key));
   }
 
   private @Nullable ClusterSettings cluster(Set<String> queues) {
@@ -286,7 +290,7 @@ final class Resolver {
 
   private long parallelServersTarget(@Nullable Workers workers) {
     long perCpu = get(Setting.PX_WORKERS_PER_CPU_QUOTA);
-    long derived = workers == null ? Settings.NONE : workers.cpus() * perCpu;
+    long derived = workers == null || !bindsWorkers() ? Settings.NONE : workers.cpus() * perCpu;
     return getOr(Setting.PARALLEL_SERVERS_TARGET, "", null, derived);
   }
 

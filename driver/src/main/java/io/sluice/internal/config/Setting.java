@@ -238,6 +238,12 @@ public final class Setting<T> {
           Type.SWITCH,
           "off",
           "Learn how long statements run, and keep slower ones out of the way of quicker ones");
+  public static final Setting<Boolean> AUTOPILOT_PROBE =
+      row(
+          "autopilot_probe",
+          Type.SWITCH,
+          "on",
+          "Let autopilot time a trivial query of its own, when the application has too few");
   public static final Setting<Long> CPU_QUOTA_CONCURRENCY =
       row("cpu_quota_concurrency", Type.COUNT, "4", "Active workers for each CPU");
   public static final Setting<Long> WORKERS_PER_CPU_QUOTA =

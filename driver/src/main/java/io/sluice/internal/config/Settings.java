@@ -36,6 +36,7 @@ public record Settings(
     long maxStatementMem,
     @Nullable Workers workers,
     boolean autopilot,
+    boolean autopilotProbe,
     long parallelServersTarget,
     int parallelism,
     long largeQueryThreshold,
@@ -72,9 +73,14 @@ public record Settings(
     return !roles.isEmpty() || !superusers.isEmpty();
   }
 
+  /** The connections of a pool of this size that slow work leaves to the rest. */
+  public long reserveOf(long size) {
+    return poolReserve == null ? size / 5 : poolReserve;
+  }
+
   /** The connections of a pool of this size that slow queues may hold together. */
   public long connectionsForSlowQueues(long size) {
-    long reserve = poolReserve == null ? size / 5 : poolReserve;
+    long reserve = reserveOf(size);
     return size == NONE || reserve == 0 ? NONE : Math.max(1, size - reserve);
   }
 

@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Permit;
+import io.sluice.internal.autopilot.Autopilot;
+import io.sluice.internal.autopilot.Hold;
+import io.sluice.internal.autopilot.PoolReserve;
+import io.sluice.internal.autopilot.Run;
 import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.AdmissionRequest;
@@ -34,8 +38,8 @@ import org.jspecify.annotations.Nullable;
  *       thread takes a place out of {@link #place} releases its permit, so that happens once.
  *   <li>A new permit is taken before the old is released, except by {@link #leaveQueue}. So a
  *       checkout never waits for one queue while it is counted in another.
- *   <li>While it is detached it stays counted in its queue. Otherwise the checkouts that took its
- *       place might wait for a Java lock that its thread holds.
+ *   <li>While it is detached it stays counted in its queue, unless it waits for another. Otherwise
+ *       the checkouts that took its place might wait for a Java lock that its thread holds.
  * </ul>
  *
  * <p>The checkout's thread makes the transitions. Any thread may also {@link #recount}, {@link
@@ -58,6 +62,10 @@ public final class Checkout {
   private final ConnectionPermits permits;
   private final @Nullable Origin origin;
   private final Thread thread = Thread.currentThread();
+
+  /** Null unless autopilot was on when it began. */
+  private final @Nullable Hold hold;
+
   private volatile @Nullable Place place;
 
   /** When it got its first connection. */
@@ -76,6 +84,8 @@ public final class Checkout {
       @Nullable Origin origin) {
     this.permits = permits;
     this.origin = origin;
+    PoolReserve reserve = plan.calculator().reserve();
+    this.hold = reserve == null ? null : new Hold(reserve);
     PLACE.lazySet(this, new Place(plan, workload, permit, true));
   }
 
@@ -190,6 +200,15 @@ public final class Checkout {
     }
   }
 
+  /** The housekeeper's visit. */
+  public void tick(long now) {
+    recount();
+    Place present = place;
+    if (present != null && present.plan.run() != null) {
+      present.plan.autopilot().sawRunning(null, present.plan.run(), since, now);
+    }
+  }
+
   /** May be called again. */
   void end() {
     Place last = PLACE.getAndSet(this, null);
@@ -199,6 +218,10 @@ public final class Checkout {
     last.release();
     if (undecided) {
       permits.origins.notPinned(requireNonNull(origin));
+    }
+    Autopilot autopilot = last.plan.calculator().autopilot();
+    if (autopilot != null && hold != null && since != 0) {
+      autopilot.ended(hold, origin == null ? null : origin::hash, permits.queues.clock(), since);
     }
     if (bypassedStall) {
       permits
@@ -229,6 +252,16 @@ public final class Checkout {
   public @Nullable Route route() {
     Place present = place;
     return present == null ? null : present.plan.route();
+  }
+
+  /** Null unless autopilot admitted it as a run, for its origin. */
+  public @Nullable Run run() {
+    Place present = place;
+    return present == null ? null : present.plan.run();
+  }
+
+  public @Nullable Hold hold() {
+    return hold;
   }
 
   /** The thread that made it. */

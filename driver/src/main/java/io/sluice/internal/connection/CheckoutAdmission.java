@@ -4,6 +4,9 @@ import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Permit;
+import io.sluice.internal.autopilot.PoolReserve;
+import io.sluice.internal.autopilot.Run;
+import io.sluice.internal.config.Mode;
 import io.sluice.internal.errors.Cause;
 import io.sluice.internal.monitor.Work;
 import io.sluice.internal.queueing.AdmissionPlan;
@@ -38,6 +41,9 @@ public final class CheckoutAdmission {
     @Nullable BooleanSupplier submitterHolds();
   }
 
+  /** A pool that lends more often than this is not being starved by its holders. */
+  private static final int CAPTURES_PER_SECOND = 10_000;
+
   private final QueueSet queues;
   private final PooledSource pool;
   private final Caller caller;
@@ -47,6 +53,11 @@ public final class CheckoutAdmission {
   /** How many of those wait because of their call site. */
   private final AtomicInteger waitingByCallSite = new AtomicInteger();
 
+  /** A token bucket for call sites. Threads race on it, and only its rough level matters. */
+  private int capturesLeft = CAPTURES_PER_SECOND;
+
+  private long lastTick;
+
   /** The plan of a caller whose workload says nothing. Replaced, by any thread, when outdated. */
   private @Nullable AdmissionPlan usual;
 
@@ -54,6 +65,7 @@ public final class CheckoutAdmission {
     this.queues = queues;
     this.pool = pool;
     this.caller = caller;
+    this.lastTick = queues.clock().nanoTime();
     this.permits = new ConnectionPermits(queues, planner, pool, pool.sessionSettings());
   }
 
@@ -99,6 +111,14 @@ public final class CheckoutAdmission {
     return List.copyOf(waiting);
   }
 
+  /** The housekeeper's visit. */
+  public void tick(long now) {
+    double earned = (now - lastTick) / 1e9 * CAPTURES_PER_SECOND;
+    capturesLeft = (int) Math.min(CAPTURES_PER_SECOND, capturesLeft + earned);
+    lastTick = now;
+    waiting.forEach(WaitingCheckout::tick);
+  }
+
   private ConnectionHolder hold(BorrowedConnection borrowed, Checkout checkout) {
     checkout.began();
     return new ConnectionHolder(pool, borrowed, checkout);
@@ -117,18 +137,16 @@ public final class CheckoutAdmission {
     Checkout checkout =
         likely == null
             ? admit(declared, workload, origin, false)
-            : admit(
-                plan(workload.withQueue(likely)),
-                workload,
-                origin,
-                origin instanceof Origin.CallSite);
+            : admit(plan(workload.withQueue(likely)), workload, origin, true);
     checkout.learnFromOutcome();
     return checkout;
   }
 
   private Checkout admit(
-      AdmissionPlan plan, Workload workload, @Nullable Origin origin, boolean byCallSite)
+      AdmissionPlan ofQueue, Workload workload, @Nullable Origin origin, boolean queueIsLearnt)
       throws SQLException {
+    AdmissionPlan plan = ofQueue.with(run(ofQueue, workload, origin));
+    boolean byCallSite = (queueIsLearnt || plan.run() != null) && origin instanceof Origin.CallSite;
     if (plan.demand().isEmpty() || !workload.isManaged()) {
       return new Checkout(permits, plan, workload, null, origin);
     }
@@ -142,6 +160,18 @@ public final class CheckoutAdmission {
     } finally {
       waitingByCallSite.addAndGet(byCallSite ? -1 : 0);
     }
+  }
+
+  /** Null unless autopilot has found that the origin keeps its connections long. */
+  private @Nullable Run run(AdmissionPlan plan, Workload workload, @Nullable Origin origin) {
+    PoolReserve reserve = plan.calculator().reserve();
+    return reserve == null
+            || origin == null
+            || !workload.isManaged()
+            || plan.queue().mode() == Mode.OFF
+            || !pool.knowsWhenConnectionsAreFree()
+        ? null
+        : plan.autopilot().arrive(origin::hash, workload.tenant(), reserve, queues.clock());
   }
 
   /** Null if the caller may have to wait, as it may whenever Redis decides. */
@@ -187,9 +217,13 @@ public final class CheckoutAdmission {
       return new Origin.Tag(tag);
     }
     Limit size = pool.limit();
-    return size.used() > size.configuredCapacity() / 2 || waitingByCallSite.get() > 0
-        ? new Origin.CallSite()
-        : null;
+    if (waitingByCallSite.get() > 0) {
+      return new Origin.CallSite();
+    } else if (size.used() <= size.configuredCapacity() / 2 || capturesLeft <= 0) {
+      return null;
+    }
+    capturesLeft--;
+    return new Origin.CallSite();
   }
 
   private AdmissionPlan plan(Workload workload) {

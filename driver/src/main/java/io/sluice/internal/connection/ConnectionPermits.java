@@ -42,7 +42,7 @@ final class ConnectionPermits {
   }
 
   AdmissionRequest request(Workload workload) {
-    return new AdmissionRequest(call, false, workload, session, false);
+    return new AdmissionRequest(call, false, workload, session);
   }
 
   /** Null if a limit is full. In observe mode none is. */

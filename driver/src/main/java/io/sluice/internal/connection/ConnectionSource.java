@@ -12,6 +12,11 @@ public interface ConnectionSource extends WaitingConnections {
   /** A further connection to the database, or null if one would have to be waited for. */
   @Nullable SpareConnection tryAcquireSpare() throws SQLException;
 
+  /** The same, but it waits for the next connection of a full pool. The caller must hold none. */
+  default @Nullable SpareConnection awaitSpare() throws SQLException {
+    return tryAcquireSpare();
+  }
+
   /** Takes up a change of the settings. It never blocks. */
   default void resize() {}
 

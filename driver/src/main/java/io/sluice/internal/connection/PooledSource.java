@@ -317,11 +317,11 @@ public final class PooledSource implements ConnectionSource, PoolView {
   }
 
   @Override
-  public SQLException timedOut(String queue, long waited) {
+  public SQLException timedOut(String queue, Limit waitedFor, long waited) {
     SQLException failure = lastFailure;
     return Errors.poolTimeout(
         queue,
-        limit,
+        waitedFor,
         line.pending(),
         waited,
         HeldConnection.topHolders(held()),
@@ -352,6 +352,11 @@ public final class PooledSource implements ConnectionSource, PoolView {
       nextSpare = queues.clock().nanoTime() + SPARE_RETRY_NANOS;
       throw e;
     }
+  }
+
+  @Override
+  public SpareConnection awaitSpare() throws SQLException {
+    return line.borrowAgain();
   }
 
   @Override

@@ -25,6 +25,10 @@ final class WaitingCheckout implements Wait.Caller, Work {
     this.clock = clock;
   }
 
+  void tick() {
+    wait.tick();
+  }
+
   @Override
   public void giveBackConnection() {}
 
@@ -69,7 +73,8 @@ final class WaitingCheckout implements Wait.Caller, Work {
             clock.nanoTime() - wait.since(),
             request.workload(),
             thread,
-            request.shape());
+            request.shape(),
+            wait.plan().flow());
   }
 
   @Override

@@ -74,6 +74,17 @@ public interface Dialect {
     return OptionalDouble.empty();
   }
 
+  /** Makes the cheapest round trip that the database's own scheduling can delay. */
+  default void probe(Connection spare) throws SQLException {
+    if (lexicon() == Lexicon.POSTGRESQL || lexicon() == Lexicon.MYSQL || lexicon() == Lexicon.H2) {
+      try (Statement statement = spare.createStatement()) {
+        statement.executeQuery("/* sluice autopilot_probe */ SELECT 1").close();
+      }
+    } else if (!spare.isValid(1)) {
+      throw new SQLException("The connection is not valid");
+    }
+  }
+
   /** Sets up a new connection that will serve as {@link ExplainRequest#side} and nothing else. */
   default void dedicate(Connection side) throws SQLException {}
 

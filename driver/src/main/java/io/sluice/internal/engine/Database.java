@@ -23,11 +23,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** One database of an engine, and the pools and URLs by which it is reached. */
 public final class Database {
+  /** These run in the JVM, unless the URL names a host. */
+  private static final Pattern EMBEDDED =
+      Pattern.compile("jdbc:(h2|sqlite|duckdb|derby|hsqldb):(?!(\\w+:)?//)");
+
   private final Engine engine;
   private final DatabaseState state;
 
@@ -55,6 +60,9 @@ public final class Database {
             server.vendor(),
             new WorkerLimits(
                 queues.scheduler(), name, queues.router().settings(), queues.clock().nanoTime()));
+    if (EMBEDDED.matcher(key).lookingAt()) {
+      state.workers().autopilot.setEmbedded();
+    }
   }
 
   public Engine engine() {

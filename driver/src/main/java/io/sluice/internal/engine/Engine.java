@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.sluice.api.Statistics;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Scheduler;
+import io.sluice.internal.autopilot.Autopilot;
 import io.sluice.internal.cluster.ClusterCoordinator;
 import io.sluice.internal.cluster.Member;
 import io.sluice.internal.cluster.Timing;
@@ -188,6 +189,13 @@ public final class Engine implements Housekeeper.Task {
     return all;
   }
 
+  /** One for each database, and none while autopilot is off. */
+  public List<Autopilot.Status> autopilots() {
+    return router().settings().autopilot()
+        ? workers().stream().map(one -> one.autopilot.status(jvm.clock().nanoTime())).toList()
+        : List.of();
+  }
+
   private List<WorkerLimits> workers() {
     return databases.values().stream().map(database -> database.state().workers()).toList();
   }
@@ -293,11 +301,11 @@ public final class Engine implements Housekeeper.Task {
     lock.lock();
     try {
       applyClusterCounts();
-      workers().forEach(workers -> workers.tick(now));
       long next = shortestTimedRun;
       for (SessionSource sessions : active) {
         next = Math.min(next, sessions.tick(now));
       }
+      workers().forEach(workers -> workers.tick(now));
       return next;
     } finally {
       lock.unlock();

@@ -44,6 +44,7 @@ public final class SessionSource {
   /** Null unless the connections come from a pool. */
   private final @Nullable CheckoutAdmission checkouts;
 
+  private final Probe probe;
   private final ReentrantLock maintaining = new ReentrantLock();
 
   /** Written under the engine's lock. */
@@ -62,7 +63,7 @@ public final class SessionSource {
     this.connections = source.apply(this);
     this.context = new SessionContext(engine.queues(), database.state(), connections);
     this.sessions = registry.new OfSource(context, this::use);
-
+    this.probe = new Probe(context);
     this.checkouts =
         connections instanceof PooledSource pool
             ? new CheckoutAdmission(
@@ -174,7 +175,10 @@ public final class SessionSource {
     for (Session session : sessions.all()) {
       next = Math.min(next, new SessionWatch(session).tick(now));
     }
-
+    if (checkouts != null) {
+      checkouts.tick(now);
+    }
+    probe.tick();
     return next;
   }
 

@@ -85,19 +85,19 @@ public final class Errors {
   /** For a caller that waited in Sluice for the pool's whole timeout. Its type is HikariCP's. */
   public static SQLException poolTimeout(
       String queue,
-      Limit pool,
+      Limit waitedFor,
       int pending,
       long waited,
       String holders,
       @Nullable Throwable cause) {
     String why =
-        "the pool's timeout ran out; waited %s for %s (%d of %d in use), one of %d waiting%s"
+        "the pool's timeout ran out; waited %s for %s (%d of %d in use)%s%s"
             .formatted(
                 millis(waited),
-                pool.name(),
-                pool.used(),
-                pool.configuredCapacity(),
-                Math.max(1, pending),
+                waitedFor.name(),
+                waitedFor.used(),
+                waitedFor.configuredCapacity(),
+                pending == 0 ? "" : ", one of " + pending + " waiting",
                 holders);
     Facts facts = new Facts(Reason.QUEUE_TIMEOUT, queue, false);
     String state = cause instanceof SQLException known ? known.getSQLState() : QUERY_CANCELED;

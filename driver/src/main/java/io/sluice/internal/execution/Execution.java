@@ -7,6 +7,9 @@ import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Permit;
+import io.sluice.internal.autopilot.Autopilot;
+import io.sluice.internal.autopilot.Hold;
+import io.sluice.internal.autopilot.Run;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.connection.Checkout;
 import io.sluice.internal.dialect.SessionOverrides;
@@ -244,6 +247,22 @@ public final class Execution implements Planner.Subject, Work {
     statement().warn(message);
   }
 
+  @Override
+  public List<? extends @Nullable Object> values() {
+    return statement().values(request.batch());
+  }
+
+  @Override
+  public boolean isPinned() {
+    return statement().isPinned();
+  }
+
+  @Override
+  public @Nullable Run checkout() {
+    Checkout checkout = session.holder().checkout();
+    return checkout == null ? null : checkout.run();
+  }
+
   private HeldResources heldResources() {
     return ThreadResources.heldBy(session, this);
   }
@@ -409,7 +428,9 @@ public final class Execution implements Planner.Subject, Work {
     long took = running == null ? 0 : Math.max(1, queues().clock().nanoTime() - startedAt);
     try {
       if (took > 0) {
-        session.context().planner().recordRun(request, planned, startedAt, took, succeeded);
+        Checkout checkout = session.holder().checkout();
+        Hold hold = checkout == null ? null : checkout.hold();
+        session.context().planner().recordRun(request, planned, hold, startedAt, took, succeeded);
       }
     } finally {
       held.finish(took);
@@ -583,7 +604,7 @@ public final class Execution implements Planner.Subject, Work {
   long tick(long now) {
     State seen = state;
     if (seen == State.QUEUED) {
-      requireNonNull(wait).tick(now);
+      requireNonNull(wait).tick();
     }
     if (seen != State.RUNNING && !seen.isStream()) {
       return NEVER;
@@ -592,7 +613,11 @@ public final class Execution implements Planner.Subject, Work {
     AdmissionPlan planned = plan;
     if (planned != null) {
       long ran = Math.max(0, now - startedAt);
-      next = Math.min(stopIfDue(planned, ran), rechargeIfDue(planned, ran, now));
+      next = Math.min(stopIfDue(planned, ran), rechargeIfDue(planned, ran));
+      Autopilot autopilot = planned.calculator().autopilot();
+      if (autopilot != null && seen != State.STREAM_IDLE) {
+        autopilot.sawRunning(request.runs().flows(), planned.run(), startedAt, now);
+      }
     }
     if (seen == State.STREAMING && requireNonNull(stream).isUnread(now)) {
       suspend();
@@ -630,13 +655,13 @@ public final class Execution implements Planner.Subject, Work {
   }
 
   /** Charges a statement that outlasts what was expected of it as what it has turned out to be. */
-  private long rechargeIfDue(AdmissionPlan planned, long ran, long now) {
+  private long rechargeIfDue(AdmissionPlan planned, long ran) {
     Permit current = permit;
     Demand held = current == null ? null : current.held();
     if (current == null || held == null) {
       return NEVER;
     }
-    Demand due = planned.policy().onRunningTick(request.runs(), held, ran, now);
+    Demand due = planned.policy().afterRunning(held, ran);
     if (due != held) {
       current.recharge(held, due);
     }
@@ -716,7 +741,8 @@ public final class Execution implements Planner.Subject, Work {
         age,
         request.workload(),
         thread,
-        request.shape());
+        request.shape(),
+        planned == null ? null : planned.flow());
   }
 
   private @Nullable AdmissionPlan currentPlan() {

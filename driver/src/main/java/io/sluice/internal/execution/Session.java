@@ -308,8 +308,7 @@ public final class Session
       registryIndex = siblings.add(this);
     }
     takeThread();
-    var request =
-        new AdmissionRequest(sql, batch, Workload.current(), settings, transaction.holdsLocks());
+    var request = new AdmissionRequest(sql, batch, Workload.current(), settings);
     Execution execution = new Execution(this, request, statement);
     executions.add(execution);
     return execution;
@@ -333,6 +332,13 @@ public final class Session
   /** Whether some queue asks for costs, and so needs the values of parameters. */
   public boolean asksCosts() {
     return router().asksCosts() && !passThrough;
+  }
+
+  /** Whether autopilot may look at the values of a statement of this shape. */
+  public boolean needsValuesOf(ParsedSql<ShapeStats> sql) {
+    return router().settings().autopilot()
+        && sql.stats().runs(false).flows().needsValues()
+        && !passThrough;
   }
 
   /**

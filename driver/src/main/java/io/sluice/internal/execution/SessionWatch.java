@@ -47,7 +47,10 @@ public record SessionWatch(Session session) {
       next = Math.min(next, execution.tick(now));
       busy |= execution.wasBusyAt(now);
     }
-    recount();
+    Checkout checkout = session.holder().checkout();
+    if (checkout != null) {
+      checkout.tick(now);
+    }
     session.timer().tick(busy, now);
     TransactionTimer.Open open = session.timer().open();
     return open == null || open.exempt ? next : Math.min(next, expireIfDue(open, now));

@@ -28,6 +28,9 @@ public interface StatementHandle {
   /** What a cost is asked of, or null if the parameters cannot be bound a second time. */
   @Nullable List<Part> parts(boolean batch);
 
+  /** What may predict its run time: its parameters, else its literals, or a batch's size. */
+  List<? extends @Nullable Object> values(boolean batch);
+
   void warn(String message);
 
   /** Whether its connection is known to be pinned, with no question to the driver or the pool. */

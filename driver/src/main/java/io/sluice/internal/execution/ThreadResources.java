@@ -1,6 +1,8 @@
 package io.sluice.internal.execution;
 
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.autopilot.Run;
+import io.sluice.internal.connection.Checkout;
 import io.sluice.internal.connection.CheckoutAdmission;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.queueing.HeldResources;
@@ -37,6 +39,9 @@ public final class ThreadResources {
         routineCallers.add(session);
       }
       session.executions().forEach(other -> limits.addAll(other.limits()));
+      Checkout checkout = session.holder().checkout();
+      Run run = checkout == null ? null : checkout.run();
+      limits.addAll(run == null ? List.of() : run.limits());
     }
     if (inTransaction) {
       // Behind PgBouncer an idle connection waits for a server's, of which a transaction keeps one.

@@ -179,6 +179,11 @@ final class Pinning {
     return arrays != null && arrays.contains(value);
   }
 
+  /** The parameter itself, or the elements of an array that was made from plain values. */
+  @Nullable Object plain(@Nullable Object value) {
+    return arrays == null ? value : arrays.elementsOf(value);
+  }
+
   /** The parameter itself, unless it is an array of a connection that has been given back. */
   @Nullable Object current(@Nullable Object value) throws SQLException {
     if (session.timer().isRunning() && Snapshots.isStreamOrLob(value)) {

@@ -36,6 +36,12 @@ final class PlainArrays {
     return sources.containsKey(value);
   }
 
+  /** The value itself if it is none of them. */
+  @Nullable Object elementsOf(@Nullable Object value) {
+    Source source = sources.get(value);
+    return source == null ? value : source.elements;
+  }
+
   void connectionGivenBack() {
     current.clear();
   }

@@ -3,6 +3,7 @@ package io.sluice.internal.jdbc;
 import io.sluice.internal.admin.AdminScript;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Lexicon;
+import io.sluice.internal.sql.Literals;
 import io.sluice.internal.sql.ParsedSql;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
@@ -36,7 +37,7 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
     super(connection);
     this.text = text == null ? "" : text;
     this.sql = session.shapes().prepared(this.text);
-    if (session.asksCosts()) {
+    if (session.asksCosts() || session.needsValuesOf(sql)) {
       keepParameters();
     }
   }
@@ -188,6 +189,19 @@ public abstract class SluicePreparedStatement extends SluiceStatement implements
       return null;
     }
     return List.of(new Part(text, explain -> bind(calls, explain), batch ? batchSize : 1));
+  }
+
+  @Override
+  public final List<? extends @Nullable Object> values(boolean batch) {
+    if (runsText(batch)) {
+      return super.values(batch);
+    } else if (batch) {
+      return List.of(batchSize);
+    }
+    List<RecordedCall> calls = keepParameters().parameters();
+    return calls.isEmpty()
+        ? Literals.of(text, session.dialect().lexicon())
+        : calls.stream().map(call -> pinning().plain(call.value())).toList();
   }
 
   private void bind(List<RecordedCall> calls, PreparedStatement explain) throws SQLException {

@@ -4,6 +4,7 @@ import io.sluice.internal.admin.AdminScript;
 import io.sluice.internal.execution.StatementHandle.Part;
 import io.sluice.internal.jdbc.QueuedStatement.Returns;
 import io.sluice.internal.routing.ShapeStats;
+import io.sluice.internal.sql.Literals;
 import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Trait;
 import java.sql.ResultSet;
@@ -228,6 +229,11 @@ public abstract class SluiceStatement extends QueuedStatement implements Stateme
   @Override
   public @Nullable List<Part> parts(boolean batch) {
     return batch && texts != null ? texts.parts() : List.of(new Part(text, null, 1));
+  }
+
+  @Override
+  public List<? extends @Nullable Object> values(boolean batch) {
+    return batch ? List.of() : Literals.of(text, session.dialect().lexicon());
   }
 
   @Override

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param blockedOn null unless it waits
  * @param admitted whether its queue has admitted it
  * @param age the nanoseconds since it first waited or else started; -1 if it is in no queue
+ * @param flow what autopilot takes it for; null while that is off
  */
 public record Activity(
     Status status,
@@ -22,7 +23,8 @@ public record Activity(
     long age,
     Workload workload,
     Thread thread,
-    Shape shape) {
+    Shape shape,
+    @Nullable String flow) {
   /** What it is doing. */
   public enum Status {
     STARTING,

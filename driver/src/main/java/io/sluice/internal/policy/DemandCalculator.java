@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.autopilot.Autopilot;
+import io.sluice.internal.autopilot.PoolReserve;
 import io.sluice.internal.config.Band;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
@@ -24,19 +26,28 @@ public final class DemandCalculator {
   private final Router router;
   private final WorkerLimits workers;
   private final WorkerPolicy policy;
+  private final @Nullable Autopilot autopilot;
+  private final @Nullable PoolReserve reserve;
 
   /** {@code pool} is the limit of the pool below, if there is one. */
   public DemandCalculator(Router router, WorkerLimits workers, @Nullable Limit pool) {
     Settings settings = router.settings();
     this.router = router;
     this.workers = workers;
-    if (settings.autopilot()) {
-      this.policy = new AutopilotWorkers(workers, settings.largeQueryThreshold(), pool);
-    } else if (settings.workers() != null) {
-      this.policy = new StaticWorkers(workers, settings.largeQueryThreshold());
-    } else {
-      this.policy = WorkerPolicy.NONE;
-    }
+    this.policy =
+        new WorkerPolicy(workers, settings.workers() != null, settings.largeQueryThreshold());
+    this.autopilot = settings.autopilot() ? workers.autopilot : null;
+    this.reserve = autopilot == null || pool == null ? null : autopilot.reserveOf(pool);
+  }
+
+  /** Null while it is off. */
+  public @Nullable Autopilot autopilot() {
+    return autopilot;
+  }
+
+  /** Null unless autopilot is on, and there is a pool below. */
+  public @Nullable PoolReserve reserve() {
+    return reserve;
   }
 
   public Router router() {

@@ -25,7 +25,7 @@ public final class WorkerLimits {
   public final Limit large = Limit.ofDatabase("large workers");
   public final Limit all = Limit.ofDatabase("all workers");
   public final Limit parallel = Limit.ofDatabase("parallel_servers_target");
-  final Autopilot autopilot;
+  public final Autopilot autopilot;
 
   private final Scheduler scheduler;
   private final String database;
@@ -43,10 +43,8 @@ public final class WorkerLimits {
     this.scheduler = scheduler;
     this.database = database;
     this.lastBypass = now;
-    this.autopilot = new Autopilot(scheduler, active);
-    List<Limit> limits = new ArrayList<>(List.of(active, large, all, parallel));
-    limits.addAll(autopilot.ofDatabase());
-    this.ofDatabase = List.copyOf(limits);
+    this.autopilot = new Autopilot(scheduler, settings, now);
+    this.ofDatabase = List.of(active, large, all, parallel);
     this.settings = settings;
     apply(settings);
   }
@@ -69,7 +67,7 @@ public final class WorkerLimits {
 
   public List<Limit> all() {
     List<Limit> limits = new ArrayList<>(ofDatabase);
-    limits.addAll(autopilot.ofPools());
+    limits.addAll(autopilot.limits());
     return limits;
   }
 
@@ -79,7 +77,7 @@ public final class WorkerLimits {
     scheduler.resize(active, workers == null ? Limit.NONE : workers.active());
     scheduler.resize(all, workers == null ? Limit.NONE : workers.all());
     scheduler.resize(parallel, changed.parallelServersTarget());
-    autopilot.apply(changed.autopilot() ? workers : null);
+    autopilot.apply(changed);
     resizeLarge();
   }
 
@@ -108,10 +106,7 @@ public final class WorkerLimits {
     }
   }
 
-  /**
-   * The same, if some JVM of the cluster has had a small statement since the last heartbeat. Under
-   * autopilot, a small statement that is not short takes no active worker.
-   */
+  /** The same, if some JVM of the cluster has had a small statement since the last heartbeat. */
   public void noteClusterUse(ToLongFunction<Limit> used, Predicate<Limit> wasFreed) {
     if (used.applyAsLong(all) > used.applyAsLong(large)
         || wasFreed.test(active)
@@ -129,7 +124,9 @@ public final class WorkerLimits {
     } else if (now - lastSmall >= settings.largeQueryThreshold()) {
       largeOnly = true;
     }
-    autopilot.tick(now);
+    if (settings.autopilot()) {
+      autopilot.tick(now);
+    }
     resizeLarge();
   }
 
@@ -151,7 +148,7 @@ public final class WorkerLimits {
 
   /** What a small statement is charged once it has outrun the threshold. */
   Demand asLarge(Demand small) {
-    return small.only(limit -> limit != active && !autopilot.isForSmall(limit)).plus(large, 1);
+    return small.only(limit -> limit != active).plus(large, 1);
   }
 
   /** The degree of parallelism that a requested one comes to now, or unset. */

@@ -1,71 +1,55 @@
 package io.sluice.internal.policy;
 
 import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
 import io.sluice.internal.latency.LatencyClass;
+import io.sluice.internal.latency.RecentLatencies;
 import io.sluice.internal.routing.ShapeRuns;
-import org.jspecify.annotations.Nullable;
 
 /**
- * How the statements of one pool or URL share their database's workers, under one version of the
- * settings. The defaults are for settings with no workers: every statement is short, and takes
- * none.
- *
- * <p>A method whose name starts with {@code on} tells the policy of an event. The others change
- * nothing. Any thread may call any of them.
+ * How statements share the workers that {@code database.cpus} sets, under one version of the
+ * settings. A statement takes an active worker, or a large one if its shape usually outlasts {@code
+ * large_query_threshold}. One that outlasts it while it runs changes over. Without that setting,
+ * every statement is small and takes none. Any thread may call any method.
  */
-public interface WorkerPolicy {
-  WorkerPolicy NONE = new WorkerPolicy() {};
+public final class WorkerPolicy {
+  private final WorkerLimits workers;
+  private final boolean hasWorkers;
+  private final long largeNanos;
+  private final int largeStep;
 
-  /** What is expected of a statement. */
-  default LatencyClass classify(ShapeRuns runs, boolean holdsLocks) {
-    return LatencyClass.SHORT;
+  WorkerPolicy(WorkerLimits workers, boolean hasWorkers, long largeNanos) {
+    this.workers = workers;
+    this.hasWorkers = hasWorkers;
+    this.largeNanos = largeNanos;
+    this.largeStep = RecentLatencies.step(largeNanos);
   }
 
-  /** Notes a new statement, and returns the class in which it is to ask for admission. */
-  default LatencyClass onArrival(ShapeRuns runs, boolean holdsLocks) {
-    return classify(runs, holdsLocks);
+  public LatencyClass classify(ShapeRuns runs) {
+    return hasWorkers && runs.latencies().mostlyReached(largeStep)
+        ? LatencyClass.LARGE
+        : LatencyClass.SMALL;
   }
 
-  /** The class in which a statement is to go on waiting, when it has waited in {@code before}. */
-  default LatencyClass reclassify(ShapeRuns runs, boolean holdsLocks, LatencyClass before) {
-    return classify(runs, holdsLocks);
-  }
-
-  /** Adds the workers that a statement of this class takes. */
-  default Demand addCharges(Demand demand, LatencyClass latencyClass) {
-    return demand;
+  Demand addCharges(Demand demand, LatencyClass latencyClass) {
+    Limit ofClass = latencyClass == LatencyClass.SMALL ? workers.active : workers.large;
+    return hasWorkers ? demand.plus(ofClass, 1).plus(workers.all, 1) : demand;
   }
 
   /** Notes a statement that is about to ask for its limits in an enforced queue. */
-  default void onAdmission(LatencyClass latencyClass) {}
+  public void onAdmission(LatencyClass latencyClass) {
+    if (hasWorkers && latencyClass == LatencyClass.SMALL) {
+      workers.smallArrived();
+    }
+  }
 
-  /** Notes that the housekeeper has found a statement waiting. */
-  default void onWaitingTick(ShapeRuns runs, long now) {}
-
-  /**
-   * Notes that it has found one running, and returns what that statement is to hold from now on.
-   */
-  default Demand onRunningTick(ShapeRuns runs, Demand held, long ranNanos, long now) {
-    return held;
+  /** What a statement that has run for so long is to hold from now on. */
+  public Demand afterRunning(Demand held, long ranNanos) {
+    return ranNanos >= largeNanos && workers.isSmall(held) ? workers.asLarge(held) : held;
   }
 
   /** The nanoseconds until a statement that has run for so long may have to be charged anew. */
-  default long untilRecharge(long ranNanos) {
-    return Long.MAX_VALUE;
-  }
-
-  /** Notes a run that {@code runs} has recorded, and that has not yet given back its charges. */
-  default void onComplete(ShapeRuns runs, LatencyClass startedAs, long started, long took) {}
-
-  /** Whether such a statement ends so soon that it should spin before it parks in a queue. */
-  default boolean spinsBeforeParking(ShapeRuns runs, LatencyClass latencyClass, boolean abovePool) {
-    return abovePool && runs.latencies().isAlwaysUnderAMillisecond();
-  }
-
-  /**
-   * Why the shape is classed as it is, for {@code EXPLAIN QUEUE}; null if there is nothing to say.
-   */
-  default @Nullable String describe(ShapeRuns runs) {
-    return null;
+  public long untilRecharge(long ranNanos) {
+    return hasWorkers && ranNanos < largeNanos ? largeNanos - ranNanos : Long.MAX_VALUE;
   }
 }

@@ -1,8 +1,13 @@
 package io.sluice.internal.queueing;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Demand;
+import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.QueueState;
+import io.sluice.internal.autopilot.Autopilot;
+import io.sluice.internal.autopilot.Run;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Settings;
@@ -21,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * the settings.
  *
  * @param enforced false in observe mode, and for a waiter that a reload has taken out of the queues
+ * @param run null unless autopilot has had to decide on it
  */
 public record AdmissionPlan(
     DemandCalculator calculator,
@@ -28,7 +34,8 @@ public record AdmissionPlan(
     ResourceEstimate estimate,
     Demand demand,
     LatencyClass latencyClass,
-    boolean enforced) {
+    boolean enforced,
+    @Nullable Run run) {
   public QueueSettings queue() {
     return route.queue().settings();
   }
@@ -55,7 +62,33 @@ public record AdmissionPlan(
     return Objects.equals(tenant, demand.tenant())
         ? this
         : new AdmissionPlan(
-            calculator, route, estimate, demand.forTenant(tenant), latencyClass, enforced);
+            calculator, route, estimate, demand.forTenant(tenant), latencyClass, enforced, run);
+  }
+
+  /** The same plan under another decision of autopilot's. It has none while autopilot is off. */
+  public AdmissionPlan with(@Nullable Run next) {
+    if (next == null || calculator.autopilot() == null) {
+      return this;
+    }
+    Demand charged = next.addTo(demand.only(limit -> limit.reach() != Limit.Reach.AUTOPILOT));
+    return new AdmissionPlan(calculator, route, estimate, charged, latencyClass, enforced, next);
+  }
+
+  /** The plan of a waiter as autopilot would now decide. It is this one if nothing has changed. */
+  @SuppressWarnings("ReferenceEquality")
+  AdmissionPlan reviewed() {
+    Run due = run == null ? null : autopilot().review(run);
+    return due == run ? this : with(due);
+  }
+
+  /** Its flow, for people; null while autopilot is off. */
+  public @Nullable String flow() {
+    return calculator.autopilot() == null ? null : run == null ? "light" : run.describe();
+  }
+
+  /** Only for a plan that was made with autopilot on. */
+  public Autopilot autopilot() {
+    return requireNonNull(calculator.autopilot());
   }
 
   /** Why the statement may not run whatever the load, or null if it may. */

@@ -8,17 +8,9 @@ import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
 
-/**
- * All that decides how one execution of a statement is admitted.
- *
- * @param holdsLocks whether its own connection has written or taken a lock
- */
+/** All that decides how one execution of a statement is admitted. */
 public record AdmissionRequest(
-    ParsedSql<ShapeStats> sql,
-    boolean batch,
-    Workload workload,
-    SessionSettings session,
-    boolean holdsLocks) {
+    ParsedSql<ShapeStats> sql, boolean batch, Workload workload, SessionSettings session) {
   public Shape shape() {
     return sql.stats().shape();
   }

@@ -25,7 +25,7 @@ record CachedPlan(AdmissionPlan plan, SessionSettings session, Hints hints, Work
         && (known.hints == request.sql().hints() || known.hints.equals(request.sql().hints()))
         && (known.session == request.session() || known.session.equals(request.session()))
         && (known.workload == request.workload() || routeAlike(known.workload, request.workload()))
-        && calculator.policy().classify(request.runs(), false) == LatencyClass.SHORT) {
+        && calculator.policy().classify(request.runs()) == LatencyClass.SMALL) {
       return known.plan.forTenant(request.workload().tenant());
     }
     return null;
@@ -35,7 +35,7 @@ record CachedPlan(AdmissionPlan plan, SessionSettings session, Hints hints, Work
   static void keep(AdmissionRequest request, AdmissionPlan plan) {
     Hints hints = request.sql().hints();
     boolean warns = hints != Hints.NONE && request.shape().has(Trait.INSERT_VALUES);
-    if (plan.latencyClass() == LatencyClass.SHORT
+    if (plan.latencyClass() == LatencyClass.SMALL
         && plan.estimate() == ResourceEstimate.PLAIN
         && !plan.queue().asksCost()
         && !request.batch()

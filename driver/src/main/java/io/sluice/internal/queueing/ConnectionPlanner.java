@@ -59,8 +59,9 @@ public final class ConnectionPlanner implements Replanner {
         route,
         ResourceEstimate.PLAIN,
         demand.withPriority(route.priority()).forTenant(tenant),
-        LatencyClass.SHORT,
-        queue.settings().mode() == Mode.ENFORCE);
+        LatencyClass.SMALL,
+        queue.settings().mode() == Mode.ENFORCE,
+        null);
   }
 
   @Override
@@ -72,7 +73,7 @@ public final class ConnectionPlanner implements Replanner {
 
   @Override
   public AdmissionPlan replan(AdmissionPlan before) {
-    return plan(before.route(), before.demand().tenant());
+    return plan(before.route(), before.demand().tenant()).with(before.run());
   }
 
   private Version version() {

@@ -3,6 +3,7 @@ package io.sluice.internal.queueing;
 import io.sluice.internal.admission.BypassPolicy;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.PendingPermit;
+import io.sluice.internal.autopilot.Run;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.latency.RecentLatencies;
 import io.sluice.internal.sql.Trait;
@@ -19,6 +20,7 @@ import java.sql.SQLException;
  * <pre>
  * The thread holds                 and                                  The statement passes
  * a slot                                                                that slot's limits at once
+ * a write or a lock                                                     autopilot's limits at once
  * a write or a lock                its shape is usually brief           at once
  * anything                         the database says it blocks someone  at once
  * a write or a lock                the database cannot say, and the
@@ -94,7 +96,14 @@ final class DeadlockAvoidance {
       return BypassPolicy.PASSING;
     }
     boolean ahead = held.holdsLocks() || held.admittedIn().contains(plan.route().queue().limits());
-    return new BypassPolicy(held.limits()::contains, ahead, mayBypassStall);
+    Run run = plan.run();
+    return new BypassPolicy(
+        limit ->
+            held.limits().contains(limit)
+                || (limit.reach() == Limit.Reach.AUTOPILOT && held.holdsLocks())
+                || (run != null && run.passes().contains(limit)),
+        ahead,
+        mayBypassStall);
   }
 
   /** Whether the database has said that the thread's locks keep someone waiting. */
@@ -164,7 +173,7 @@ final class DeadlockAvoidance {
     if (unknown || forHolder) {
       boolean urgent = forHolder || held.holdsLocks();
       return urgent && mayWellBeBrief() ? deadlockTimeout / BRIEF_STALL_DIVISOR : deadlockTimeout;
-    } else if (!held.limits().isEmpty()
+    } else if (held.limits().stream().anyMatch(limit -> limit.reach() != Limit.Reach.AUTOPILOT)
         || (held.ranRoutine() && unlocks())
         || pool.waitsForCheckoutInLine(deadlockTimeout)) {
       return deadlockTimeout;

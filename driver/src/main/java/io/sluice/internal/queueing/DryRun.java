@@ -57,10 +57,16 @@ public final class DryRun implements Permit {
   private void predict(boolean fitsQueue, Supplier<HeldResources> held) {
     long others = plan.isOfConnection() ? Long.MAX_VALUE : stats.started() - 1;
     long ahead = -1;
+    boolean waitsForAutopilot = false;
     for (Limit limit : plan.demand().limits()) {
       if (limit.reach() != Limit.Reach.QUEUE) {
         long observed = plan.calculator().workers().observe(limit, plan.demand().charge(limit));
-        ahead = Math.max(ahead, waitersAhead(limit, limit.used() + observed, held));
+        long waiters = waitersAhead(limit, limit.used() + observed, held);
+        if (limit.reach() == Limit.Reach.AUTOPILOT) {
+          waitsForAutopilot |= waiters >= 0;
+        } else {
+          ahead = Math.max(ahead, waiters);
+        }
       }
     }
     for (Limit limit : fitsQueue ? List.<Limit>of() : ofQueue.limits()) {
@@ -76,7 +82,7 @@ public final class DryRun implements Permit {
     }
     if (cause != null) {
       monitor.wouldRefuse(plan.queue().name(), cause);
-    } else if (ahead >= 0) {
+    } else if (ahead >= 0 || waitsForAutopilot) {
       monitor.wouldWait(plan.queue().name());
     }
   }

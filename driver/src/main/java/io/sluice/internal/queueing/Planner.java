@@ -2,6 +2,8 @@ package io.sluice.internal.queueing;
 
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.autopilot.Autopilot;
+import io.sluice.internal.autopilot.Hold;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.errors.Cause;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Routes and charges the statements of one pool or URL, and learns from their runs. */
 public final class Planner {
   /** What planning may need of the statement itself. */
-  public interface Subject {
+  public interface Subject extends Autopilot.Statement {
     /** The optimizer's estimate, or NaN for none. */
     double cost(Route route) throws SQLException;
 
@@ -79,7 +81,17 @@ public final class Planner {
     if (plan != null && plan.enforced()) {
       plan.policy().onAdmission(plan.latencyClass());
     }
-    return plan;
+    Autopilot autopilot = current.autopilot();
+    if (plan == null || autopilot == null || request.runs().flows().isLight()) {
+      return plan;
+    }
+    return plan.with(
+        autopilot.arrive(
+            request.runs().flows(),
+            request.workload().tenant(),
+            subject,
+            current.reserve(),
+            queues.clock().nanoTime()));
   }
 
   private @Nullable AdmissionPlan planAnew(
@@ -107,8 +119,7 @@ public final class Planner {
       subject.warn("INSERT ... VALUES does not take a query_priority, so the hint is ignored");
     }
     double cost = queue.asksCost() ? subject.cost(route) : Double.NaN;
-    LatencyClass latencyClass = current.policy().onArrival(request.runs(), request.holdsLocks());
-    AdmissionPlan plan = charge(request, current, route, cost, latencyClass);
+    AdmissionPlan plan = charge(request, current, route, cost);
     if (enforced) {
       Errors.throwIfAny(plan.objection());
     }
@@ -124,7 +135,7 @@ public final class Planner {
       @Override
       public boolean isOutdated(AdmissionPlan plan) {
         return queues.router() != plan.calculator().router()
-            || reclassify(request, plan, plan.calculator()) != plan.latencyClass();
+            || plan.policy().classify(request.runs()) != plan.latencyClass();
       }
 
       @Override
@@ -138,35 +149,23 @@ public final class Planner {
   private AdmissionPlan replan(AdmissionRequest request, AdmissionPlan before) throws SQLException {
     DemandCalculator current = calculator();
     AdmissionPlan plan =
-        charge(
-            request,
-            current,
-            route(request, current),
-            before.estimate().cost(),
-            reclassify(request, before, current));
+        charge(request, current, route(request, current), before.estimate().cost());
     if (plan.queue().mode() == Mode.ENFORCE) {
       Errors.throwIfAny(plan.objection());
     }
-    return plan;
-  }
-
-  private static LatencyClass reclassify(
-      AdmissionRequest request, AdmissionPlan plan, DemandCalculator under) {
-    return under.policy().reclassify(request.runs(), request.holdsLocks(), plan.latencyClass());
+    return plan.with(before.run());
   }
 
   private static AdmissionPlan charge(
-      AdmissionRequest request,
-      DemandCalculator under,
-      Route route,
-      double cost,
-      LatencyClass latencyClass) {
+      AdmissionRequest request, DemandCalculator under, Route route, double cost) {
+    LatencyClass latencyClass = under.policy().classify(request.runs());
     QueueSettings queue = route.queue().settings();
     ResourceEstimate estimate =
         under.estimate(request.sql(), request.session(), route, request.batch(), cost);
     Demand demand = under.demand(request.shape(), route, estimate, latencyClass);
     boolean enforced = queue.mode() == Mode.ENFORCE && route.queued();
-    AdmissionPlan plan = new AdmissionPlan(under, route, estimate, demand, latencyClass, enforced);
+    AdmissionPlan plan =
+        new AdmissionPlan(under, route, estimate, demand, latencyClass, enforced, null);
     return estimate.isUnderCost(queue) ? plan : plan.forTenant(request.workload().tenant());
   }
 
@@ -176,7 +175,12 @@ public final class Planner {
    * that write was probably waiting for the holder.
    */
   public void recordRun(
-      AdmissionRequest request, AdmissionPlan plan, long started, long took, boolean succeeded) {
+      AdmissionRequest request,
+      AdmissionPlan plan,
+      @Nullable Hold hold,
+      long started,
+      long took,
+      boolean succeeded) {
     boolean telling =
         took < RecentLatencies.BRIEF_NANOS
             ? succeeded
@@ -185,7 +189,11 @@ public final class Planner {
     if (telling) {
       ShapeRuns runs = request.runs();
       runs.latencies().record(took);
-      plan.policy().onComplete(runs, plan.latencyClass(), started, took);
+      Autopilot autopilot = plan.calculator().autopilot();
+      if (autopilot != null) {
+        boolean isRead = !request.shape().has(Trait.WRITES_OR_LOCKS);
+        autopilot.ran(runs.flows(), plan.run(), hold, started, took, isRead);
+      }
     }
   }
 }

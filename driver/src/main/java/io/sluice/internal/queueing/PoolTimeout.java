@@ -45,7 +45,7 @@ public final class PoolTimeout {
       throws SQLException {
     update(now, blockedOnPoolAlone);
     if (blockedOnPool && used >= pool.timeoutNanos()) {
-      throw pool.timedOut(queue, used);
+      throw pool.timedOut(queue, pool.limit(), used);
     } else if (blockedOnPool && used >= Math.min(pool.timeoutNanos(), otherTimeout) / 2) {
       pending.markOverdue();
     }

@@ -44,5 +44,5 @@ public interface PoolView {
   boolean isSuspended();
 
   /** The exception for a caller that has waited in Sluice for all of that timeout. */
-  SQLException timedOut(String queue, long waited);
+  SQLException timedOut(String queue, Limit waitedFor, long waited);
 }

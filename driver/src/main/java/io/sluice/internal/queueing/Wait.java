@@ -7,6 +7,7 @@ import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.PendingPermit;
 import io.sluice.internal.admission.Permit;
+import io.sluice.internal.autopilot.Run;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.monitor.Monitor;
 import io.sluice.internal.routing.Router;
@@ -99,6 +100,8 @@ public final class Wait {
   /** Null unless the connection has been given back. */
   private @Nullable PoolTimeout poolTimeout;
 
+  private final AutopilotClock forAutopilot = new AutopilotClock();
+
   private boolean asksForConnection;
   private boolean inSlowQueue;
   private boolean aged;
@@ -166,8 +169,9 @@ public final class Wait {
 
   private @Nullable Permit spinBeforeParking(HeldResources held) {
     boolean spins =
-        plan.policy()
-                .spinsBeforeParking(request.runs(), plan.latencyClass(), connections.pool() != null)
+        connections.pool() != null
+            && request.runs().latencies().isAlwaysUnderAMillisecond()
+            && plan.run() == null
             && !held.mayBlock()
             && held.limits().isEmpty()
             && queues.admission().isLocal(plan);
@@ -220,6 +224,7 @@ public final class Wait {
       if (poolTimeout != null) {
         poolTimeout.granted(waited);
       }
+      forAutopilot.granted(waited);
       againstQueryTimeout = lessTimeForPool(waited);
       if (recording != null) {
         recording.finish(plan.queue().name(), waited - began, permit != null);
@@ -261,6 +266,7 @@ public final class Wait {
         pending().abandon();
         return DryRun.admit(queues, request, plan, caller::heldResources);
       }
+      followAutopilot();
       if (asksForConnection && caller.hasConnection()) {
         inSlowQueue = false;
         asksForConnection = false; // Another thread of the same connection has borrowed again.
@@ -278,8 +284,7 @@ public final class Wait {
                   asksForPlace,
                   caller.isDetached(),
                   waited,
-                  since + waited),
-              waited);
+                  since + waited));
       queues.clock().park(this, woken ? 0 : Math.min(sleep, pending().untilDue()));
     }
     checkNotCancelled(caller);
@@ -308,24 +313,36 @@ public final class Wait {
     }
   }
 
+  @SuppressWarnings("ReferenceEquality")
+  private void followAutopilot() {
+    AdmissionPlan due = plan.reviewed();
+    if (due != plan) {
+      plan = due;
+      amend();
+    }
+  }
+
   /** Does what is due after this long a wait, and returns how long to sleep. */
-  private long checkDeadlines(PoolSigns signs, long waited) throws SQLException {
+  private long checkDeadlines(PoolSigns signs) throws SQLException {
+    long waited = signs.waited();
     String why = refusedBecause;
     if (why != null) {
       throw refusal(Reason.FULL, why);
     }
     long due = Math.min(checkPoolTimeout(waited), checkAge(waited));
+    due = Math.min(due, checkAutopilot(waited, signs.holdsConnection()));
     long queueTimeout = plan.queue().queueTimeout();
+    long queueTimeLeft = queueTimeout - (waited - forAutopilot.total());
     long queryTimeLeft = queryTimeout - lessTimeForPool(waited);
     if (queryTimeLeft <= 0) {
       throw refusal(Reason.STATEMENT_TIMEOUT, "the query timeout ran out");
-    } else if (waited >= queueTimeout) {
+    } else if (queueTimeLeft <= 0) {
       throw refusal(Reason.QUEUE_TIMEOUT, "queue_timeout ran out");
     } else if (waited >= overdueAfter) {
       pending().markOverdue();
       overdueAfter = waited + queueTimeout / 16;
     }
-    due = Math.min(due, Math.min(queueTimeout, overdueAfter));
+    due = Math.min(due, overdueAfter);
     due =
         Math.min(
             due,
@@ -337,7 +354,7 @@ public final class Wait {
                     waited,
                     plan.settings().deadlockTimeout(),
                     queueTimeout));
-    return Math.min(due - waited, queryTimeLeft);
+    return Math.min(due - waited, Math.min(queueTimeLeft, queryTimeLeft));
   }
 
   /** Returns when to check again. */
@@ -348,6 +365,23 @@ public final class Wait {
     }
     timeout.check(waited, blockedOn() == pool().limit(), pending(), plan.queue().name(), NEVER);
     return waited + Math.min(timeout.untilNextCheck(), PoolTimeout.interval(queryTimeout));
+  }
+
+  /**
+   * Fails a waiter of autopilot's only where the bare pool would have. Returns when to check again.
+   */
+  private long checkAutopilot(long waited, boolean holdsConnection) throws SQLException {
+    Run run = plan.run();
+    Limit blockedOn = run == null ? null : blockedOn();
+    forAutopilot.check(waited, blockedOn);
+    PoolView pool = connections.pool();
+    if (run == null || pool == null || holdsConnection) {
+      return NEVER;
+    } else if (forAutopilot.reaches(pool.timeoutNanos())
+        && plan.autopilot().wouldFindPoolFull(run, pool.limit().configuredCapacity())) {
+      throw pool.timedOut(plan.queue().name(), requireNonNull(blockedOn), forAutopilot.total());
+    }
+    return forAutopilot.nextCheck(pool.timeoutNanos());
   }
 
   /**
@@ -387,9 +421,9 @@ public final class Wait {
     return requireNonNull(connections.pool());
   }
 
-  /** A wait for the pool does not count against {@code setQueryTimeout}. */
+  /** A wait for the pool or for autopilot does not count against {@code setQueryTimeout}. */
   private long lessTimeForPool(long waited) {
-    return poolTimeout == null ? waited : waited - poolTimeout.total();
+    return waited - forAutopilot.total() - (poolTimeout == null ? 0 : poolTimeout.total());
   }
 
   private long waited() {
@@ -432,11 +466,15 @@ public final class Wait {
     unpark();
   }
 
-  /** The housekeeper's visit: wakes the waiter if its shape has changed its class. */
-  public void tick(long now) {
+  /** The housekeeper's visit: wakes the waiter if more has been learnt of its shape. */
+  @SuppressWarnings("ReferenceEquality")
+  public void tick() {
     AdmissionPlan current = plan;
-    current.policy().onWaitingTick(request.runs(), now);
-    if (planner.isOutdated(current)) {
+    Run run = current.run();
+    if (run != null) {
+      current.autopilot().sawWaiting(run);
+    }
+    if (planner.isOutdated(current) || current.reviewed() != current) {
       wake();
     }
   }

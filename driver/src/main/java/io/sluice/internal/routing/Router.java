@@ -51,7 +51,9 @@ public final class Router {
     boolean anyLimits = false;
     boolean anyRanks = false;
     boolean sharedLimits =
-        settings.workers() != null || settings.parallelServersTarget() != Settings.NONE;
+        settings.autopilot()
+            || settings.workers() != null
+            || settings.parallelServersTarget() != Settings.NONE;
     for (QueueSettings queue : settings.queues().values()) {
       anyAsks |= queue.asksCost();
       if (queue.mode() == Mode.ENFORCE) {

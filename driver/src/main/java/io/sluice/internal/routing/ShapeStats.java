@@ -14,14 +14,16 @@ public final class ShapeStats {
 
   private final Shape shape;
   private final Lexicon lexicon;
-  private final ShapeRuns alone = ShapeRuns.none();
-  private final ShapeRuns batched = ShapeRuns.none();
+  private final ShapeRuns alone;
+  private final ShapeRuns batched;
   private @Nullable WeakReference<Rules.Matches> matches;
   private @Nullable Memo memo;
 
   public ShapeStats(Shape shape, Lexicon lexicon) {
     this.shape = shape;
     this.lexicon = lexicon;
+    this.alone = ShapeRuns.none(shape.hashCode());
+    this.batched = ShapeRuns.none(~shape.hashCode());
   }
 
   public Shape shape() {

@@ -40,7 +40,7 @@ public final class AdminKeywords {
       case "SHOW" ->
           switch (term) {
             case "QUEUES" -> previous.equals("RESOURCE");
-            case "ACTIVITY", "CONNECTIONS" -> previous.equals("QUEUE");
+            case "ACTIVITY", "AUTOPILOT", "CONNECTIONS" -> previous.equals("QUEUE");
             case "LIKE" -> previous.equals("VARIABLES") || previous.equals("PARAMETERS");
             default -> isKey(previous, term);
           };

@@ -81,6 +81,7 @@ class SettingsTest {
                 2000L << 20,
                 null,
                 false,
+                true,
                 NONE,
                 Values.UNSET,
                 SECONDS.toNanos(5),
@@ -138,6 +139,7 @@ class SettingsTest {
                 1L << 30,
                 new Workers(8, 24, 12, 40),
                 false,
+                true,
                 16,
                 Values.AUTO,
                 MILLISECONDS.toNanos(1500),
@@ -280,11 +282,15 @@ class SettingsTest {
   }
 
   @Test
-  void autopilotNeedsToKnowTheCpus() {
-    assertThat(of("database.cpus=2").autopilot()).isFalse();
-    assertThat(of("database.cpus=2", "autopilot=on").autopilot()).isTrue();
-    assertThatThrownBy(() -> of("autopilot=on"))
-        .hasMessageContaining("autopilot: needs database.cpus");
+  void underAutopilotTheWorkersBindOnlyIfOneOfTheirOwnKeysIsSet() {
+    assertThat(of("autopilot=on").workers()).isNull();
+    Settings cpusAlone = of("autopilot=on", "database.cpus=2");
+    assertThat(cpusAlone.workers()).isEqualTo(new Workers(2, NONE, NONE, NONE));
+    assertThat(cpusAlone.parallelServersTarget()).isEqualTo(NONE);
+    for (String key : List.of("cpu_quota_concurrency=4", "database.scope=local")) {
+      assertThat(of("autopilot=on", "database.cpus=2", key).workers())
+          .isEqualTo(new Workers(2, 8, 2, 20));
+    }
   }
 
   @Test

@@ -76,6 +76,11 @@ class ExecutionTest {
     }
 
     @Override
+    public List<Object> values(boolean batch) {
+      return List.of();
+    }
+
+    @Override
     public void warn(String message) {}
 
     @Override

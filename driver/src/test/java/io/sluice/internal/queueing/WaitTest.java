@@ -13,6 +13,7 @@ import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Permit;
 import io.sluice.internal.admission.QueueState;
+import io.sluice.internal.autopilot.Run;
 import io.sluice.internal.dialect.Blocking;
 import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.routing.Route;
@@ -109,7 +110,7 @@ class WaitTest {
     }
 
     @Override
-    public SQLException timedOut(String queue, long waited) {
+    public SQLException timedOut(String queue, Limit waitedFor, long waited) {
       return new SQLException("the pool timed out");
     }
 
@@ -125,6 +126,21 @@ class WaitTest {
   }
 
   private static final class Statement implements Wait.Caller, Planner.Subject {
+    @Override
+    public List<Object> values() {
+      return List.of();
+    }
+
+    @Override
+    public boolean isPinned() {
+      return false;
+    }
+
+    @Override
+    public Run checkout() {
+      return null;
+    }
+
     boolean pinned = true;
     boolean hasConnection = true;
     String abandoned;
@@ -199,8 +215,7 @@ class WaitTest {
   private AdmissionRequest request(String sql) {
     SessionSettings session =
         new SessionSettings("app", null, null, Values.UNSET, Values.UNSET, Values.UNSET);
-    return new AdmissionRequest(
-        shapes.plain(sql), false, Workload.current(), session, statement.holdsLocks);
+    return new AdmissionRequest(shapes.plain(sql), false, Workload.current(), session);
   }
 
   private Permit await(String sql) throws SQLException {
