@@ -13,8 +13,7 @@ import javax.sql.DataSource;
 
 /**
  * Run by {@code mvn -q -Pdemo}. For PostgreSQL, add {@code -Ddemo.url}, and if need be {@code
- * -Ddemo.user}, {@code -Ddemo.password} and, where the server is another machine, {@code
- * -Ddemo.cpus}.
+ * -Ddemo.user} and {@code -Ddemo.password}.
  */
 public final class Demo {
   private Demo() {}
@@ -26,7 +25,7 @@ public final class Demo {
     try {
       run(
           Database.from(System.getProperties()),
-          Plan.forCpus(cpus()),
+          Plan.forCpus(Runtime.getRuntime().availableProcessors()),
           Path.of(args[0]),
           System.out);
     } catch (InterruptedException e) {
@@ -45,16 +44,11 @@ public final class Demo {
   static Comparison run(Database database, Plan plan, Path page, PrintStream out)
       throws SQLException, IOException, InterruptedException {
     String setting =
-        ("On %s with %s CPUs, %s clients run reports without a pause while %s short queries arrive"
+        ("On %s, %s clients run reports without a pause while %s short queries arrive"
                 + " each second.%nThe HikariCP pool has %s connections, one for every client.")
-            .formatted(
-                database,
-                plan.cpus(),
-                plan.reportClients(),
-                Plan.SHORT_PER_SECOND,
-                plan.poolSize());
-    Path settings = Files.writeString(page.resolveSibling("sluice.properties"), plan.settings());
-    out.printf("%s%n%nsluice.properties:%n%s%n", setting, plan.settings().indent(4));
+            .formatted(database, plan.reportClients(), Plan.SHORT_PER_SECOND, plan.poolSize());
+    Path settings = Files.writeString(page.resolveSibling("sluice.properties"), Plan.SETTINGS);
+    out.printf("%s%n%nsluice.properties:%n%s%n", setting, Plan.SETTINGS.indent(4));
 
     Comparison comparison;
     try (Orders orders = new Orders(database, plan.rows());
@@ -83,14 +77,6 @@ public final class Demo {
     Files.writeString(page, Timeline.page(setting, plan, comparison));
     out.printf("%nWhat waited and what ran: %s%n", page.toUri());
     return comparison;
-  }
-
-  private static int cpus() {
-    String cpus = System.getProperty("demo.cpus", "" + Runtime.getRuntime().availableProcessors());
-    if (!cpus.matches("[1-9][0-9]{0,3}")) {
-      throw new IllegalArgumentException("demo.cpus must be a number from 1 to 9999");
-    }
-    return Integer.parseInt(cpus);
   }
 
   /** Turns Ctrl-C into an interrupt, and delays the exit until the table has been dropped. */

@@ -41,7 +41,7 @@ final class Timeline {
       return new String(Objects.requireNonNull(in).readAllBytes(), UTF_8)
           .replace("{{setting}}", setting)
           .replace("{{table}}", table(comparison.table()))
-          .replace("{{settings}}", plan.settings())
+          .replace("{{settings}}", Plan.SETTINGS)
           .replace("{{runs}}", timeline.html);
     }
   }

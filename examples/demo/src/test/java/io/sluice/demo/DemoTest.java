@@ -49,7 +49,7 @@ class DemoTest {
         assertThat(run.reports()).hasSizeGreaterThanOrEqualTo(BRIEF.reportClients());
       }
       assertThat(printed.toString(UTF_8))
-          .contains("active_statements = 1", "Short query p99", page.toUri().toString())
+          .contains("autopilot = on", "Short query p99", page.toUri().toString())
           .doesNotContainIgnoringCase("password");
       String html = Files.readString(page);
       assertThat(html).doesNotContain("{{", "NaN", "http", "jdbc:");
