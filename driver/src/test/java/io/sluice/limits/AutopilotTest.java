@@ -185,22 +185,79 @@ class AutopilotTest {
     }
   }
 
+  @Test
+  void aTransactionThatHasWrittenTakesNoSlotFromThoseThatWait() throws Exception {
+    try (Rig rig = rig(Way.URL, ONE);
+        Connection connection = rig.connect()) {
+      connection.setAutoCommit(false);
+      Rig.query(connection, "update item set n = 9 where id = 5");
+      Rig.Gate gate = rig.gate();
+      Task<String> report = Task.start(() -> Rig.query(connection, gate.sql));
+      awaitFlow(rig, gate.sql, "heavy");
+
+      rig.submit(gate.sql);
+      assertThat(rig.waiting()).isZero();
+      gate.open();
+      assertThat(report.result()).isEqualTo("" + gate.number);
+    }
+  }
+
+  @Test
+  void aQueuesOwnLimitServesHeavyAndLightStatementsInTheirOrder() throws Exception {
+    try (Rig rig = rig(Way.URL, ON, "queue.pg_default.active_statements = 1")) {
+      teachThatLookupsAreLight(rig);
+      Rig.Gate first = rig.gate();
+      List<Task<String>> earlier = flood(rig, first, 2);
+      Task<String> last = rig.submit(rig.gate().sql);
+      Task<String> lookup = rig.submit(LOOKUP);
+
+      first.open();
+      earlier.forEach(Task::result);
+      Task.until("the last report ran", () -> rig.waiting() < 2 && rig.isRunning(1));
+      assertThat(rig.waiting()).isEqualTo(1);
+      assertThat(List.of(last, lookup)).noneMatch(Task::isDone);
+    }
+  }
+
+  @Test
+  void aWaitThatEndsByOvertakingIsNotPartOfTheQueryTimeout() throws Exception {
+    try (Rig rig = rig(Way.URL, ONE);
+        Connection connection = rig.connect();
+        Statement statement = connection.createStatement()) {
+      String medium = "select 7 from pg_sleep(0.5)";
+      statement.execute(medium);
+      flood(rig, rig.gate(), 1);
+
+      statement.setQueryTimeout(2); // It waits until the report is four times as old: 2 s.
+      assertThat(statement.execute(medium)).isTrue();
+    }
+  }
+
+  @Test
+  void withNoProbeTheQuickestReadGivesTheRoundTrip() throws Exception {
+    try (Rig rig = rig(Way.URL, ON)) {
+      teachThatLookupsAreLight(rig);
+
+      assertThat(show(rig, "autopilot").get(0).get("round_trip")).isNotNull();
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void slowValuesGetAFlowOfTheirOwnWhetherBoundOrWritten(Way way) throws Exception {
-    String sql = "select pg_sleep(0.1 * (%s = 'whale')::int)";
+    String sql = "select pg_sleep(%s)";
     try (Rig rig = rig(way, ON);
         Connection connection = rig.connect();
         PreparedStatement statement = connection.prepareStatement(sql.formatted("?"))) {
       Task.until(
           "the values were told apart",
           () -> {
-            for (String value : List.of("whale", "whale", "small", "small", "small")) {
-              statement.setString(1, value);
+            for (double seconds : new double[] {0.1, 0.1, 0, 0, 0}) {
+              statement.setDouble(1, seconds);
               statement.execute();
             }
-            return reason(rig, sql.formatted("'whale'")).contains("heavy for these values")
-                && reason(rig, sql.formatted("'other'")).contains("autopilot: light");
+            return reason(rig, sql.formatted(0.1)).contains("heavy for these values")
+                && reason(rig, sql.formatted(0)).contains("autopilot: light");
           });
     }
   }

@@ -1,5 +1,6 @@
 package io.sluice.internal.autopilot;
 
+import io.sluice.internal.admission.Limit;
 import io.sluice.internal.autopilot.DelayMeter.Level;
 import io.sluice.internal.autopilot.DelayMeter.Reading;
 import java.util.Locale;
@@ -20,6 +21,7 @@ final class AdaptiveLimit {
 
   private static final int LASTING = 3;
   private static final int FEW_RUNS = 4;
+  private static final int MOST_BLIND_TICKS = 200;
 
   /** The times of the runs that began under one limit. */
   private static final class RunTimes {
@@ -32,6 +34,7 @@ final class AdaptiveLimit {
     }
   }
 
+  private final long first;
   private long limit;
   private String reason = "it has not moved";
   private long movedAt;
@@ -53,10 +56,11 @@ final class AdaptiveLimit {
   // The ticks since the last reading.
   private int ticks;
   private long runningSum;
-  private boolean heldBack;
+  private int heldBack;
   private boolean anyWaited;
 
   AdaptiveLimit(long first, long now) {
+    this.first = first;
     limit = first;
     base = first;
     movedAt = now;
@@ -88,11 +92,14 @@ final class AdaptiveLimit {
    * @param holdsBack whether a run waits for a lane
    * @param anyWaits whether one waits for a lane or for the reserve
    */
-  void tick(long running, boolean holdsBack, boolean anyWaits) {
+  void tick(long running, boolean holdsBack, boolean anyWaits, long now) {
     ticks++;
     runningSum += Math.min(running, limit);
-    heldBack |= holdsBack;
+    heldBack += holdsBack ? 1 : 0;
     anyWaited |= anyWaits;
+    if (heldBack >= MOST_BLIND_TICKS && limit < first) {
+      moveTo(first, "it went back to its first value, with no measure of the delay", now);
+    }
   }
 
   void ran(long started, long took) {
@@ -121,7 +128,7 @@ final class AdaptiveLimit {
       timesAtBase = new RunTimes();
     }
     if (moves) {
-      reason =
+      String why =
           String.format(
               Locale.ROOT,
               "it %s to %d when %.0f%% of the %s were late, with %.1f running",
@@ -130,20 +137,25 @@ final class AdaptiveLimit {
               100 * reading.late(),
               reading.byProbe() ? "probes" : "light reads",
               running);
-      limit = next;
-      movedAt = now;
-      severe = 0;
-      times = new RunTimes();
+      moveTo(next, why, now);
     }
     restart();
     return moves;
+  }
+
+  private void moveTo(long next, String why, long now) {
+    limit = next;
+    reason = why;
+    movedAt = now;
+    severe = 0;
+    times = new RunTimes();
   }
 
   /** Forgets the ticks so far. */
   void restart() {
     ticks = 0;
     runningSum = 0;
-    heldBack = false;
+    heldBack = 0;
     anyWaited = false;
   }
 
@@ -152,7 +164,7 @@ final class AdaptiveLimit {
     long least = severe >= LASTING ? 1 : 2;
     boolean hasRoom =
         limit == 1 ? level.compareTo(Level.BUSY) < 0 : level == Level.IDLE && now - riseAfter >= 0;
-    if (heldBack && hasRoom) {
+    if (heldBack > 0 && hasRoom && limit != Limit.NONE) {
       return limit + Math.max(1, limit - base);
     }
     long lower =

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * nothing itself: it says what each run is charged, and sizes those limits for the scheduler.
  *
  * <p>Any thread may call any method. One lock guards the whole package, and is taken before the
- * scheduler's. A light statement takes it only for a sample. Times are in nanoseconds.
+ * scheduler's. A light statement takes it only to be a sample, or if it ran long enough to dwarf
+ * that. Times are in nanoseconds.
  */
 public final class Autopilot {
   /**
@@ -54,6 +55,9 @@ public final class Autopilot {
     List<? extends @Nullable Object> values();
 
     boolean isPinned();
+
+    /** Whether its connection has written or taken a lock. */
+    boolean holdsLocks();
 
     /** The run of its checkout, if that was admitted as one. */
     @Nullable Run checkout();
@@ -143,6 +147,9 @@ public final class Autopilot {
             ? slowValues.features(flows, tenant, statement.values())
             : SlowValues.NO_FEATURES;
     boolean pinned = statement.isPinned();
+    // A lock holder never waits for a slot, so if it took one it could starve those that do.
+    boolean needsSlot =
+        !statement.holdsLocks() && (checkout == null || !checkout.arrival().needsSlot());
     return get(
         () -> {
           Arrival arrival =
@@ -150,7 +157,7 @@ public final class Autopilot {
                   now,
                   flows,
                   features,
-                  checkout == null || !checkout.arrival().needsSlot(),
+                  needsSlot,
                   checkout == null ? reserve : null,
                   pinned,
                   quantum.goesOn(now),
@@ -241,7 +248,7 @@ public final class Autopilot {
       long took,
       boolean isRead) {
     Flow flow = run == null ? flows.plain : run.flow();
-    if (hold != null && (flow.isLight() || (flow.isNew() && !isSlow(took)))) {
+    if (hold != null && (flow.isNew() ? !isSlow(took) : !flow.isSlow())) {
       hold.ranLight(took, flow.unloaded());
     } else if (hold != null && run != null) {
       hold.ranHeavy(took, started + took - run.arrival().at(), run.arrival().pinned());
@@ -257,6 +264,9 @@ public final class Autopilot {
   private void learn(
       Flows flows, Flow flow, @Nullable Run run, long started, long took, boolean isRead) {
     long now = started + took;
+    if (isRead && !settings.autopilotProbe()) {
+      delay.guessRoundTrip(took);
+    }
     boolean slow = flow.isSlow() ? !isQuick(took) : isSlow(took);
     boolean isSample = flow.isSampleDue(now);
     long work = (isSlow(took / 4) ? took : flow.unloaded()) - network();
@@ -384,7 +394,8 @@ public final class Autopilot {
           limit.tick(
               queue.lanes.stream().mapToLong(Limit::used).max().orElse(0),
               queue.lanes.stream().anyMatch(Limit::hasWaiters),
-              queue.waiting() > 0);
+              queue.waiting() > 0,
+              now);
           Reading reading = delay.tick(now);
           if (reading != null && limit.adapt(reading, now)) {
             delay.restart();
@@ -392,7 +403,8 @@ public final class Autopilot {
           Level level = delay.latest().level();
           boolean poolIsFull =
               reserves.keySet().stream().anyMatch(pool -> pool.used() >= pool.configuredCapacity());
-          if (demotion.tick(level.isDelay() || poolIsFull, limit.isExhausted(), now)) {
+          if (demotion.tick(
+              level.isDelay() || poolIsFull, limit.isExhausted(), queue.waiting() > 0, now)) {
             delay.restart();
             limit.restart();
           }
@@ -464,6 +476,9 @@ public final class Autopilot {
         + (flow.isNew()
             ? ", since its shape has not run yet"
             : String.format(Locale.ROOT, ", and its runs take about %.1f ms", flow.usual() / 1e6))
+        + (flow.equals(flows.plain) && get(flows::hasSlowValues)
+            ? ", but some values are heavy"
+            : "")
         + "; the limit is "
         + (status.limit == Limit.NONE ? "not set" : status.limit)
         + ": "

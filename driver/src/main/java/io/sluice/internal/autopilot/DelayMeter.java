@@ -43,6 +43,7 @@ final class DelayMeter {
   private static final long SHORTEST_WINDOW = 250_000_000;
   private static final long SILENCE_NANOS = 1_000_000_000;
   private static final long SECOND_OPINION_NANOS = 10_000_000_000L;
+  private static final long LONGEST_GUESSED_TRIP = 50_000_000;
   private static final int FEW = 20;
   private static final int ENOUGH = 60;
 
@@ -107,6 +108,13 @@ final class DelayMeter {
   void read(long took, long unloaded, long now) {
     reads.add(took, unloaded, now);
     roundTrip = Math.min(roundTrip, unloaded); // The few probes so far may all have been late.
+  }
+
+  /** For want of a probe, takes the quickest read that could be all network for the round trip. */
+  void guessRoundTrip(long took) {
+    if (took < (roundTrip == 0 ? LONGEST_GUESSED_TRIP : roundTrip)) {
+      roundTrip = took;
+    }
   }
 
   void probed(long took, long now) {

@@ -13,14 +13,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A flow's <em>load</em> is its rate times its unloaded run time, less the round trip. Under
  * delay, the flow with the most is demoted. It is restored when its flood ends, when the limit has
- * halved its rate, or when delay is severe all the same. Each early restoration doubles the time
- * until the next demotion. All of it takes two periods in a row, so one pause changes nothing.
+ * halved its rate or holds nothing back, or when delay is severe all the same. Each early
+ * restoration doubles the time until the next demotion. All of it takes two periods in a row, so
+ * one pause changes nothing.
  */
 final class Demotion {
   /** Handing a slot over would cost a statement that is quicker than this too much of its time. */
   static final long LEAST_WORK_NANOS = 400_000;
 
   private static final long PERIOD = 300_000_000;
+  private static final long NEEDLESS_NANOS = 3_000_000_000L;
   private static final double LEAST_LOAD = 0.5;
   private static final long SHORTEST_REST = 1_000_000_000;
   private static final long LONGEST_REST = 64_000_000_000L;
@@ -41,6 +43,7 @@ final class Demotion {
   private final Map<Flow, Demoted> demoted = new HashMap<>();
   private @Nullable Flow suspect;
   private long since;
+  private long lastWait;
   private long rest = SHORTEST_REST;
   private long restUntil;
 
@@ -61,7 +64,8 @@ final class Demotion {
    * @param delayed whether light statements wait for the database or for the pool
    * @param hopeless whether the delay is severe with the limit at its floor
    */
-  boolean tick(boolean delayed, boolean hopeless, long now) {
+  boolean tick(boolean delayed, boolean hopeless, boolean anyWaits, long now) {
+    lastWait = anyWaits ? now : lastWait;
     long period = now - since;
     if (period < PERIOD) {
       return false;
@@ -70,7 +74,10 @@ final class Demotion {
         (flow, was) -> {
           Use use = uses.getOrDefault(flow, new Use());
           boolean helps =
-              !hopeless && use.isFlood(period / 2) && 2.0 * use.runs / period >= was.rateBefore;
+              !hopeless
+                  && now - lastWait < NEEDLESS_NANOS
+                  && use.isFlood(period / 2)
+                  && 2.0 * use.runs / period >= was.rateBefore;
           return new Demoted(was.rateBefore, was.since, helps ? 0 : was.failures + 1);
         });
     demoted.entrySet().removeIf(one -> one.getValue().failures >= 2 && restore(one, now));
@@ -83,6 +90,7 @@ final class Demotion {
     boolean demotes = top != null && top.equals(suspect) && now - restUntil >= 0;
     if (top != null && demotes) {
       top.demoted(true);
+      lastWait = now;
       demoted.put(top, new Demoted((double) requireNonNull(uses.get(top)).runs / period, now, 0));
     }
     suspect = top;

@@ -43,6 +43,15 @@ public final class Flows {
     return bySlowValues != null || plain.isNew();
   }
 
+  /** Any thread may ask. */
+  public boolean hasRun() {
+    return !plain.isNew();
+  }
+
+  boolean hasSlowValues() {
+    return bySlowValues != null && bySlowValues.values().stream().anyMatch(Flow::isSlow);
+  }
+
   /** True just once. */
   boolean isFirstArrival() {
     boolean first = !hasArrived;

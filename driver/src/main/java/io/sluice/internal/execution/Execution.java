@@ -258,6 +258,11 @@ public final class Execution implements Planner.Subject, Work {
   }
 
   @Override
+  public boolean holdsLocks() {
+    return session.transaction().holdsLocks();
+  }
+
+  @Override
   public @Nullable Run checkout() {
     Checkout checkout = session.holder().checkout();
     return checkout == null ? null : checkout.run();

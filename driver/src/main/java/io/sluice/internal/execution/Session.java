@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Permit;
+import io.sluice.internal.autopilot.Flows;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.connection.BorrowedConnection;
 import io.sluice.internal.connection.ConnectionHolder;
@@ -336,9 +337,12 @@ public final class Session
 
   /** Whether autopilot may look at the values of a statement of this shape. */
   public boolean needsValuesOf(ParsedSql<ShapeStats> sql) {
-    return router().settings().autopilot()
-        && sql.stats().runs(false).flows().needsValues()
-        && !passThrough;
+    if (!router().settings().autopilot() || passThrough) {
+      return false;
+    }
+    Flows alone = sql.stats().runs(false).flows();
+    boolean onlyBatched = !alone.hasRun() && sql.stats().runs(true).flows().hasRun();
+    return alone.needsValues() && !onlyBatched;
   }
 
   /**

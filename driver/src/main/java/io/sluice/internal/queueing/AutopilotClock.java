@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts how long one waiter has been held back by autopilot. Without autopilot it would have spent
  * that time in the pool's line or on a busy database, so it counts against no timeout but the
- * pool's. The time between two checks counts if the waiter is so blocked at the second. Times are
+ * pool's. The time between two checks counts if the waiter is so blocked at either. Times are
  * nanoseconds since its wait began.
  */
 final class AutopilotClock {
@@ -16,8 +16,10 @@ final class AutopilotClock {
   private boolean passedPoolTimeout;
 
   void check(long now, @Nullable Limit blockedOn) {
-    blocked = blockedOn != null && blockedOn.reach() == Limit.Reach.AUTOPILOT;
+    boolean isBlocked = blockedOn != null && blockedOn.reach() == Limit.Reach.AUTOPILOT;
+    blocked |= isBlocked;
     granted(now);
+    blocked = isBlocked;
   }
 
   /** Counts the time since the last check as that check found the waiter. */

@@ -106,6 +106,9 @@ public final class Wait {
   private boolean inSlowQueue;
   private boolean aged;
 
+  /** Once its queue's own limit holds it up, autopilot's order would put light ones before it. */
+  private boolean inQueuesOrder;
+
   /** The time since the wait began at which to go before the waiters of other queues. */
   private long overdueAfter;
 
@@ -320,6 +323,11 @@ public final class Wait {
       plan = due;
       amend();
     }
+    Limit blockedOn = plan.run() == null || inQueuesOrder ? null : blockedOn();
+    if (blockedOn != null && blockedOn.reach() == Limit.Reach.QUEUE) {
+      inQueuesOrder = true;
+      amend();
+    }
   }
 
   /** Does what is due after this long a wait, and returns how long to sleep. */
@@ -412,6 +420,7 @@ public final class Wait {
   private Demand demand() {
     Demand demand =
         aged ? plan.demand().withPriority(Router.agedPriority(plan.route())) : plan.demand();
+    demand = inQueuesOrder ? demand.withVirtualTime(0) : demand;
     return asksForConnection
         ? demand.plus(pool().slowQueues(), inSlowQueue ? 1 : 0).plus(pool().limit(), 1)
         : demand;
@@ -423,7 +432,8 @@ public final class Wait {
 
   /** A wait for the pool or for autopilot does not count against {@code setQueryTimeout}. */
   private long lessTimeForPool(long waited) {
-    return waited - forAutopilot.total() - (poolTimeout == null ? 0 : poolTimeout.total());
+    long forPool = poolTimeout == null ? 0 : poolTimeout.total();
+    return Math.max(0, waited - forAutopilot.total() - forPool); // The two may overlap.
   }
 
   private long waited() {

@@ -50,7 +50,7 @@ class StatusTest {
                   .replace(",", "\\|"));
       assertThat(rows.get(1))
           .contains("|pg_default|waiting|3|active_statements|", "|acme|x|Thread-")
-          .endsWith("|select gate(?), ?");
+          .endsWith("|select gate(?), ?|null");
       assertThat(console.run("SHOW RESOURCE QUEUES").get(0))
           .startsWith("pg_default|enforce|medium|1|1|")
           .contains("|1|null|null|null|1MB|1MB|");

@@ -137,6 +137,11 @@ class WaitTest {
     }
 
     @Override
+    public boolean holdsLocks() {
+      return false;
+    }
+
+    @Override
     public Run checkout() {
       return null;
     }
