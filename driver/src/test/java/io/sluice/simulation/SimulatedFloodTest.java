@@ -231,6 +231,25 @@ class SimulatedFloodTest {
   }
 
   @Test
+  void lastingOverloadOfASmallPoolKeepsNoReserveForFailedRequests() {
+    new Scenario(arrivals(180, report(cpu(0.1).afterWaiting(40))))
+        .pool(5)
+        .poolTimeout(1000)
+        .patience(2)
+        .measured(10, 15)
+        .againstBarePool()
+        .doesNoHarm();
+  }
+
+  @Test
+  void workerWhoseFloodStartsLateSparesTheLookupsOfAnotherPod() {
+    new Scenario(REPORTS.from(15), LOOKUPS.in(OWN_POD))
+        .measured(22, 40)
+        .against(TWO_POOLS)
+        .protectsLookupsAndKeepsTheFloodsRate();
+  }
+
+  @Test
   void limitDoesNotRiseWhenAnotherApplicationSaturatesTheDatabase() {
     Comparison result =
         new Scenario(LOOKUPS, REPORTS, REPORTS.in(OTHER_APPLICATION).from(20))

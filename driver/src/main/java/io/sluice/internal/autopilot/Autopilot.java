@@ -334,7 +334,7 @@ public final class Autopilot {
   public void ended(Hold hold, @Nullable LongSupplier origin, Clock clock, long since) {
     long now = origin == null ? since : clock.nanoTime();
     boolean isLong = origin != null && hold.isLong(now - since);
-    if (!isLong && !hold.ranHeavy()) {
+    if (!isLong && hold.ranOnlyLight()) {
       hold.reserve.use();
     }
     if (origin != null && (isLong || !longHolders.isEmpty())) {
@@ -393,7 +393,7 @@ public final class Autopilot {
           reserves.values().forEach(reserve -> reserve.tick(now));
           limit.tick(
               queue.lanes.stream().mapToLong(Limit::used).max().orElse(0),
-              queue.lanes.stream().anyMatch(Limit::hasWaiters),
+              queue.holdsBack(),
               queue.waiting() > 0,
               now);
           Reading reading = delay.tick(now);
@@ -414,29 +414,28 @@ public final class Autopilot {
 
   /** Whether the delay is to be measured with a probe now. */
   public boolean wantsProbe() {
-    return get(this::probes);
+    return get(
+        () ->
+            settings.autopilotProbe()
+                && queue.running() > 0
+                && delay.needsProbe(lastTick)
+                && lastTick - nextProbe >= 0);
   }
 
-  /** Whether it has gone so long with no measure that the probe must wait for a connection. */
-  public boolean isProbeOverdue() {
-    return get(() -> delay.isStale(lastTick));
-  }
-
-  private boolean probes() {
-    return settings.autopilotProbe()
-        && queue.running() > 0
-        && delay.needsProbe(lastTick)
-        && lastTick - nextProbe >= 0;
+  /**
+   * Whether the probe must wait for a connection: the limit may be too low, or is long unchecked.
+   */
+  public boolean isProbeUrgent() {
+    return get(() -> queue.holdsBack() || delay.isStale(lastTick));
   }
 
   private void resize() {
     long slots = quantum.slotsFor(limit.limit(), lastTick);
     queue.lanes.forEach(lane -> scheduler.resize(lane, slots));
-    boolean forProbe = probes() && !embedded && delay.isStale(lastTick);
     reserves.forEach(
         (pool, reserve) -> {
           long size = pool.configuredCapacity();
-          reserve.resize(scheduler, size, settings.reserveOf(size), forProbe, lastTick);
+          reserve.resize(scheduler, size, settings.reserveOf(size), lastTick);
         });
   }
 

@@ -127,7 +127,6 @@ final class DelayMeter {
     return trustsProbe || now - lastRead >= SILENCE_NANOS || now - secondOpinionAt >= 0;
   }
 
-  /** Whether it has gone so long without a reading that the probe must be left a connection. */
   boolean isStale(long now) {
     return now - lastReading >= SECOND_OPINION_NANOS;
   }

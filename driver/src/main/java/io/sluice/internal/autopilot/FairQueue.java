@@ -117,6 +117,10 @@ final class FairQueue {
     return seen.running.isEmpty() && !seen.waiting.isEmpty();
   }
 
+  boolean holdsBack() {
+    return lanes.stream().anyMatch(Limit::hasWaiters);
+  }
+
   long waiting() {
     return seen.waiting.size();
   }

@@ -40,8 +40,8 @@ public final class Hold {
     inStatements += withWait;
   }
 
-  boolean ranHeavy() {
-    return ranHeavy;
+  boolean ranOnlyLight() {
+    return quickest != Long.MAX_VALUE && !ranHeavy;
   }
 
   /** How long it would have kept its connection, having kept it for {@code held}. */

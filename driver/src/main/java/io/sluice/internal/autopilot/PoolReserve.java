@@ -53,9 +53,8 @@ public final class PoolReserve {
    * gave theirs back. An overtaker that takes the other leaves light work none, so the runs that it
    * overtakes make room for it as they end.
    */
-  void resize(Scheduler scheduler, long size, long reserve, boolean forProbe, long now) {
-    boolean keeps =
-        size != Limit.NONE && reserve > 0 && (forProbe || keepFor > 0 || now - keptUntil < 0);
+  void resize(Scheduler scheduler, long size, long reserve, long now) {
+    boolean keeps = size != Limit.NONE && reserve > 0 && (keepFor > 0 || now - keptUntil < 0);
     long kept = keeps ? Math.max(LEAST, reserve) : 0;
     long forAll = size - Math.max(kept / 2, Math.min(kept, LEAST));
     long forHeavy = Math.min(size - kept, keeps && now - overtakenUntil < 0 ? forAll - 1 : forAll);

@@ -56,7 +56,7 @@ final class Probe {
   private void query(Autopilot autopilot, Clock clock) throws SQLException {
     ConnectionSource source = context.source();
     try (SpareConnection spare =
-        autopilot.isProbeOverdue() ? source.awaitSpare() : source.tryAcquireSpare()) {
+        autopilot.isProbeUrgent() ? source.awaitSpare() : source.tryAcquireSpare()) {
       if (spare == null) {
         return;
       }
