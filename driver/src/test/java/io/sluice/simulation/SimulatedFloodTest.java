@@ -66,6 +66,11 @@ class SimulatedFloodTest {
   }
 
   @Test
+  void batchJobThatIsSlowOnlyByItsOwnLoadStaysTamed() {
+    floodOf(report(cpu(6))).against(TWO_POOLS).protectsLookupsAndKeepsTheFloodsRate();
+  }
+
+  @Test
   void whaleTenantsDoNotDelayTheSameShapeForOthers() {
     floodOf(bigTenant()).against(TWO_POOLS).protectsLookupsAndKeepsTheFloodsRate();
   }

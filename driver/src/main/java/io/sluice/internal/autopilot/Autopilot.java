@@ -269,7 +269,6 @@ public final class Autopilot {
     }
     boolean slow = flow.isSlow() ? !isQuick(took) : isSlow(took);
     boolean isSample = flow.isSampleDue(now);
-    long work = (isSlow(took / 4) ? took : flow.unloaded()) - network();
     if (isSample
         && isRead
         && !embedded
@@ -278,9 +277,7 @@ public final class Autopilot {
         && isWitness(flow)) {
       delay.read(took, flow.unloaded(), now);
     }
-    if (!flow.isSlow()) {
-      demotion.ran(flow, work);
-    }
+    demotion.ran(flow, (!flow.isSlow() && isSlow(took / 4) ? took : flow.unloaded()) - network());
     if (run != null) {
       queue.served(run);
     }

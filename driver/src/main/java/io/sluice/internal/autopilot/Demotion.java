@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * Makes a quick flow heavy while it floods the database, as a batch job's statements can. The
  * autopilot's lock guards it.
  *
+ * <p>That holds also for one that is slow only by its own flood, and would turn light again as soon
+ * as the limit had tamed it.
+ *
  * <p>A flow's <em>load</em> is its rate times its unloaded run time, less the round trip. Under
  * delay, the flow with the most is demoted. It is restored when its flood ends, when the limit has
  * halved its rate or holds nothing back, or when delay is severe all the same. Each early
@@ -83,7 +86,8 @@ final class Demotion {
     demoted.entrySet().removeIf(one -> one.getValue().failures >= 2 && restore(one, now));
     Flow top =
         uses.entrySet().stream()
-            .filter(one -> delayed && one.getKey().isLight() && one.getValue().isFlood(period))
+            .filter(one -> delayed || (anyWaits && one.getKey().isSlow()))
+            .filter(one -> !demoted.containsKey(one.getKey()) && one.getValue().isFlood(period))
             .max(Comparator.comparingLong(one -> one.getValue().work))
             .map(Map.Entry::getKey)
             .orElse(null);
