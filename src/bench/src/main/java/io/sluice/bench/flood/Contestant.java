@@ -58,7 +58,9 @@ enum Contestant {
       case AUTOPILOT_URL -> application.sluiceByUrl(EVERYONE, autopilot);
       case AUTOPILOT -> application.sluiceOverPool(size, autopilot);
       case AUTOPILOT_DEGREE ->
-          application.sluiceOverPool(size, autopilot + "\nparallel_pipeline_task_num = auto");
+          application.sluiceOverPool(
+              size,
+              autopilot + "\nparallel_pipeline_task_num = auto\ndatabase.cpus = " + Plan.CPUS);
     };
   }
 
