@@ -217,13 +217,12 @@ public final class CheckoutAdmission {
       return new Origin.Tag(tag);
     }
     Limit size = pool.limit();
-    if (waitingByCallSite.get() > 0) {
-      return new Origin.CallSite();
-    } else if (size.used() <= size.configuredCapacity() / 2 || capturesLeft <= 0) {
-      return null;
+    boolean busy = size.used() > size.configuredCapacity() / 2 && capturesLeft > 0;
+    if (busy) {
+      capturesLeft--;
     }
-    capturesLeft--;
-    return new Origin.CallSite();
+    // Made on one line only, since this frame is part of the stack that tells origins apart.
+    return busy || waitingByCallSite.get() > 0 ? new Origin.CallSite() : null;
   }
 
   private AdmissionPlan plan(Workload workload) {
