@@ -34,6 +34,11 @@
       <version>3.3.1</version>
     </dependency>
     <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+    </dependency>
+    <dependency>
       <groupId>net.bytebuddy</groupId>
       <artifactId>byte-buddy</artifactId>
       <version>1.18.17</version>
@@ -346,6 +351,10 @@
               <pattern>com.github.benmanes.caffeine</pattern>
               <shadedPattern>io.sluice.shaded.caffeine</shadedPattern>
             </relocation>
+            <relocation>
+              <pattern>org.HdrHistogram</pattern>
+              <shadedPattern>io.sluice.shaded.hdrhistogram</shadedPattern>
+            </relocation>
           </relocations>
           <filters>
             <filter>
@@ -374,6 +383,7 @@
                 <includes>
                   <include>com.github.jsqlparser:jsqlparser</include>
                   <include>com.github.ben-manes.caffeine:caffeine</include>
+                  <include>org.hdrhistogram:HdrHistogram</include>
                   <include>org.slf4j:*</include>
                   <include>info.picocli:picocli</include>
                 </includes>
@@ -410,6 +420,7 @@
                 <includes>
                   <include>com.github.jsqlparser:jsqlparser</include>
                   <include>com.github.ben-manes.caffeine:caffeine</include>
+                  <include>org.hdrhistogram:HdrHistogram</include>
                 </includes>
               </artifactSet>
               <filters combine.children="append">

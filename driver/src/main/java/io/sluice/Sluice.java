@@ -3,10 +3,10 @@ package io.sluice;
 import io.sluice.api.Statistics;
 import io.sluice.internal.admin.Admin;
 import io.sluice.internal.admin.Answer;
+import io.sluice.internal.admin.EngineChoice;
 import io.sluice.internal.admin.Table;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
-import io.sluice.internal.errors.Errors;
 import io.sluice.internal.runtime.Log;
 import java.sql.SQLException;
 import java.util.Comparator;
@@ -40,7 +40,7 @@ public final class Sluice {
     if (Engines.all().isEmpty()) {
       Engines.check(Engines.findSettings(null));
     }
-    return execute(only(Engines.all(), "Name one with Sluice.execute(name, sql)"), sql);
+    return execute(EngineChoice.only(null, "Name one with Sluice.execute(name, sql)"), sql);
   }
 
   /**
@@ -50,30 +50,7 @@ public final class Sluice {
    */
   public static List<Map<String, @Nullable Object>> execute(String name, String sql)
       throws SQLException {
-    List<Engine> named =
-        Engines.all().stream().filter(engine -> engine.monitor().name().equals(name)).toList();
-    if (named.isEmpty()) {
-      throw Errors.badValue(
-          "No set of queues is named " + name + "; there are " + names(Engines.all()));
-    }
-    return execute(only(named, "Give each a settings file"), sql);
-  }
-
-  /** Those that are in use go before those whose pools and connections have all been closed. */
-  private static Engine only(List<Engine> engines, String remedy) throws SQLException {
-    List<Engine> inUse = engines.stream().filter(Engine::isInUse).toList();
-    List<Engine> candidates = inUse.isEmpty() ? engines : inUse;
-    if (candidates.size() == 1) {
-      return candidates.get(0);
-    }
-    throw Errors.badValue(
-        candidates.isEmpty()
-            ? "There are no queues yet: no settings file was found, and nothing has connected"
-            : "There are several sets of queues, " + names(candidates) + ". " + remedy);
-  }
-
-  private static List<String> names(List<Engine> engines) {
-    return engines.stream().map(engine -> engine.monitor().name()).sorted().toList();
+    return execute(EngineChoice.only(name, "Give each a settings file"), sql);
   }
 
   private static List<Map<String, @Nullable Object>> execute(Engine engine, String sql)

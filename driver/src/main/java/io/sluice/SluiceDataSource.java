@@ -2,7 +2,7 @@ package io.sluice;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sluice.internal.admin.Jmx;
+import io.sluice.internal.admin.Admin;
 import io.sluice.internal.config.ConfigSource;
 import io.sluice.internal.jdbc.Configurable;
 import io.sluice.internal.jdbc.Options;
@@ -33,7 +33,7 @@ public final class SluiceDataSource implements DataSource, AutoCloseable {
   private SluiceDataSource(DataSource pool, @Nullable Options options) {
     this.pool = withoutProxy(pool) instanceof SluiceDataSource wrapped ? wrapped.pool : pool;
     this.connections = new PooledConnections(this.pool, options);
-    Jmx.install();
+    Admin.install();
   }
 
   private static DataSource withoutProxy(DataSource pool) {

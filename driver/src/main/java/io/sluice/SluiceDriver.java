@@ -1,6 +1,6 @@
 package io.sluice;
 
-import io.sluice.internal.admin.Jmx;
+import io.sluice.internal.admin.Admin;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.jdbc.ConnectionRequest;
 import io.sluice.internal.jdbc.Options;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SluiceDriver implements Driver {
   static {
-    Jmx.install();
+    Admin.install();
     try {
       DriverManager.registerDriver(new SluiceDriver());
     } catch (SQLException e) {

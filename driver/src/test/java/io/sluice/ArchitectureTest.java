@@ -36,7 +36,8 @@ class ArchitectureTest {
           List.of("io.sluice.internal.cluster", "io.sluice.internal.connection"),
           List.of("io.sluice.internal.queueing"),
           List.of("io.sluice.internal.monitor"),
-          List.of("io.sluice.internal.errors", "io.sluice.internal.policy"),
+          List.of(
+              "io.sluice.internal.errors", "io.sluice.internal.policy", "io.sluice.internal.usage"),
           List.of("io.sluice.internal.routing", "io.sluice.internal.pool"),
           List.of("io.sluice.internal.autopilot"),
           List.of(
@@ -49,7 +50,7 @@ class ArchitectureTest {
           List.of("io.sluice.internal.runtime"));
 
   private static final String NEEDS_NO_MODULE =
-      "(io.sluice|net.sf.jsqlparser|com.github.benmanes|picocli|net.bytebuddy|org.jspecify|com.google.errorprone).*";
+      "(io.sluice|net.sf.jsqlparser|com.github.benmanes|org.HdrHistogram|com.google.gson|picocli|net.bytebuddy|org.jspecify|com.google.errorprone).*";
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

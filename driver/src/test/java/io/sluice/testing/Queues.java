@@ -23,7 +23,7 @@ public final class Queues {
         clock,
         scheduler,
         new LocalAdmission(scheduler),
-        new Monitor("test", new Listeners()),
+        new Monitor("test", new Listeners(), clock),
         () -> {});
   }
 

@@ -1,13 +1,17 @@
 package io.sluice.internal.admin;
 
 import io.sluice.api.Workload;
+import io.sluice.internal.cluster.ClusterCoordinator;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Engine;
+import io.sluice.internal.engine.Engines;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Lexicon;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Sluice's own statements for an operator who has no connection. Whoever can call this is inside
@@ -18,6 +22,12 @@ public final class Admin {
 
   public Admin(Engine engine) {
     this.engine = engine;
+  }
+
+  /** Opens the ways in that need no connection: JMX, and requests from a cluster. */
+  public static void install() {
+    Jmx.install();
+    Engines.respondWith(ClusterReport::reply);
   }
 
   /** The rows of {@code SHOW RESOURCE QUEUES}. */
@@ -37,17 +47,60 @@ public final class Admin {
 
   /** Cancels a statement that {@link #activity} has shown. Returns false if it has ended. */
   public boolean cancel(long id) throws SQLException {
-    return Cancellation.cancel(engine, id);
+    return Cancellation.cancel(engine, id).count() == 1;
   }
 
   /** Runs one or more of Sluice's statements, and returns an answer for each. */
   public List<Answer> execute(String sql) throws SQLException {
+    return execute(sql, false);
+  }
+
+  /**
+   * As {@link #execute}, for an operator who has come by HTTP or the command line, and so cannot
+   * change {@code superusers}. Each answer has {@code rows} or a {@code count}, and perhaps a
+   * {@code warning}, all in the JDK's types.
+   */
+  public List<Map<String, Object>> executeRemotely(String sql) throws SQLException {
+    return execute(sql, true).stream().map(Answer::asMap).toList();
+  }
+
+  /**
+   * What the console shows, in the JDK's types: this set's {@code name}, its {@code tables}, and
+   * perhaps a {@code warning}. It covers the whole cluster while Redis can be reached.
+   *
+   * @param last the duration that the statistics are to cover
+   */
+  public Map<String, Object> console(String last) throws SQLException {
+    long window = Show.window(last);
+    ClusterCoordinator cluster = engine.cluster();
+    ClusterReport report;
+    try {
+      report =
+          cluster == null
+              ? new ClusterReport(ConsoleTables.of(engine, window), null)
+              : ClusterReport.gather(cluster, Report.CONSOLE, window);
+    } catch (SQLException e) {
+      report =
+          new ClusterReport(ConsoleTables.of(engine, window), "This JVM alone. " + e.getMessage());
+    }
+    Map<String, Object> tables = new LinkedHashMap<>();
+    report.tables().forEach((name, table) -> tables.put(name, table.asMaps()));
+    Map<String, Object> set = new LinkedHashMap<>();
+    set.put("name", engine.monitor().name());
+    set.put("tables", tables);
+    if (report.warning() != null) {
+      set.put("warning", report.warning());
+    }
+    return set;
+  }
+
+  private List<Answer> execute(String sql, boolean remote) throws SQLException {
     AdminScript script = AdminScript.parse(sql, engine.lexicon(), null);
     if (script == null) {
       throw Failure.UNSUPPORTED.because("this is not one of Sluice's own statements");
     }
     List<Answer> answers = new ArrayList<>();
-    script.run(new Caller(engine, null), answers::add);
+    script.run(new Caller(engine, null, remote), answers::add);
     return answers;
   }
 

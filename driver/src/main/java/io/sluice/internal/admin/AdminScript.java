@@ -122,18 +122,9 @@ public final class AdminScript {
   }
 
   private static @Nullable Command command(Words in, Shape shape) throws SQLException {
-    if (in.take("SHOW", "RESOURCE", "QUEUES")) {
-      in.expectEnd();
-      return (Command.Local) caller -> Answer.of(Status.queues(caller.engine()));
-    } else if (in.take("SHOW", "QUEUE", "ACTIVITY")) {
-      in.expectEnd();
-      return (Command.Local) caller -> Answer.of(Status.activity(caller.engine()));
-    } else if (in.take("SHOW", "QUEUE", "CONNECTIONS")) {
-      in.expectEnd();
-      return (Command.Local) caller -> Answer.of(Status.connections(caller.engine()));
-    } else if (in.take("SHOW", "QUEUE", "AUTOPILOT")) {
-      in.expectEnd();
-      return (Command.Local) caller -> Answer.of(Status.autopilot(caller.engine()));
+    Command show = Show.parse(in);
+    if (show != null) {
+      return show;
     } else if (in.take("CANCEL", "STATEMENT")) {
       return Cancellation.parse(in);
     } else if (in.take("EXPLAIN", "QUEUE")) {
@@ -159,7 +150,7 @@ public final class AdminScript {
 
   /** Runs the statements in order, and delivers an answer for each. */
   public void run(Client client) throws SQLException {
-    run(new Caller(client.engine(), client), client::deliver);
+    run(new Caller(client.engine(), client, false), client::deliver);
   }
 
   void run(Caller caller, Consumer<Answer> answers) throws SQLException {

@@ -1,5 +1,8 @@
 package io.sluice.internal.admin;
 
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The result of one statement: rows, or else a count. */
@@ -15,5 +18,23 @@ public record Answer(@Nullable Table rows, int count, @Nullable String warning) 
 
   static Answer of(Table rows) {
     return new Answer(rows, -1, null);
+  }
+
+  Map<String, Object> asMap() {
+    Map<String, Object> map = new LinkedHashMap<>();
+    map.put(rows == null ? "count" : "rows", rows == null ? count : rows.asMaps());
+    if (warning != null) {
+      map.put("warning", warning);
+    }
+    return map;
+  }
+
+  /** The result of {@link #asMap}, for a person. */
+  @SuppressWarnings("unchecked")
+  public static String asText(Map<String, Object> answer) {
+    List<Map<?, ?>> rows = (List<Map<?, ?>>) answer.get("rows");
+    Object warning = answer.get("warning");
+    String text = rows != null ? Table.asText(rows) : warning == null ? "Done\n" : "";
+    return warning == null ? text : text + warning + "\n";
   }
 }

@@ -6,10 +6,17 @@ import io.sluice.internal.config.SettingsChange;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.execution.Session;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Who runs a command: a connection's user, or with no client the operator of the JVM. */
-record Caller(Engine engine, @Nullable Client client) {
+/**
+ * Who runs a command: a connection's user, or with no client an operator.
+ *
+ * @param remote whether it is an operator who has come by HTTP or the command line, and so must not
+ *     be able to give a database user the same power
+ */
+record Caller(Engine engine, @Nullable Client client, boolean remote) {
   Settings settings() {
     return engine.router().settings();
   }
@@ -48,10 +55,22 @@ record Caller(Engine engine, @Nullable Client client) {
   Answer change(String statement, SettingsChange change) throws SQLException {
     requireRightToChange(statement);
     try {
-      return Answer.done(engine.change(change).warning());
+      return Answer.done(engine.change(remote ? keepingSuperusers(change) : change).warning());
     } catch (ConfigException e) {
       throw Failure.BAD_VALUE.because(
           statement + " changed nothing. " + String.join("\n", e.problems()));
     }
+  }
+
+  private static SettingsChange keepingSuperusers(SettingsChange change) {
+    return store -> {
+      Set<String> before = store.current().superusers();
+      return store.checking(
+          after ->
+              after.superusers().equals(before)
+                  ? List.of()
+                  : List.of("superusers cannot be changed this way; edit the settings file"),
+          change);
+    };
   }
 }

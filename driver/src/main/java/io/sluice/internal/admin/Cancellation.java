@@ -1,12 +1,13 @@
 package io.sluice.internal.admin;
 
+import io.sluice.internal.cluster.ClusterCoordinator;
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.engine.Engines;
-import io.sluice.internal.monitor.Work;
 import java.sql.SQLException;
 
 /** CANCEL STATEMENT, and the ids that it takes. */
 final class Cancellation {
+  private static final Answer CANCELLED = new Answer(null, 1, null);
+
   private Cancellation() {}
 
   /** Reads what follows CANCEL STATEMENT. */
@@ -18,19 +19,23 @@ final class Cancellation {
     }
     return caller -> {
       caller.requireSuperuser("cancel statements");
-      return cancel(caller.engine(), Long.parseLong(id))
-          ? new Answer(null, 1, null)
-          : Answer.done("No statement with the id " + id + " waits or runs");
+      return cancel(caller.engine(), Long.parseLong(id));
     };
   }
 
-  static boolean cancel(Engine engine, long id) throws SQLException {
-    for (Work work : engine.work()) {
-      if (Engines.hasId(work, id)) {
-        work.cancelByOperator();
-        return true;
-      }
+  /** Its count is 1 if the statement was found, in this JVM or another of its cluster. */
+  static Answer cancel(Engine engine, long id) throws SQLException {
+    ClusterCoordinator cluster = engine.cluster();
+    if (Report.cancelHere(engine, id)) {
+      return CANCELLED;
     }
-    return false;
+    String notFound = "No statement with the id " + id + " waits or runs";
+    if (cluster == null) {
+      return Answer.done(notFound);
+    }
+    ClusterReport all = ClusterReport.gather(cluster, Report.CANCEL, id);
+    return all.rows().rows().isEmpty()
+        ? Answer.done(all.warning() == null ? notFound : notFound + ". " + all.warning())
+        : CANCELLED;
   }
 }

@@ -152,8 +152,8 @@ final class Explanation {
     return limited && !shape().has(Trait.INSERT_VALUES) ? Status.word(band) : null;
   }
 
-  private static Table tableOf(List<@Nullable Object> row) {
-    return new Table(COLUMNS, List.of(row));
+  private Table tableOf(List<@Nullable Object> row) {
+    return new Table(COLUMNS, List.of(row)).with("digest", shape().digest().id());
   }
 
   private @Nullable String whyNotQueued() {

@@ -14,7 +14,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * left until start-up is over. The server outlives an application, so a bean that stayed after the
  * last connection would pin the application's class loader.
  */
-public final class Jmx implements Listener {
+final class Jmx implements Listener {
   private static final Jmx INSTANCE = new Jmx();
 
   private final ReentrantLock lock = new ReentrantLock();
@@ -25,7 +25,7 @@ public final class Jmx implements Listener {
   private Jmx() {}
 
   /** Loads no class of JMX, and may be called again. */
-  public static void install() {
+  static void install() {
     Engines.listeners().add(INSTANCE);
   }
 

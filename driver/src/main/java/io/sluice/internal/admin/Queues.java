@@ -4,6 +4,7 @@ import io.sluice.internal.engine.Engine;
 import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.ObjectName;
@@ -77,11 +78,27 @@ final class Queues implements QueuesMBean {
     try {
       StringJoiner text = new StringJoiner("\n");
       for (Answer answer : admin.execute(sql)) {
-        Table rows = answer.rows();
-        String warning = answer.warning();
-        text.add(rows != null ? rows.asText() : warning != null ? warning + "\n" : "Done\n");
+        text.add(Answer.asText(answer.asMap()));
       }
       return text.toString();
+    } catch (SQLException e) {
+      throw portable(e);
+    }
+  }
+
+  @Override
+  public List<Map<String, Object>> query(String sql) throws SQLException {
+    try {
+      return admin.executeRemotely(sql);
+    } catch (SQLException e) {
+      throw portable(e);
+    }
+  }
+
+  @Override
+  public Map<String, Object> console(String last) throws SQLException {
+    try {
+      return admin.console(last);
     } catch (SQLException e) {
       throw portable(e);
     }

@@ -1,6 +1,8 @@
 package io.sluice.internal.admin;
 
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 import javax.management.openmbean.OpenDataException;
 import javax.management.openmbean.TabularData;
 
@@ -22,4 +24,15 @@ public interface QueuesMBean {
 
   /** Runs Sluice's own statements as a superuser, and returns their results as text. */
   String execute(String sql) throws SQLException;
+
+  /**
+   * As {@link #execute}, but it cannot change {@code superusers}, and its results are for a
+   * program. Each has {@code rows} or a {@code count}, and perhaps a {@code warning}.
+   */
+  List<Map<String, Object>> query(String sql) throws SQLException;
+
+  /**
+   * What the console shows, with statistics of this duration. Its form may change in any release.
+   */
+  Map<String, Object> console(String last) throws SQLException;
 }

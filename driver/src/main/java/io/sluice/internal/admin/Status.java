@@ -20,6 +20,8 @@ import io.sluice.internal.monitor.Work;
 import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
+import io.sluice.internal.sql.Digest;
+import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Values;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,11 +30,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the queues, their statements and their connections are doing now. */
 final class Status {
-  private record Seen(long id, Activity activity) {}
+  record Seen(Work work, Activity activity) {}
 
   private static final List<Table.Column> QUEUE_COLUMNS =
       List.of(
@@ -79,7 +82,8 @@ final class Status {
           text("tag"),
           text("thread"),
           text("sql"),
-          text("flow"));
+          text("flow"),
+          text("digest"));
 
   private static final List<Table.Column> CONNECTION_COLUMNS =
       List.of(
@@ -92,7 +96,8 @@ final class Status {
           text("state"),
           whole("age"),
           text("pinned_by"),
-          text("sql"));
+          text("sql"),
+          text("digest"));
 
   private static final List<Table.Column> AUTOPILOT_COLUMNS =
       List.of(
@@ -107,6 +112,7 @@ final class Status {
   private Status() {}
 
   static Table queues(Engine engine) {
+    engine.updateForecast();
     Map<String, Load> loads = Load.byQueue(engine.activity());
     Map<String, Long> held =
         engine.heldConnections().stream()
@@ -144,7 +150,7 @@ final class Status {
               seen == null ? null : seen.wouldWait(),
               seen == null ? null : sum(seen.wouldRefuse()),
               seen == null ? null : byReason(seen.wouldRefuse()),
-              seen == null ? null : slowest(seen),
+              seen == null ? null : slowest(engine.monitor().slowest(queue.name())),
               spread.scope(),
               spread.jvms(),
               all == null ? null : all.running(),
@@ -169,23 +175,30 @@ final class Status {
         .collect(joining(", "));
   }
 
-  private static String slowest(Statistics.Observed seen) {
-    return seen.slowest().stream()
-        .map(shape -> shape.longest().toMillis() + " ms: " + shape.sql())
+  private static String slowest(List<Map.Entry<Digest, Long>> longestRuns) {
+    return longestRuns.stream()
+        .map(
+            run ->
+                "%d ms: %s (digest %s)"
+                    .formatted(millis(run.getValue()), run.getKey().sql(), run.getKey().id()))
         .collect(joining("; "));
   }
 
   /** The oldest comes first. */
   static Table activity(Engine engine) {
+    return new Table(ACTIVITY_COLUMNS, oldestFirst(engine).map(Status::rowOf).toList());
+  }
+
+  static Stream<Seen> oldestFirst(Engine engine) {
     List<Seen> all = new ArrayList<>();
     for (Work work : engine.work()) {
       Activity activity = work.activity();
       if (activity != null) {
-        all.add(new Seen(Engines.idOf(work), activity));
+        all.add(new Seen(work, activity));
       }
     }
     all.sort(Comparator.comparingLong(seen -> -seen.activity.age()));
-    return new Table(ACTIVITY_COLUMNS, all.stream().map(Status::rowOf).toList());
+    return all.stream();
   }
 
   private static List<@Nullable Object> rowOf(Seen seen) {
@@ -194,7 +207,7 @@ final class Status {
     Limit blockedOn = activity.blockedOn();
 
     return row(
-        seen.id,
+        Engines.idOf(seen.work),
         route == null ? null : route.queue().name(),
         word(activity.status()),
         route == null ? null : Long.valueOf(route.priority()),
@@ -204,7 +217,13 @@ final class Status {
         activity.workload().tag(),
         activity.thread().getName(),
         activity.shape().shown(),
-        activity.flow());
+        activity.flow(),
+        digest(activity.shape()));
+  }
+
+  private static @Nullable String digest(@Nullable Shape shape) {
+    Digest digest = shape == null ? null : Activity.digestOf(shape);
+    return digest == null ? null : digest.id();
   }
 
   /** The oldest comes first. */
@@ -228,7 +247,8 @@ final class Status {
         held.state().label(),
         millis(held.age()),
         held.pinnedBy(),
-        held.sql() == null ? null : held.sql().shown());
+        held.sql() == null ? null : held.sql().shown(),
+        digest(held.sql()));
   }
 
   static Table autopilot(Engine engine) {

@@ -1,9 +1,11 @@
 package io.sluice.internal.admission;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,6 +105,16 @@ public final class Demand {
     System.arraycopy(amounts, index + 1, fewerAmounts, index, fewerLimits.length - index);
     return new Demand(
         queue, priority, virtualTime, tenant, fewerLimits, fewerAmounts, queueLengths);
+  }
+
+  /** The same charges, to other limits. */
+  Demand mapped(QueueState otherQueue, UnaryOperator<Limit> other) {
+    Limit[] otherLimits = new Limit[limits.length];
+    Arrays.setAll(otherLimits, i -> other.apply(limits[i]));
+    List<Limit> otherLengths = new ArrayList<>(queueLengths);
+    otherLengths.replaceAll(other);
+    return new Demand(
+        otherQueue, priority, virtualTime, tenant, otherLimits, amounts, otherLengths);
   }
 
   /** The charges to the queue's own limits alone. */

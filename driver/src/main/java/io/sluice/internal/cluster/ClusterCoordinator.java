@@ -20,6 +20,7 @@ import io.sluice.internal.runtime.Threads;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ public final class ClusterCoordinator implements Member.Host, SettingsStore.Clus
   private final Scheduler scheduler;
   private final ClusterAdmission admission;
   private final Runnable followCluster;
+  private final Function<String, byte[]> answer;
   private volatile @Nullable Member member;
   private volatile boolean contacted;
   private volatile boolean reportedDegraded;
@@ -41,13 +43,20 @@ public final class ClusterCoordinator implements Member.Host, SettingsStore.Clus
   private @Nullable Router appliedTo;
   private long capacitiesHash;
 
-  /** {@code followCluster} puts in force the settings and counts that were last heard. */
+  /**
+   * Makes one that has not joined yet.
+   *
+   * @param followCluster puts in force the settings and counts that were last heard
+   * @param answer replies to {@link #askAll}, whichever JVM has called it
+   */
   public ClusterCoordinator(
       ClusterSettings settings,
       Timing timing,
       Scheduler scheduler,
       Clock clock,
-      Runnable followCluster) {
+      Runnable followCluster,
+      Function<String, byte[]> answer) {
+    this.answer = answer;
     this.settings = settings;
     this.timing = timing;
     this.scheduler = scheduler;
@@ -175,6 +184,21 @@ public final class ClusterCoordinator implements Member.Host, SettingsStore.Clus
       }
     }
     throw unavailable("is busy with other changes, so nothing has changed");
+  }
+
+  /** The replies of all JVMs that answer in time, this one's included, by their names. */
+  public Map<String, byte[]> askAll(String request) throws SQLException {
+    Member current = member;
+    Map<String, byte[]> replies = current == null ? null : current.askAll(request);
+    if (replies == null) {
+      throw unavailable("cannot be reached, so the other JVMs were not asked");
+    }
+    return replies;
+  }
+
+  @Override
+  public byte[] answer(String request) {
+    return answer.apply(request);
   }
 
   private SQLException unavailable(String what) {

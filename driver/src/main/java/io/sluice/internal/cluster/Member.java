@@ -5,8 +5,10 @@ import io.sluice.internal.config.ClusterChanges;
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.runtime.Log;
 import io.sluice.internal.runtime.Threads;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -27,6 +29,9 @@ public final class Member {
 
     /** Called when limits are shared again, and the first time. */
     void recovered();
+
+    /** The reply to an operator's request. This one may block. */
+    byte[] answer(String request);
   }
 
   private final Timing timing;
@@ -41,7 +46,9 @@ public final class Member {
         new MembershipTracker(
             timing, permits, host, earlier == null ? ClusterSnapshot.ALONE : earlier.snapshot());
     ClusterChanges changes = earlier == null ? ClusterChanges.NONE : earlier.changes();
-    syncLoop = new RedisSyncLoop(settings, timing, permits, membership, changes);
+    syncLoop =
+        new RedisSyncLoop(
+            settings, timing, permits, membership, changes, new Responder(host::answer)::heard);
     Threads.daemon("sluice-cluster", syncLoop).start();
   }
 
@@ -138,6 +145,17 @@ public final class Member {
   public long store(ClusterChanges base, String text) {
     CompletableFuture<Long> version = syncLoop.request(new ClusterChanges(base.version(), text));
     return await(version, 1) ? version.join() : -1;
+  }
+
+  /** Puts a request to every JVM. Returns their replies by their names, or null if Redis fails. */
+  public @Nullable Map<String, byte[]> askAll(String request) {
+    RedisRequests requests = syncLoop.requests();
+    try {
+      return requests == null ? null : requests.ask(request);
+    } catch (RuntimeException e) {
+      Log.get().debug("Could not put a request to the cluster", e);
+      return null;
+    }
   }
 
   /** Ends the threads and the connections, soon. Nothing may be held. */

@@ -31,9 +31,9 @@ import redis.clients.jedis.exceptions.JedisNoScriptException;
 import redis.clients.jedis.util.JedisURIHelper;
 
 /**
- * The connections of one session: one for scripts and one for messages. It is the only class that
- * names the client library, and only what Jedis 6 has of it, since frameworks pick the version.
- * Whatever fails throws an unchecked exception, and ends the session.
+ * The connections of one session: one for scripts and one for messages. Only it and {@link
+ * RedisRequests} name the client library, and only what Jedis 6 has of it, since frameworks pick
+ * the version. Whatever fails throws an unchecked exception, and ends the session.
  */
 final class Redis implements AutoCloseable {
   /** Changes with the layout of the keys, so that versions which differ in it never meet. */
@@ -45,6 +45,8 @@ final class Redis implements AutoCloseable {
   private final Connection messages;
   private final Script admit = new Script(read("admit.lua"));
   private final Script store = new Script(read("store.lua"));
+
+  final RedisRequests requests;
 
   /** In a Redis Cluster, the node that has the keys and then the others. Otherwise empty. */
   final List<InetSocketAddress> nodes = new ArrayList<>();
@@ -91,8 +93,9 @@ final class Redis implements AutoCloseable {
       }
       addNodes(first, owner);
       second = new Connection(owner, config);
-      second.sendCommand(Command.SUBSCRIBE, prefix + jvm, prefix + "all");
-      second.getMany(2).forEach(Redis::throwIfError);
+      second.sendCommand(
+          Command.SUBSCRIBE, prefix + jvm, prefix + "all", prefix + RedisRequests.CHANNEL);
+      second.getMany(3).forEach(Redis::throwIfError);
       // Each heartbeat sends this JVM a message, so one that is overdue means a broken connection.
       second.setSoTimeout((int) timing.beat().plus(timing.timeout()).toMillis());
     } catch (RuntimeException e) {
@@ -102,6 +105,7 @@ final class Redis implements AutoCloseable {
     }
     commands = first;
     messages = second;
+    requests = new RedisRequests(prefix, owner, config, timing);
   }
 
   private void addNodes(Connection to, HostAndPort owner) {
@@ -156,11 +160,13 @@ final class Redis implements AutoCloseable {
   }
 
   /** Hands on each message until the session ends, which is by an exception. */
-  void listen(Consumer<String> toThisJvm, Runnable toAll) {
+  void listen(Consumer<String> toThisJvm, Runnable toAll, Consumer<String> request) {
     while (true) {
       List<?> message = (List<?>) messages.getUnflushedObject();
       if (text(message.get(1)).equals(prefix + "all")) {
         toAll.run();
+      } else if (text(message.get(1)).equals(prefix + RedisRequests.CHANNEL)) {
+        request.accept(text(message.get(2)));
       } else {
         toThisJvm.accept(text(message.get(2)));
       }

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,6 +87,10 @@ final class RedisSession {
     return redis.store(next.version(), 0, next.text());
   }
 
+  RedisRequests requests() {
+    return redis.requests;
+  }
+
   void leave() {
     call("leave", List.of());
   }
@@ -98,7 +103,7 @@ final class RedisSession {
   }
 
   /** Takes in messages until the connection ends. */
-  void listen() {
+  void listen(Consumer<String> request) {
     try {
       redis.listen(
           message -> {
@@ -111,7 +116,8 @@ final class RedisSession {
           () -> {
             beatWanted = true;
             flushSignal.signalNow();
-          });
+          },
+          request);
     } catch (RuntimeException e) {
       fail(e);
     }

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ final class RedisSyncLoop implements Runnable {
   private final PermitTable permits;
   private final MembershipTracker membership;
 
+  private final BiConsumer<RedisRequests, String> onRequest;
   private final Queue<Heartbeat> requested = new ConcurrentLinkedQueue<>();
 
   /** The right to use the session. This thread has it, except while it rests. */
@@ -47,7 +49,9 @@ final class RedisSyncLoop implements Runnable {
       Timing timing,
       PermitTable permits,
       MembershipTracker membership,
-      ClusterChanges changes) {
+      ClusterChanges changes,
+      BiConsumer<RedisRequests, String> onRequest) {
+    this.onRequest = onRequest;
     this.settings = settings;
     this.timing = timing;
     this.permits = permits;
@@ -78,6 +82,12 @@ final class RedisSyncLoop implements Runnable {
     } finally {
       calling.unlock();
     }
+  }
+
+  /** Null between sessions. */
+  @Nullable RedisRequests requests() {
+    RedisSession current = session;
+    return current == null ? null : current.requests();
   }
 
   void stop() {
@@ -160,7 +170,10 @@ final class RedisSyncLoop implements Runnable {
       nodes = redis.nodes;
       RedisSession current = new RedisSession(redis, permits, flushSignal, timing, jvm, number);
       session = current;
-      Threads.daemon("sluice-cluster-listener", current::listen).start();
+      Threads.daemon(
+              "sluice-cluster-listener",
+              () -> current.listen(message -> onRequest.accept(current.requests(), message)))
+          .start();
       RedisSession.Beat joined = awaitOthers(current, current.join(changes));
       changes = joined.changes();
       membership.joined(joined.snapshot());

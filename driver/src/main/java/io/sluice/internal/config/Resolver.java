@@ -206,11 +206,12 @@ final class Resolver {
           Setting.RULE_KIND,
           Setting.RULE_TABLE,
           Setting.RULE_SQL_LIKE,
+          Setting.RULE_DIGEST,
           Setting.RULE_TAG)) {
         given.problem(
             Setting.RULE_QUEUE,
             name,
-            "the rule needs a condition: user, application, kind, table, sql_like or tag");
+            "the rule needs a condition: user, application, kind, table, sql_like, digest or tag");
       }
       if (!hasAny(name, Setting.RULE_QUEUE, Setting.RULE_QUERY_PRIORITY, Setting.RULE_REJECT)) {
         given.problem(
@@ -229,6 +230,7 @@ final class Resolver {
               find(Setting.RULE_KIND, name),
               find(Setting.RULE_TABLE, name),
               pattern,
+              find(Setting.RULE_DIGEST, name),
               find(Setting.RULE_TAG, name),
               find(Setting.RULE_QUEUE, name),
               intOrUnset(Setting.RULE_QUERY_PRIORITY, name),

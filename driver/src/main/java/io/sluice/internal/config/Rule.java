@@ -12,6 +12,7 @@ public record Rule(
     @Nullable Kind kind,
     @Nullable String table,
     @Nullable String sqlLike,
+    @Nullable String digest,
     @Nullable String tag,
     @Nullable String queue,
     int queryPriority,
@@ -39,6 +40,6 @@ public record Rule(
 
   /** Whether one of its conditions is on the SQL, which is not known at a checkout. */
   public boolean readsSql() {
-    return kind != null || table != null || sqlLike != null;
+    return kind != null || table != null || sqlLike != null || digest != null;
   }
 }

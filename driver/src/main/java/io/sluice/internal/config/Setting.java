@@ -221,6 +221,8 @@ public final class Setting<T> {
           Type.TEXT,
           null,
           "Condition: a LIKE pattern over the statement's shape");
+  public static final Setting<String> RULE_DIGEST =
+      row("rule.R.digest", Type.DIGEST, null, "Condition: the digest of the statement's shape");
   public static final Setting<String> RULE_TAG =
       row("rule.R.tag", Type.TEXT, null, "Condition: the Workload tag");
   public static final Setting<String> RULE_QUEUE =

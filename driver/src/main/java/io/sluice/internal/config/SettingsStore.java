@@ -5,6 +5,8 @@ import io.sluice.internal.config.Poller.Reading;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +57,10 @@ public final class SettingsStore {
   /** The text of {@link #unsaved}, in a cluster. */
   @GuardedBy("lock")
   private ClusterChanges shared = ClusterChanges.NONE;
+
+  /** What the change that is being made must pass as well. */
+  @GuardedBy("lock")
+  private Check ofChange = settings -> List.of();
 
   private volatile Settings current;
 
@@ -155,6 +161,20 @@ public final class SettingsStore {
     return apply(new Overlay(Map.of(), Set.of(Text.lower(name))));
   }
 
+  /** Makes a change whose outcome must pass a further check, before anything is written. */
+  public ChangeResult checking(Check further, SettingsChange change)
+      throws ConfigException, SQLException {
+    lock.lock();
+    Check before = ofChange;
+    try {
+      ofChange = further;
+      return change.applyTo(this);
+    } finally {
+      ofChange = before;
+      lock.unlock();
+    }
+  }
+
   /** Whether what the last poll found has been refused. */
   public boolean isRefusing() {
     return poller.isRefusing();
@@ -239,8 +259,10 @@ public final class SettingsStore {
     return checked(saved.then(unsaved).fittedTo(file).then(change).applyTo(file, IN_MEMORY));
   }
 
+  @GuardedBy("lock")
   private Settings checked(Settings settings) throws ConfigException {
-    List<String> problems = check.problemsWith(settings);
+    List<String> problems = new ArrayList<>(check.problemsWith(settings));
+    problems.addAll(ofChange.problemsWith(settings));
     if (!problems.isEmpty()) {
       throw new ConfigException(problems);
     }

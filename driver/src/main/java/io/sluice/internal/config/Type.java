@@ -39,6 +39,7 @@ public final class Type<T> {
           "up to 64 letters, digits, dots, dashes and underscores",
           Type::plainWord,
           Object::toString);
+  public static final Type<String> DIGEST = ofWord("16 hex digits", Type::digest, Object::toString);
   public static final Type<Long> COUNT = ofWhole("1 to 100000", 1, 100_000);
   public static final Type<Long> PERCENTAGE = ofWhole("0 to 100", 0, 100);
 
@@ -190,6 +191,13 @@ public final class Type<T> {
   private static String plainWord(String word) {
     if (!word.matches("[\\w.-]{1,64}")) {
       throw new Unexpected("");
+    }
+    return word;
+  }
+
+  private static String digest(String word) {
+    if (!word.matches("\\p{XDigit}{16}")) {
+      throw new Unexpected(", as SHOW QUEUE STATISTICS gives them");
     }
     return word;
   }

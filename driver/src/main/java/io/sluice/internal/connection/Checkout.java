@@ -8,6 +8,7 @@ import io.sluice.internal.autopilot.Autopilot;
 import io.sluice.internal.autopilot.Hold;
 import io.sluice.internal.autopilot.PoolReserve;
 import io.sluice.internal.autopilot.Run;
+import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.AdmissionRequest;
@@ -16,6 +17,7 @@ import io.sluice.internal.queueing.WaitingConnections;
 import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.sql.Shape;
+import io.sluice.internal.usage.Usage;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +52,12 @@ public final class Checkout {
   private record Place(
       AdmissionPlan plan, Workload workload, @Nullable Permit permit, boolean attached) {
     void release() {
+      finish(0);
+    }
+
+    void finish(long heldNanos) {
       if (permit != null) {
-        permit.finish(0);
+        permit.finish(heldNanos);
       }
     }
   }
@@ -70,6 +76,8 @@ public final class Checkout {
 
   /** When it got its first connection. */
   private long since;
+
+  private long waitedForPool;
 
   /** Whether {@link Origins} has yet to hear what became of it. */
   private boolean undecided;
@@ -93,6 +101,15 @@ public final class Checkout {
   void began() {
     if (since == 0) { // A JTA transaction may come back for the same one.
       since = permits.queues.clock().nanoTime();
+    }
+  }
+
+  /** Counts its wait for a connection of a full pool, whether or not one came. */
+  void waitedForPool(long nanos) {
+    waitedForPool = nanos;
+    Place present = place;
+    if (present != null) {
+      usage().waited(null, present.plan.queue().name(), present.workload, nanos);
     }
   }
 
@@ -215,7 +232,11 @@ public final class Checkout {
     if (last == null) {
       return;
     }
-    last.release();
+    long held = since == 0 ? 0 : permits.queues.clock().nanoTime() - since;
+    last.finish(held);
+    if (held > 0) {
+      usage().heldConnection(last.plan.queue().name(), last.workload, held);
+    }
     if (undecided) {
       permits.origins.notPinned(requireNonNull(origin));
     }
@@ -224,12 +245,12 @@ public final class Checkout {
       autopilot.ended(hold, origin == null ? null : origin::hash, permits.queues.clock(), since);
     }
     if (bypassedStall) {
-      permits
-          .request(last.workload)
-          .runs()
-          .latencies()
-          .record(permits.queues.clock().nanoTime() - since);
+      permits.request(last.workload).runs().latencies().record(held);
     }
+  }
+
+  private Usage usage() {
+    return permits.queues.monitor().usage();
   }
 
   private Place counted(AdmissionPlan plan, Workload workload, boolean attached) {
@@ -262,6 +283,28 @@ public final class Checkout {
 
   public @Nullable Hold hold() {
     return hold;
+  }
+
+  /** The nanoseconds for which it waited for a full pool. */
+  public long waitedForPool() {
+    return waitedForPool;
+  }
+
+  /** Its row while it waits for the pool, or null once it has ended. */
+  @Nullable Activity waiting(long age) {
+    Place present = place;
+    return present == null
+        ? null
+        : new Activity(
+            Activity.Status.WAITING,
+            present.plan.route(),
+            permits.pool.limit(),
+            false,
+            age,
+            present.workload,
+            thread,
+            Activity.CHECKOUT,
+            null);
   }
 
   /** The thread that made it. */

@@ -8,6 +8,7 @@ import io.sluice.internal.autopilot.PoolReserve;
 import io.sluice.internal.autopilot.Run;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.errors.Cause;
+import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.monitor.Work;
 import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.AdmissionRequest;
@@ -66,7 +67,7 @@ public final class CheckoutAdmission {
     this.pool = pool;
     this.caller = caller;
     this.lastTick = queues.clock().nanoTime();
-    this.permits = new ConnectionPermits(queues, planner, pool, pool.sessionSettings());
+    this.permits = new ConnectionPermits(queues, planner, pool);
   }
 
   /** Borrows a connection on the caller's thread, in the caller's turn. */
@@ -85,8 +86,7 @@ public final class CheckoutAdmission {
       if (e instanceof Refusal refusal) {
         queues
             .monitor()
-            .refused(
-                refusal.queue(), Cause.of(refusal.reason()), permits.request(workload).shape());
+            .refused(refusal.queue(), Cause.of(refusal.reason()), Activity.CHECKOUT, workload);
       }
       throw e;
     }

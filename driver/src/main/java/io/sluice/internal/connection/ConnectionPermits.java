@@ -2,6 +2,7 @@ package io.sluice.internal.connection;
 
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Permit;
+import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.AdmissionRequest;
 import io.sluice.internal.queueing.ConnectionPlanner;
@@ -10,12 +11,12 @@ import io.sluice.internal.queueing.HeldResources;
 import io.sluice.internal.queueing.Planner;
 import io.sluice.internal.queueing.PoolView;
 import io.sluice.internal.queueing.QueueSet;
+import io.sluice.internal.queueing.Wait;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Hints;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.ParsedSql;
-import io.sluice.internal.sql.Shape;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the permits by which one pool's connections are counted in queues. None of it waits. */
@@ -26,17 +27,18 @@ final class ConnectionPermits {
   final ConnectionPlanner detached;
   final Origins origins = new Origins();
 
-  /** Stands where a statement has its SQL. Its runs are the checkouts that passed a stall. */
+  /** Its runs are the checkouts that passed a stall. */
   private final ParsedSql<ShapeStats> call =
-      new ParsedSql<>(
-          new ShapeStats(Shape.of("getConnection", Lexicon.GENERIC), Lexicon.GENERIC), Hints.NONE);
+      new ParsedSql<>(new ShapeStats(Activity.CHECKOUT, Lexicon.GENERIC), Hints.NONE);
 
   private final SessionSettings session;
+  private final DryRun.Caller observed;
 
-  ConnectionPermits(QueueSet queues, Planner planner, PoolView pool, SessionSettings session) {
+  ConnectionPermits(QueueSet queues, Planner planner, PooledSource pool) {
     this.queues = queues;
     this.pool = pool;
-    this.session = session;
+    this.session = pool.sessionSettings();
+    this.observed = new DryRun.KnownCaller(HeldResources.none(null), pool, Wait.nanosOf(0));
     this.attached = new ConnectionPlanner(planner, pool, true);
     this.detached = new ConnectionPlanner(planner, pool, false);
   }
@@ -49,7 +51,7 @@ final class ConnectionPermits {
   @Nullable Permit tryAcquire(AdmissionPlan plan, Workload workload) {
     return plan.enforced()
         ? queues.admission().acquireIfFree(plan, queues.clock())
-        : DryRun.admit(queues, request(workload), plan, () -> HeldResources.none(null));
+        : DryRun.admit(queues, request(workload), plan, observed);
   }
 
   /** Counts a connection whatever the limits. Null if there is nothing to count. */

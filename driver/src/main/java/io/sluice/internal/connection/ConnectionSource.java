@@ -1,7 +1,9 @@
 package io.sluice.internal.connection;
 
+import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.queueing.WaitingConnections;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a family of connections comes from: a pool below Sluice, or a URL. */
@@ -39,5 +41,10 @@ public interface ConnectionSource extends WaitingConnections {
   /** The callers that wait in Sluice for one of its connections. */
   default int pendingCheckouts() {
     return 0;
+  }
+
+  /** The new checkouts that wait for a connection, in Sluice or in the pool itself. */
+  default Stream<Activity> poolWaiters() {
+    return Stream.empty();
   }
 }

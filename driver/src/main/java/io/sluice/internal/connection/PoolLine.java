@@ -14,7 +14,10 @@ import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.errors.Cause;
 import io.sluice.internal.errors.Errors;
+import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.monitor.HeldConnection;
+import io.sluice.internal.monitor.Monitor;
+import io.sluice.internal.monitor.WaitSpan;
 import io.sluice.internal.queueing.PoolTimeout;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.routing.Route;
@@ -54,6 +57,12 @@ final class PoolLine {
     }
   }
 
+  private record Waiter(long since, boolean inLine) {}
+
+  private interface Borrowing {
+    BorrowedConnection borrow() throws SQLException;
+  }
+
   private final PooledSource pool;
   private final QueueSet queues;
   private final SessionSettings session;
@@ -63,8 +72,8 @@ final class PoolLine {
   /** Those that count against {@code pool_max_queued}: new checkouts, from before they spin. */
   private final AtomicInteger queued = new AtomicInteger();
 
-  /** When each of those came that is counted in a queue already. */
-  private final Map<Checkout, Long> withPlaces = new ConcurrentHashMap<>();
+  /** The new checkouts that found no connection free, here or in the pool itself. */
+  private final Map<Checkout, Waiter> waiters = new ConcurrentHashMap<>();
 
   private @Nullable Ranking ranking;
 
@@ -84,7 +93,8 @@ final class PoolLine {
   /** Those that have a place in a queue. Each is idle for as long as it has waited. */
   Stream<HeldConnection> withPlaces() {
     long now = queues.clock().nanoTime();
-    return withPlaces.entrySet().stream()
+    return waiters.entrySet().stream()
+        .filter(one -> one.getValue().inLine && one.getKey().isCounted())
         .map(
             one ->
                 one.getKey()
@@ -92,9 +102,17 @@ final class PoolLine {
                         now,
                         one.getKey().thread(),
                         HeldConnection.State.WAITING,
-                        now - one.getValue(),
+                        now - one.getValue().since,
                         null,
                         null))
+        .filter(Objects::nonNull);
+  }
+
+  /** Those that wait for the pool, in this line or in the pool's own. */
+  Stream<Activity> waiters() {
+    long now = queues.clock().nanoTime();
+    return waiters.entrySet().stream()
+        .map(one -> one.getKey().waiting(now - one.getValue().since))
         .filter(Objects::nonNull);
   }
 
@@ -119,10 +137,11 @@ final class PoolLine {
       }
     }
     if (!known.callersDiffer) {
-      if (pool.isFull()) {
-        checkMaxQueued(route, workload, pool.waitingInPool());
+      if (!pool.isFull()) {
+        return pool.borrowOutOfTurn();
       }
-      return pool.borrowOutOfTurn();
+      checkMaxQueued(route, workload, pool.waitingInPool());
+      return waitFor(checkout, false, pool::borrowOutOfTurn);
     }
     Permit permit = queues.scheduler().tryAdmit(demand);
     if (permit != null) {
@@ -131,19 +150,29 @@ final class PoolLine {
       if (!pool.adapter().mayLendAgain() && !dependsOnPool.getAsBoolean()) {
         checkMaxQueued(route, workload, pool.waitingInPool());
       }
-      return pool.borrowOutOfTurn();
+      return waitFor(checkout, false, pool::borrowOutOfTurn);
     } else if (dependsOnPool.getAsBoolean()) {
-      return borrowAgain(); // It may take the connection that is kept for detached waiters.
+      // It may take the connection that is kept for detached waiters.
+      return waitFor(checkout, false, this::borrowAgain);
     }
     try {
       checkMaxQueued(route, workload, queued.getAndIncrement());
-      if (checkout.isCounted()) {
-        withPlaces.put(checkout, queues.clock().nanoTime());
-      }
-      return await(demand, route);
+      Demand ranked = demand;
+      return waitFor(checkout, true, () -> await(ranked, route));
     } finally {
-      withPlaces.remove(checkout);
       queued.decrementAndGet();
+    }
+  }
+
+  private BorrowedConnection waitFor(Checkout checkout, boolean inLine, Borrowing borrowing)
+      throws SQLException {
+    long since = queues.clock().nanoTime();
+    waiters.put(checkout, new Waiter(since, inLine));
+    try {
+      return borrowing.borrow();
+    } finally {
+      waiters.remove(checkout);
+      checkout.waitedForPool(queues.clock().nanoTime() - since);
     }
   }
 
@@ -188,7 +217,12 @@ final class PoolLine {
     PoolTimeout timeout = new PoolTimeout(pool, clock.nanoTime(), true);
     Permit permit = Threads.spinBeforeParking(clock, () -> queues.scheduler().tryAdmit(demand));
     if (permit == null) {
-      permit = parkUntilGranted(demand, route.queue().settings(), timeout);
+      WaitSpan span = Monitor.span(route, Activity.CHECKOUT, pool::limit);
+      try {
+        permit = parkUntilGranted(demand, route.queue().settings(), timeout);
+      } finally {
+        span.finish(permit != null);
+      }
     }
     timeout.granted(clock.nanoTime());
     pool.waiterServed();

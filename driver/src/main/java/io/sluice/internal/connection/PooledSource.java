@@ -8,6 +8,7 @@ import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.config.PoolRelease;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.errors.Errors;
+import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.pool.Jta;
 import io.sluice.internal.pool.PoolAdapter;
@@ -386,6 +387,11 @@ public final class PooledSource implements ConnectionSource, PoolView {
   @Override
   public int pendingCheckouts() {
     return line.pending();
+  }
+
+  @Override
+  public Stream<Activity> poolWaiters() {
+    return line.waiters();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.sluice.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.sluice.api.Statistics;
 import io.sluice.internal.admission.Limit;
@@ -21,6 +23,7 @@ import io.sluice.internal.execution.Execution;
 import io.sluice.internal.execution.SessionWatch;
 import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.monitor.HeldConnection;
+import io.sluice.internal.monitor.LimitUse;
 import io.sluice.internal.monitor.Monitor;
 import io.sluice.internal.monitor.Work;
 import io.sluice.internal.policy.WorkerLimits;
@@ -39,6 +42,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +76,7 @@ public final class Engine implements Housekeeper.Task {
     SettingsStore store = new SettingsStore(source, this::problemsWith);
     Settings settings = store.current();
     Scheduler scheduler = new Scheduler(jvm.clock()::nanoTime);
-    Monitor monitor = new Monitor(source.toString(), jvm.listeners());
+    Monitor monitor = new Monitor(source.toString(), jvm.listeners(), jvm.clock());
     this.source = source;
     this.jvm = jvm;
     this.ineffective = new IneffectiveSettings(source);
@@ -82,7 +86,12 @@ public final class Engine implements Housekeeper.Task {
       Member.requireClient(source);
       this.cluster =
           new ClusterCoordinator(
-              settings.cluster(), timing, scheduler, jvm.clock(), this::followCluster);
+              settings.cluster(),
+              timing,
+              scheduler,
+              jvm.clock(),
+              this::followCluster,
+              this::answer);
       store.shareWith(cluster);
     }
     AdmissionController admission =
@@ -157,13 +166,27 @@ public final class Engine implements Housekeeper.Task {
     return work().stream().map(Work::activity).filter(Objects::nonNull).toList();
   }
 
+  /** The same, with the callers that wait for a full pool. */
+  public List<Activity> activityAndPoolWaiters() {
+    return Stream.concat(
+            activity().stream(),
+            active.stream().flatMap(sessions -> sessions.connections().poolWaiters()))
+        .toList();
+  }
+
   /** The connections that the application holds now. */
   public List<HeldConnection> heldConnections() {
     return active.stream().flatMap(sessions -> sessions.held().stream()).toList();
   }
 
   public Statistics statistics() {
+    updateForecast();
     return monitor().statistics(router(), activity());
+  }
+
+  /** Counts what would have become of observed statements by now. */
+  public void updateForecast() {
+    queues.forecast().catchUp();
   }
 
   /** Whether a connection or a pool has used it lately. */
@@ -187,6 +210,33 @@ public final class Engine implements Housekeeper.Task {
     workers().forEach(workers -> all.addAll(workers.all()));
     pools().forEach(pool -> all.addAll(List.of(pool.limit(), pool.slowQueues())));
     return all;
+  }
+
+  /** The size of the largest pool below, or {@link Limit#NONE} if none has a known size. */
+  public long poolSize() {
+    return pools().stream()
+        .mapToLong(pool -> pool.limit().configuredCapacity())
+        .filter(size -> size != Limit.NONE)
+        .max()
+        .orElse(Limit.NONE);
+  }
+
+  /**
+   * The limits that have a capacity now. Those of one name on several pools or databases are
+   * summed.
+   */
+  public List<LimitUse> limitsInUse() {
+    List<LimitUse> all = new ArrayList<>();
+    router().queues().forEach(queue -> all.addAll(LimitUse.of(queue)));
+    List<Limit> shared = new ArrayList<>();
+    pools().forEach(pool -> shared.addAll(List.of(pool.limit(), pool.slowQueues())));
+    workers().forEach(workers -> shared.addAll(workers.ofDatabase()));
+    all.addAll(LimitUse.ofShared(shared, autopilots()));
+    return all;
+  }
+
+  public long nanoTime() {
+    return jvm.clock().nanoTime();
   }
 
   /** One for each database, and none while autopilot is off. */
@@ -318,11 +368,20 @@ public final class Engine implements Housekeeper.Task {
     for (SessionSource sessions : active) {
       used |= sessions.maintain(now);
     }
+    updateForecast();
+    if (monitor().timeline().isDue(now) || !isActive()) {
+      monitor().timeline().add(now, activityAndPoolWaiters());
+      monitor().usage().roll();
+    }
     reloader.poll(used);
     monitor().report(router(), this::isActive);
     if (isActive()) {
       ineffective.check(router().settings(), pools());
     }
+  }
+
+  private byte[] answer(String request) {
+    return requireNonNull(jvm.responder().get()).apply(this, request);
   }
 
   private void followCluster() {

@@ -7,6 +7,7 @@ import io.sluice.internal.errors.Errors;
 import io.sluice.internal.monitor.Listeners;
 import io.sluice.internal.monitor.Work;
 import io.sluice.internal.runtime.Clock;
+import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +35,13 @@ public final class Engines {
    */
   private static final Map<Object, Long> IDS = Collections.synchronizedMap(new WeakHashMap<>());
 
-  private static final AtomicLong LAST_ID = new AtomicLong();
+  /**
+   * Ids count up from a random number under 2^52, so another JVM has none of them, and JavaScript
+   * reads them exactly. The random source is slow to start, and so waits for the first id.
+   */
+  private static final class Ids {
+    static final AtomicLong LAST = new AtomicLong(new SecureRandom().nextLong(1L << 52));
+  }
 
   private Engines() {}
 
@@ -45,9 +53,14 @@ public final class Engines {
     return JVM.listeners();
   }
 
-  /** An id that no other statement or connection of this JVM has. */
+  /** Says how an engine replies to an operator's request from its cluster. */
+  public static void respondWith(BiFunction<Engine, String, byte[]> responder) {
+    JVM.responder().set(responder);
+  }
+
+  /** An id that no other statement or connection has. */
   public static long idOf(Object shown) {
-    return IDS.computeIfAbsent(shown, same -> LAST_ID.incrementAndGet());
+    return IDS.computeIfAbsent(shown, same -> Ids.LAST.incrementAndGet());
   }
 
   /**

@@ -27,6 +27,7 @@ import io.sluice.internal.queueing.PoolView;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.queueing.Replanner;
 import io.sluice.internal.queueing.Wait;
+import io.sluice.internal.queueing.WaitingConnections;
 import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.runtime.Log;
@@ -164,7 +165,7 @@ public final class Execution implements Planner.Subject, Work {
     permit =
         planned.enforced()
             ? queues().admission().tryAcquire(planned)
-            : DryRun.admit(queues(), request, planned, this::heldResources);
+            : DryRun.admit(queues(), request, planned, new Observed());
     if (permit == null && session.runsPoolSql()) {
       plan = null;
     } else if (permit == null) {
@@ -272,6 +273,29 @@ public final class Execution implements Planner.Subject, Work {
     return ThreadResources.heldBy(session, this);
   }
 
+  private final class Observed implements DryRun.Caller {
+    @Override
+    public HeldResources heldResources() {
+      return Execution.this.heldResources();
+    }
+
+    @Override
+    public WaitingConnections connections() {
+      return session.context().source();
+    }
+
+    @Override
+    public long queryTimeout() {
+      return Wait.nanosOf(statement().timeoutSeconds());
+    }
+
+    @Override
+    public long waitedForPool() {
+      Checkout checkout = session.holder().checkout();
+      return checkout == null ? 0 : checkout.waitedForPool();
+    }
+  }
+
   private final class WaitCaller implements Wait.Caller {
     @Override
     public void giveBackConnection() {
@@ -327,8 +351,8 @@ public final class Execution implements Planner.Subject, Work {
       if (estimate.hasOverrides() && planned.enforced()) {
         overrides = session.gate().applyOverrides(this, estimate.memory(), estimate.parallelism());
       }
-      startedAt = queues().clock().nanoTime();
     }
+    startedAt = queues().clock().nanoTime();
     running = real;
     state = State.RUNNING;
     try {
@@ -394,7 +418,7 @@ public final class Execution implements Planner.Subject, Work {
       try {
         driverReturned(succeeded);
       } finally {
-        finishPermit(succeeded);
+        finish(succeeded);
       }
     }
   }
@@ -424,24 +448,25 @@ public final class Execution implements Planner.Subject, Work {
     }
   }
 
-  private void finishPermit(boolean succeeded) {
-    Permit held = permit;
-    if (held == null) {
-      return;
-    }
-    AdmissionPlan planned = requireNonNull(plan);
+  /** Learns from the run, if there was one, gives back its charges, and counts it. */
+  private void finish(boolean succeeded) {
     long took = running == null ? 0 : Math.max(1, queues().clock().nanoTime() - startedAt);
+    AdmissionPlan planned = plan;
+    Permit held = permit;
     try {
-      if (took > 0) {
+      if (planned != null && took > 0) {
         Checkout checkout = session.holder().checkout();
         Hold hold = checkout == null ? null : checkout.hold();
         session.context().planner().recordRun(request, planned, hold, startedAt, took, succeeded);
       }
     } finally {
-      held.finish(took);
+      if (held != null) {
+        held.finish(took);
+      }
     }
     if (took > 0) {
-      queues().monitor().ran(planned.route().queue(), took);
+      String queue = planned == null ? null : planned.queue().name();
+      queues().monitor().ran(request.shape(), queue, request.workload(), took);
     }
   }
 
@@ -449,7 +474,7 @@ public final class Execution implements Planner.Subject, Work {
     Cause cause = Cause.of(failure);
     if (cause != null) {
       String queue = failure instanceof Refusal refusal ? refusal.queue() : queueName();
-      queues().monitor().refused(queue, cause, request.shape());
+      queues().monitor().refused(queue, cause, request.shape(), request.workload());
     }
   }
 
@@ -507,7 +532,7 @@ public final class Execution implements Planner.Subject, Work {
   private void endStream(boolean succeeded) {
     boolean ends = state.isStream() && leaveSession();
     if (ends) {
-      finishPermit(succeeded);
+      finish(succeeded);
     }
     CancelRequest stopped = stream == null ? null : cancelInForce();
     if (stopped != null) {

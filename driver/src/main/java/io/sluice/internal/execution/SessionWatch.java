@@ -89,7 +89,9 @@ public record SessionWatch(Session session) {
             monitor.refused(
                 queue.name(),
                 Cause.STATEMENT_TIMEOUT,
-                last == null ? why : why + ": " + Monitor.shown(last));
+                last == null ? why : why + ": " + last.digest().sql(),
+                last == null ? null : last.digest(),
+                open.workload);
           });
     }
     return NEVER;

@@ -3,6 +3,8 @@ package io.sluice.internal.monitor;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.routing.Route;
+import io.sluice.internal.sql.Digest;
+import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.Shape;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,15 @@ public record Activity(
     Thread thread,
     Shape shape,
     @Nullable String flow) {
+  /** Stands where a statement has its SQL, for a caller of {@code getConnection}. */
+  public static final Shape CHECKOUT = Shape.of("getConnection", Lexicon.GENERIC);
+
+  /** Null for a checkout. */
+  @SuppressWarnings("ReferenceEquality") // CHECKOUT is a marker.
+  public static @Nullable Digest digestOf(Shape shape) {
+    return shape == CHECKOUT ? null : shape.digest();
+  }
+
   /** What it is doing. */
   public enum Status {
     STARTING,

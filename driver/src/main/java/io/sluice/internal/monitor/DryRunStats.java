@@ -2,6 +2,7 @@ package io.sluice.internal.monitor;
 
 import io.sluice.api.Statistics;
 import io.sluice.internal.errors.Cause;
+import io.sluice.internal.sql.Digest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -26,17 +27,14 @@ public final class DryRunStats {
   private final ReentrantLock lock = new ReentrantLock();
 
   /** Each shape's longest run. Replaced under the lock, so most runs only read it. */
-  private volatile Map<String, Long> slowest = Map.of();
+  private volatile Map<Digest, Long> slowest = Map.of();
 
   /** What a run must outlast to earn a place. */
   private volatile long toBeat = -1;
 
-  /** Returns how many run now. */
-  public long started() {
+  public void started() {
     statements.increment();
-    long now = running.incrementAndGet();
-    peak.accumulate(now);
-    return now;
+    peak.accumulate(running.incrementAndGet());
   }
 
   public void ended() {
@@ -51,14 +49,14 @@ public final class DryRunStats {
     wouldRefuse.add(cause);
   }
 
-  public void ran(String shape, long nanos) {
+  public void ran(Digest shape, long nanos) {
     if (!earnsAPlace(shape, nanos)) {
       return;
     }
     lock.lock();
     try {
       if (earnsAPlace(shape, nanos)) {
-        Map<String, Long> next = new HashMap<>(slowest);
+        Map<Digest, Long> next = new HashMap<>(slowest);
         next.put(shape, nanos);
         if (next.size() > MOST_SHAPES) {
           next.values().remove(toBeat);
@@ -71,15 +69,24 @@ public final class DryRunStats {
     }
   }
 
-  private boolean earnsAPlace(String shape, long nanos) {
+  private boolean earnsAPlace(Digest shape, long nanos) {
     return nanos > toBeat && nanos > slowest.getOrDefault(shape, -1L);
+  }
+
+  /** The shapes with the longest single runs, and those runs, longest first. */
+  public List<Map.Entry<Digest, Long>> slowest() {
+    return slowest.entrySet().stream()
+        .sorted(Map.Entry.<Digest, Long>comparingByValue().reversed())
+        .toList();
   }
 
   Statistics.Observed snapshot() {
     List<Statistics.SlowShape> shapes =
-        slowest.entrySet().stream()
-            .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-            .map(each -> new Statistics.SlowShape(each.getKey(), Duration.ofNanos(each.getValue())))
+        slowest().stream()
+            .map(
+                each ->
+                    new Statistics.SlowShape(
+                        each.getKey().sql(), Duration.ofNanos(each.getValue())))
             .toList();
     return new Statistics.Observed(
         Instant.ofEpochMilli(since),

@@ -4,6 +4,7 @@ import io.sluice.api.Workload;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.runtime.Log;
+import io.sluice.internal.sql.Digest;
 import io.sluice.internal.sql.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -86,9 +87,13 @@ public record HeldConnection(
         " (longest %s, %s, thread %s"
             .formatted(
                 Errors.millis(oldest.age), oldest.state.label(), cut(oldest.thread.getName())));
-    return text.append(oldest.sql == null ? "" : ", SQL " + cut(oldest.sql.shown()))
+    return text.append(oldest.sql == null ? "" : ", SQL " + describe(oldest.sql.digest()))
         .append(')')
         .toString();
+  }
+
+  private static String describe(Digest digest) {
+    return cut(digest.sql()) + ", digest " + digest.id();
   }
 
   private static String cut(String text) {

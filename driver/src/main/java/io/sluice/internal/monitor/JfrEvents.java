@@ -3,6 +3,7 @@ package io.sluice.internal.monitor;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.errors.Cause;
 import io.sluice.internal.routing.Route;
+import io.sluice.internal.sql.Digest;
 import java.util.function.Supplier;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
@@ -19,25 +20,23 @@ import org.jspecify.annotations.Nullable;
 final class JfrEvents {
   private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
-  /** A wait that is being recorded. */
-  interface Span {
-    void finish(boolean started);
-  }
-
   private JfrEvents() {}
 
   private static boolean isOn() {
     return PRESENT && FlightRecorder.isInitialized();
   }
 
-  static @Nullable Span waiting(
-      Route route, Supplier<String> shape, Supplier<@Nullable Limit> firstBlockedOn) {
-    return isOn() ? WaitEvent.open(route, shape, firstBlockedOn) : null;
+  static @Nullable WaitSpan waiting(
+      Route route,
+      String shape,
+      @Nullable Digest digest,
+      Supplier<@Nullable Limit> firstBlockedOn) {
+    return isOn() ? WaitEvent.open(route, shape, digest, firstBlockedOn) : null;
   }
 
-  static void refused(String queue, Cause cause, String shape) {
+  static void refused(String queue, Cause cause, String shape, @Nullable Digest digest) {
     if (isOn()) {
-      RefusalEvent.emit(queue, cause, shape);
+      RefusalEvent.emit(queue, cause, shape, digest);
     }
   }
 
@@ -45,7 +44,7 @@ final class JfrEvents {
   @Label("Queue Wait")
   @Description("A statement waited in a resource queue")
   @Category("Sluice")
-  static final class WaitEvent extends Event implements Span {
+  static final class WaitEvent extends Event implements WaitSpan {
     @Label("Queue")
     @Nullable String queue;
 
@@ -59,11 +58,17 @@ final class JfrEvents {
     @Label("SQL Shape")
     @Nullable String sql;
 
+    @Label("Digest")
+    @Nullable String digest;
+
     @Label("Started")
     boolean started;
 
-    static @Nullable Span open(
-        Route route, Supplier<String> shape, Supplier<@Nullable Limit> firstBlockedOn) {
+    static @Nullable WaitSpan open(
+        Route route,
+        String shape,
+        @Nullable Digest digest,
+        Supplier<@Nullable Limit> firstBlockedOn) {
       WaitEvent event = new WaitEvent();
       if (!event.isEnabled()) {
         return null;
@@ -73,7 +78,8 @@ final class JfrEvents {
       event.queue = route.queue().name();
       event.priority = route.priority();
       event.waitingFor = blockedOn == null ? null : blockedOn.name();
-      event.sql = shape.get();
+      event.sql = shape;
+      event.digest = digest == null ? null : digest.id();
       return event;
     }
 
@@ -98,11 +104,15 @@ final class JfrEvents {
     @Label("SQL Shape")
     @Nullable String sql;
 
-    static void emit(String queue, Cause cause, String shape) {
+    @Label("Digest")
+    @Nullable String digest;
+
+    static void emit(String queue, Cause cause, String shape, @Nullable Digest digest) {
       RefusalEvent event = new RefusalEvent();
       event.queue = queue;
       event.reason = cause.label();
       event.sql = shape;
+      event.digest = digest == null ? null : digest.id();
       event.commit();
     }
   }

@@ -1,6 +1,7 @@
 package io.sluice.internal.monitor;
 
 import io.sluice.api.Statistics;
+import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
@@ -8,9 +9,12 @@ import io.sluice.internal.errors.Cause;
 import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Router;
+import io.sluice.internal.runtime.Clock;
 import io.sluice.internal.runtime.Log;
 import io.sluice.internal.runtime.Threads;
+import io.sluice.internal.sql.Digest;
 import io.sluice.internal.sql.Shape;
+import io.sluice.internal.usage.Usage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +36,10 @@ public final class Monitor {
     void finish(String queue, long nanos, boolean started);
   }
 
-  private static final int LONGEST_SHAPE = 1000;
-
   private final String name;
   private final Listeners listeners;
+  private final Usage usage;
+  private final Timeline timeline = new Timeline();
   private final Map<String, QueueCounters> counters = new ConcurrentHashMap<>();
   private final AtomicLong failedReloads = new AtomicLong();
   private final ReentrantLock reporting = new ReentrantLock();
@@ -44,7 +48,8 @@ public final class Monitor {
   /** The settings of which the listeners last heard; null while the engine is not in use. */
   private volatile @Nullable Router announced;
 
-  public Monitor(String name, Listeners listeners) {
+  public Monitor(String name, Listeners listeners, Clock clock) {
+    this.usage = new Usage(clock);
     this.name = name;
     this.listeners = listeners;
   }
@@ -52,6 +57,14 @@ public final class Monitor {
   /** The engine's settings file. */
   public String name() {
     return name;
+  }
+
+  public Usage usage() {
+    return usage;
+  }
+
+  public Timeline timeline() {
+    return timeline;
   }
 
   /** Whether the engine has been in use for two reports, a second. Slow set-up waits for that. */
@@ -116,38 +129,63 @@ public final class Monitor {
     listeners.tell(Listener::reloadFailed);
   }
 
-  /** Called as a statement begins to wait. */
-  public WaitRecording waiting(Route route, Shape shape, Supplier<@Nullable Limit> blockedOn) {
-    JfrEvents.Span span = JfrEvents.waiting(route, () -> shown(shape), blockedOn);
+  /** Called as a statement or a checkout begins to wait for its queue. */
+  public WaitRecording waiting(
+      Route route, Shape shape, Workload workload, Supplier<@Nullable Limit> blockedOn) {
+    WaitSpan span = span(route, shape, blockedOn);
     return (queue, nanos, started) -> {
+      span.finish(started);
       counters(queue).waited(nanos);
+      usage.waited(Activity.digestOf(shape), queue, workload, nanos);
       listeners.tell(listener -> listener.waited(queue, nanos));
-      if (span != null) {
-        span.finish(started);
+    };
+  }
+
+  /** Tells the flight recorder and the thread's trace of a wait, and counts nothing. */
+  public static WaitSpan span(Route route, Shape shape, Supplier<@Nullable Limit> blockedOn) {
+    Digest digest = Activity.digestOf(shape);
+    WaitSpan event = JfrEvents.waiting(route, shape.digest().sql(), digest, blockedOn);
+    WaitSpan traced = Traces.waiting(route, digest, blockedOn);
+    return started -> {
+      if (event != null) {
+        event.finish(started);
+      }
+      if (traced != null) {
+        traced.finish(started);
       }
     };
   }
 
-  public void ran(ResourceQueue queue, long nanos) {
-    if (listeners.wantRuns()) {
-      listeners.tell(listener -> listener.ran(queue.name(), nanos));
+  /** {@code queue} is null for a statement that no queue takes. */
+  public void ran(Shape shape, @Nullable String queue, Workload workload, long nanos) {
+    usage.ran(shape.digest(), queue, workload, nanos);
+    if (queue != null && listeners.wantRuns()) {
+      listeners.tell(listener -> listener.ran(queue, nanos));
     }
   }
 
-  public void refused(String queue, Cause cause, Shape shape) {
-    refused(queue, cause, shown(shape));
+  public void refused(String queue, Cause cause, Shape shape, Workload workload) {
+    refused(queue, cause, shape.digest().sql(), Activity.digestOf(shape), workload);
   }
 
-  /** {@code what} is a shape, or the name of a call that has no SQL. */
-  public void refused(String queue, Cause cause, String what) {
-    counters(queue).refused(cause, what);
-    JfrEvents.refused(queue, cause, what);
+  /** {@code what} is a shape, or says what was refused that has no SQL. */
+  public void refused(
+      String queue, Cause cause, String what, @Nullable Digest digest, Workload workload) {
+    counters(queue).refused(cause, digest == null ? what : what + " (digest " + digest.id() + ")");
+    usage.refused(digest, queue, workload);
+    JfrEvents.refused(queue, cause, what, digest);
     listeners.tell(listener -> listener.refused(queue, cause));
   }
 
   /** Null unless the queue is in observe mode. */
   public @Nullable DryRunStats dryRunStats(QueueSettings queue) {
     return queue.mode() == Mode.OBSERVE ? counters(queue.name()).dryRunStats() : null;
+  }
+
+  /** See {@link DryRunStats#slowest}. */
+  public List<Map.Entry<Digest, Long>> slowest(String queue) {
+    DryRunStats stats = counters(queue).dryRunStats();
+    return stats == null ? List.of() : stats.slowest();
   }
 
   public void wouldWait(String queue) {
@@ -164,12 +202,6 @@ public final class Monitor {
       stats.wouldRefuse(cause);
     }
     listeners.tell(listener -> listener.wouldRefuse(queue, cause));
-  }
-
-  /** A shape's text, short enough to keep and to print. */
-  public static String shown(Shape shape) {
-    String text = shape.shown();
-    return text.length() <= LONGEST_SHAPE ? text : text.substring(0, LONGEST_SHAPE) + "...";
   }
 
   /** A statement can outlive its queue. What it then counts is thrown away. */

@@ -10,9 +10,6 @@ import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Values;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
@@ -30,7 +27,6 @@ public final class WorkerLimits {
   private final Scheduler scheduler;
   private final String database;
   private final List<Limit> ofDatabase;
-  private final Map<Limit, AtomicLong> observed = new ConcurrentHashMap<>();
   private volatile Settings settings;
   private volatile boolean smallSinceTick;
   private volatile boolean largeOnly = true;
@@ -79,11 +75,6 @@ public final class WorkerLimits {
     scheduler.resize(parallel, changed.parallelServersTarget());
     autopilot.apply(changed);
     resizeLarge();
-  }
-
-  /** Adds to what the statements in observe mode would hold of a limit, and returns the sum. */
-  public long observe(Limit limit, long change) {
-    return observed.computeIfAbsent(limit, same -> new AtomicLong()).addAndGet(change);
   }
 
   /** When a statement last passed a limit because running ones may have waited for its locks. */

@@ -97,12 +97,16 @@ public final class ConnectionHoldingWaiters {
     }
   }
 
+  static boolean areTooMany(int waiters, long poolSize) {
+    return waiters > poolSize / 2;
+  }
+
   /** Refuses the waiter that has least to lose, if they hold over half of a pool of this size. */
   public void refuseOneIfOverHalfOf(long poolSize) {
     lock.lock();
     try {
       int held = members.size();
-      if (held > poolSize / 2) {
+      if (areTooMany(held, poolSize)) {
         Member refused = Collections.min(members, Member.LEAST_TO_LOSE);
         members.remove(refused);
         refused.refuse.accept(

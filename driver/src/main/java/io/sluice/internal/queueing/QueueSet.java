@@ -12,6 +12,7 @@ public final class QueueSet {
   private final Scheduler scheduler;
   private final AdmissionController admission;
   private final Monitor monitor;
+  private final Forecast forecast;
   private final Runnable wakeHousekeeper;
   private volatile Router router;
 
@@ -28,6 +29,7 @@ public final class QueueSet {
     this.monitor = monitor;
     this.wakeHousekeeper = wakeHousekeeper;
     this.router = sized(new Router(settings, null));
+    this.forecast = new Forecast(clock, monitor, scheduler, () -> router().settings());
   }
 
   /** Puts other settings in force. Only one thread at a time may call this. */
@@ -62,6 +64,10 @@ public final class QueueSet {
 
   public Monitor monitor() {
     return monitor;
+  }
+
+  public Forecast forecast() {
+    return forecast;
   }
 
   /** Brings the housekeeper's next tick forward, for a deadline that its last could not foresee. */

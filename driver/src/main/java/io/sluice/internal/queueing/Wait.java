@@ -125,7 +125,7 @@ public final class Wait {
         connections,
         request,
         plan,
-        timeoutSeconds > 0 ? TimeUnit.SECONDS.toNanos(timeoutSeconds) : NEVER,
+        nanosOf(timeoutSeconds),
         queues.clock().nanoTime());
   }
 
@@ -146,6 +146,11 @@ public final class Wait {
     this.since = since;
   }
 
+  /** The length of a {@code setQueryTimeout}, to which 0 is no limit. */
+  public static long nanosOf(int timeoutSeconds) {
+    return timeoutSeconds > 0 ? TimeUnit.SECONDS.toNanos(timeoutSeconds) : NEVER;
+  }
+
   /** The same statement's wait for a further permit. Its time limits go on running. */
   public Wait then(Replanner nextPlanner, AdmissionPlan next) {
     return new Wait(queues, nextPlanner, connections, request, next, queryTimeout, since);
@@ -157,7 +162,7 @@ public final class Wait {
     deadlocks = new DeadlockAvoidance(request, held);
     try {
       if (!plan.enforced()) {
-        return DryRun.admit(queues, request, plan, () -> held);
+        return dryRun(held);
       }
       askForConnectionIfNeeded(caller);
       Permit permit = asksForConnection ? null : spinBeforeParking(held);
@@ -168,6 +173,11 @@ public final class Wait {
     } finally {
       deadlocks = null;
     }
+  }
+
+  private Permit dryRun(HeldResources held) {
+    return DryRun.admit(
+        queues, request, plan, new DryRun.KnownCaller(held, connections, queryTimeout));
   }
 
   private @Nullable Permit spinBeforeParking(HeldResources held) {
@@ -208,7 +218,10 @@ public final class Wait {
         new ConnectionHoldingWaiters.Member(held, plan.route().priority(), since, this::refuse);
     Permit permit = null;
     try {
-      recording = queues.monitor().waiting(plan.route(), request.shape(), this::blockedOn);
+      recording =
+          queues
+              .monitor()
+              .waiting(plan.route(), request.shape(), request.workload(), this::blockedOn);
       giveBackConnection(caller);
       boolean holds = caller.hasConnection();
       if (holds) {
@@ -267,7 +280,7 @@ public final class Wait {
       }
       if (!plan.enforced()) {
         pending().abandon();
-        return DryRun.admit(queues, request, plan, caller::heldResources);
+        return dryRun(caller.heldResources());
       }
       followAutopilot();
       if (asksForConnection && caller.hasConnection()) {

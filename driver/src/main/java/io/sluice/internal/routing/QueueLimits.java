@@ -7,7 +7,6 @@ import io.sluice.internal.admission.QueueState;
 import io.sluice.internal.admission.Scheduler;
 import io.sluice.internal.config.Band;
 import io.sluice.internal.config.BandLimits;
-import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -71,15 +70,8 @@ public final class QueueLimits {
   void apply(QueueSettings settings, Scheduler scheduler) {
     double weight = settings.weight().weight();
     long tenantMaxQueued = settings.tenantMaxQueued();
-    // Only a tenant with a limit is counted, and a dry run needs the count to predict its waiters.
-    long most =
-        settings.mode() == Mode.OBSERVE && tenantMaxQueued != Limit.NONE
-            ? Limit.NONE - 1
-            : Limit.NONE;
-    scheduler.configure(
-        state, weight, Math.min(most, settings.tenantActiveStatements()), tenantMaxQueued);
-    scheduler.configure(
-        holders, weight, Math.min(most, settings.tenantMaxConnections()), tenantMaxQueued);
+    scheduler.configure(state, weight, settings.tenantActiveStatements(), tenantMaxQueued);
+    scheduler.configure(holders, weight, settings.tenantMaxConnections(), tenantMaxQueued);
     scheduler.configure(checkouts, weight, Limit.NONE, Limit.NONE);
     scheduler.resize(connections, settings.maxConnections());
     scheduler.resize(connectionsLength, settings.maxQueued());

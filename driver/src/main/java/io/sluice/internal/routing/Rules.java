@@ -91,6 +91,7 @@ final class Rules {
     for (int i = 0; i < clauses.size(); i++) {
       Rule rule = clauses.get(i).rule;
       if ((rule.sqlLike() == null || liked.get(pattern++))
+          && (rule.digest() == null || rule.digest().equals(shape.digest().id()))
           && (rule.kind() == null || rule.kind() == shape.kind())
           && (rule.table() == null || named.contains(rule.table()))
           && (!onlyRejecting || clauses.get(i).rejects())) {

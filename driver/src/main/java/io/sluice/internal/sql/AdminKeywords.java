@@ -40,7 +40,8 @@ public final class AdminKeywords {
       case "SHOW" ->
           switch (term) {
             case "QUEUES" -> previous.equals("RESOURCE");
-            case "ACTIVITY", "AUTOPILOT", "CONNECTIONS" -> previous.equals("QUEUE");
+            case "ACTIVITY", "ADVICE", "AUTOPILOT", "CONNECTIONS", "STATISTICS" ->
+                previous.equals("QUEUE");
             case "LIKE" -> previous.equals("VARIABLES") || previous.equals("PARAMETERS");
             default -> isKey(previous, term);
           };

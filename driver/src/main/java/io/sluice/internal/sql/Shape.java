@@ -28,6 +28,7 @@ public final class Shape {
 
   // Found on first use. Threads that race find the same.
   private volatile @Nullable String shown;
+  private volatile @Nullable Digest digest;
   private volatile @Nullable Form form;
   private volatile @Nullable SessionUse sessionUse;
 
@@ -76,6 +77,15 @@ public final class Shape {
       Scan.Doubt doubt = key.doubt();
       found = Redaction.of(doubt == null ? text : doubt.shown(), lexicon, key.broken());
       shown = key.length() <= SqlCache.MAX_LENGTH ? found : null;
+    }
+    return found;
+  }
+
+  public Digest digest() {
+    Digest found = digest;
+    if (found == null) {
+      found = Digest.of(shown());
+      digest = found;
     }
     return found;
   }

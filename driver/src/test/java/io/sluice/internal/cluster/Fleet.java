@@ -75,6 +75,11 @@ final class Fleet implements AutoCloseable {
     Member.Host deaf =
         new Member.Host() {
           @Override
+          public byte[] answer(String request) {
+            return new byte[0];
+          }
+
+          @Override
           public void heard() {}
 
           @Override

@@ -226,7 +226,18 @@ class SettingsTest {
 
     assertThat(settings.rules())
         .containsExactly(
-            new Rule("a", null, null, Kind.DELETE, null, null, null, null, Values.UNSET, "Not now"),
+            new Rule(
+                "a",
+                null,
+                null,
+                Kind.DELETE,
+                null,
+                null,
+                null,
+                null,
+                null,
+                Values.UNSET,
+                "Not now"),
             new Rule(
                 "b",
                 "ann",
@@ -234,6 +245,7 @@ class SettingsTest {
                 Kind.SELECT,
                 "shop.orders",
                 "%Group%",
+                null,
                 "Export",
                 "pg_default",
                 7,

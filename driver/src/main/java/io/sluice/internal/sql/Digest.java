@@ -1,0 +1,30 @@
+package io.sluice.internal.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/**
+ * What names a shape outside this JVM. It is small whatever the shape's length, so it can be kept.
+ *
+ * @param id the first 16 hex digits of the SHA-256 of the shape as it is shown, in UTF-8. Users
+ *     keep these in rules, so no release may change them
+ * @param sql the start of that text
+ */
+public record Digest(String id, String sql) {
+  private static final int LONGEST_SQL = 1000;
+
+  static Digest of(String shown) {
+    byte[] hash;
+    try {
+      hash = MessageDigest.getInstance("SHA-256").digest(shown.getBytes(UTF_8));
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("Every Java platform has SHA-256", e);
+    }
+    return new Digest(
+        HexFormat.of().formatHex(hash, 0, 8),
+        shown.length() <= LONGEST_SQL ? shown : shown.substring(0, LONGEST_SQL) + "...");
+  }
+}
