@@ -57,11 +57,35 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-webmvc</artifactId>
+      <version>6.2.19</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <version>6.0.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>context-propagation</artifactId>
+      <version>1.1.4</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
       <optional>true</optional>
     </dependency>
-    <!-- These two go into the "all" jar alone. -->
+    <!-- These three go into the "all" jar alone. -->
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.14.0</version>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
@@ -189,6 +213,24 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-testing</artifactId>
+      <version>1.68.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <version>1.9.3</version>
@@ -228,7 +270,8 @@
       </resource>
     </resources>
     <plugins>
-      <!-- For tests: the oldest Jedis that works and the one before it, and HikariCP on both sides of 6.2. -->
+      <!-- For tests: the oldest Jedis that works and the one before it, HikariCP on both sides of 6.2,
+           and OpenTelemetry's agent. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
@@ -262,6 +305,13 @@
                   <artifactId>HikariCP</artifactId>
                   <version>6.2.0</version>
                   <outputDirectory>${project.build.directory}/hikari</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.opentelemetry.javaagent</groupId>
+                  <artifactId>opentelemetry-javaagent</artifactId>
+                  <version>2.34.0</version>
+                  <outputDirectory>${project.build.directory}/opentelemetry</outputDirectory>
+                  <destFileName>agent.jar</destFileName>
                 </artifactItem>
               </artifactItems>
             </configuration>
@@ -363,6 +413,7 @@
                 <exclude>**/module-info.class</exclude>
                 <exclude>META-INF/maven/**</exclude>
                 <exclude>META-INF/native-image/**</exclude>
+                <exclude>META-INF/proguard/**</exclude>
                 <exclude>rr/**</exclude>
               </excludes>
             </filter>
@@ -386,6 +437,7 @@
                   <include>org.hdrhistogram:HdrHistogram</include>
                   <include>org.slf4j:*</include>
                   <include>info.picocli:picocli</include>
+                  <include>com.google.code.gson:gson</include>
                 </includes>
               </artifactSet>
               <!-- A SQL tool may have an SLF4J of its own, of any version. -->
@@ -393,6 +445,10 @@
                 <relocation>
                   <pattern>org.slf4j</pattern>
                   <shadedPattern>io.sluice.shaded.slf4j</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.gson</pattern>
+                  <shadedPattern>io.sluice.shaded.gson</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>picocli</pattern>

@@ -3,9 +3,12 @@ open module io.sluice {
   requires transitive java.sql;
   requires java.logging;
   requires org.slf4j;
+  requires static context.propagation;
+  requires static jakarta.servlet;
   requires static java.management;
   requires static jdk.jfr;
   requires static micrometer.core;
+  requires static micrometer.observation;
   requires static redis.clients.jedis;
   requires static spring.aop;
   requires static spring.beans;
@@ -16,6 +19,8 @@ open module io.sluice {
   requires static spring.boot.jdbc;
   requires static spring.context;
   requires static spring.core;
+  requires static spring.web;
+  requires static spring.webmvc;
 
   exports io.sluice;
   exports io.sluice.api;

@@ -29,7 +29,7 @@ class ArchitectureTest {
           List.of("io.sluice.spring"),
           List.of("io.sluice.micrometer", "io.sluice.cli"),
           List.of("io.sluice"),
-          List.of("io.sluice.internal.jdbc"),
+          List.of("io.sluice.internal.jdbc", "io.sluice.internal.console"),
           List.of("io.sluice.internal.admin"),
           List.of("io.sluice.internal.engine"),
           List.of("io.sluice.internal.execution"),
@@ -50,7 +50,7 @@ class ArchitectureTest {
           List.of("io.sluice.internal.runtime"));
 
   private static final String NEEDS_NO_MODULE =
-      "(io.sluice|net.sf.jsqlparser|com.github.benmanes|org.HdrHistogram|com.google.gson|picocli|net.bytebuddy|org.jspecify|com.google.errorprone).*";
+      "(io.sluice|net.sf.jsqlparser|com.github.benmanes|org.HdrHistogram|net.bytebuddy|org.jspecify|com.google.errorprone).*";
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
@@ -181,6 +181,7 @@ class ArchitectureTest {
     String descriptor = Files.readString(Path.of("src/main/module/module-info.java"));
     assertThat(
             CLASSES.stream()
+                .filter(type -> !type.getPackageName().equals("io.sluice.cli")) // Not in that jar.
                 .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
                 .map(use -> use.getTargetClass().getBaseComponentType())
                 .filter(type -> !type.isPrimitive() && !type.getName().matches(NEEDS_NO_MODULE))

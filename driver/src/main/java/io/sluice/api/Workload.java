@@ -1,5 +1,6 @@
 package io.sluice.api;
 
+import io.sluice.internal.runtime.CurrentWorkload;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.runtime.ThreadContext;
@@ -22,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * 22023.
  */
 public final class Workload {
-  // Holds null outside a scope, so that a container's thread never keeps this class loader alive.
-  private static final ThreadLocal<@Nullable Workload> CURRENT = new ThreadLocal<>();
   private static final Workload DEFAULT = new Workload(null, null, null, null, true);
   private static final Workload UNMANAGED = new Workload(null, null, null, null, false);
 
@@ -48,7 +47,7 @@ public final class Workload {
 
   /** The workload of this thread's innermost open scope, or one that says nothing. */
   public static Workload current() {
-    Workload open = CURRENT.get();
+    Workload open = (Workload) CurrentWorkload.OF_THREAD.get();
     return open == null ? DEFAULT : open;
   }
 
@@ -104,8 +103,8 @@ public final class Workload {
 
   /** Makes this the current thread's workload until the scope is closed, on the same thread. */
   public Scope open() {
-    Scope scope = new Scope(CURRENT.get());
-    CURRENT.set(this);
+    Scope scope = new Scope(CurrentWorkload.OF_THREAD.get());
+    CurrentWorkload.OF_THREAD.set(this);
     return scope;
   }
 
@@ -138,10 +137,10 @@ public final class Workload {
   /** An open workload. Closing it restores the one that was current before. */
   public static final class Scope implements AutoCloseable {
     private final Thread owner = Thread.currentThread();
-    private final @Nullable Workload outer;
+    private final @Nullable Object outer;
     private boolean closed;
 
-    private Scope(@Nullable Workload outer) {
+    private Scope(@Nullable Object outer) {
       this.outer = outer;
     }
 
@@ -154,7 +153,7 @@ public final class Workload {
       }
       if (!closed) {
         closed = true;
-        CURRENT.set(outer);
+        CurrentWorkload.OF_THREAD.set(outer);
       }
     }
   }

@@ -1,5 +1,8 @@
 package io.sluice.cli;
 
+import java.io.IOException;
+import io.sluice.internal.runtime.Log;
+import java.sql.SQLException;
 import io.sluice.internal.config.ConfigException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -7,11 +10,11 @@ import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
-/** The entry point. The exit code is 1 for bad settings, and 2 for bad arguments. */
+/** The entry point. The exit code is 1 for bad settings or a failure, and 2 for bad arguments. */
 @Command(
     name = "sluice",
-    description = "Tries a settings file with no database and no application.",
-    subcommands = {Check.class, Explain.class},
+    description = "Tries a settings file with no database, or looks into a running application.",
+    subcommands = {Check.class, Explain.class, Sql.class, Console.class},
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT)
@@ -30,6 +33,9 @@ public final class Main {
       throws Exception {
     if (e instanceof ConfigException bad) {
       bad.problems().forEach(command.getErr()::println);
+      return 1;
+    } else if (e instanceof SQLException || e instanceof IOException) {
+      command.getErr().println(Log.oneLine(String.valueOf(e.getMessage())));
       return 1;
     }
     throw e;

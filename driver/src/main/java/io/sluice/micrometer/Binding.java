@@ -1,5 +1,9 @@
 package io.sluice.micrometer;
 
+import java.util.HashMap;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
+import io.micrometer.core.instrument.Meter;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -24,6 +28,9 @@ final class Binding implements Listener {
   private final Gauge pending;
   private final Map<String, QueueMeters> queues = new ConcurrentHashMap<>();
   private final ReentrantLock lock = new ReentrantLock();
+
+  @GuardedBy("lock")
+  private final Map<LimitMeters.Key, List<Meter>> limits = new HashMap<>();
 
   @GuardedBy("lock")
   private boolean closed;
@@ -81,10 +88,22 @@ final class Binding implements Listener {
     lock.lock();
     try {
       Set<String> names = new HashSet<>();
+      Set<LimitMeters.Key> limited = new HashSet<>();
       if (!closed) {
         for (Engine engine : Engines.all()) {
           names.addAll(engine.router().settings().queues().keySet());
+          if (engine.isActive()) {
+            engine.limitsInUse().forEach(use -> limited.add(LimitMeters.Key.of(use)));
+          }
         }
+      }
+      for (LimitMeters.Key key : Set.copyOf(limits.keySet())) {
+        if (!limited.remove(key)) {
+          requireNonNull(limits.remove(key)).forEach(registry::remove);
+        }
+      }
+      for (LimitMeters.Key key : limited) {
+        limits.put(key, LimitMeters.register(registry, key));
       }
       for (var each = queues.entrySet().iterator(); each.hasNext(); ) {
         Map.Entry<String, QueueMeters> queue = each.next();

@@ -1,5 +1,10 @@
 package io.sluice.micrometer;
 
+import io.sluice.internal.monitor.Activity;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+import io.micrometer.core.instrument.TimeGauge;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Counter;
@@ -46,13 +51,15 @@ final class QueueMeters {
               .tags(tags.and("state", state.name().toLowerCase(Locale.ROOT)))
               .register(registry));
     }
+    oldest("sluice.wait.oldest", "The longest present wait, for a limit or for the pool", this::oldestWait);
+    oldest("sluice.connections.oldest", "The age of the oldest held connection", this::oldestConnection);
     waits = timer("sluice.wait", "The waits of the statements that had to wait");
     runs = timer("sluice.run", "From a statement's start until it frees its slot");
     wouldWait = counter("sluice.would.wait", "Observed statements that would have waited", tags);
     for (Cause cause : Cause.values()) {
       Tags why = tags.and("reason", cause.label());
       refused.put(cause, counter("sluice.refused", "Statements turned away or stopped", why));
-      if (cause != Cause.QUEUE_TIMEOUT && cause != Cause.CANCELLED) {
+      if (cause != Cause.CANCELLED) {
         wouldRefuse.put(
             cause,
             counter("sluice.would.refuse", "Observed statements that would have failed", why));
@@ -64,7 +71,7 @@ final class QueueMeters {
     return requireNonNull(refused.get(cause));
   }
 
-  /** Observed statements never wait, so no cause that ends a wait has a counter. */
+  /** No cancel is predicted, so that cause has no counter. */
   Counter wouldRefuse(Cause cause) {
     return requireNonNull(wouldRefuse.get(cause));
   }
@@ -81,22 +88,45 @@ final class QueueMeters {
             .register(registry));
   }
 
+  private void oldest(String name, String description, Supplier<Number> nanos) {
+    all.add(
+        TimeGauge.builder(name, nanos, TimeUnit.NANOSECONDS)
+            .description(description)
+            .tags(tags)
+            .register(registry));
+  }
+
   private long sum(ToLongFunction<Load> count) {
-    long sum = 0;
-    for (Engine engine : Engines.all()) {
-      if (engine.router().queue(queue) != null) {
-        sum += count.applyAsLong(Load.byQueue(engine.activity()).getOrDefault(queue, Load.NONE));
-      }
-    }
-    return sum;
+    return engines().map(engine -> loadOf(engine.activity())).mapToLong(count).sum();
+  }
+
+  private long oldestWait() {
+    return engines()
+        .mapToLong(engine -> loadOf(engine.activityAndPoolWaiters()).longestWait())
+        .max()
+        .orElse(0);
+  }
+
+  private Load loadOf(List<Activity> work) {
+    return Load.byQueue(work).getOrDefault(queue, Load.NONE);
   }
 
   private long countConnections(HeldConnection.State state) {
-    return Engines.all().stream()
-        .filter(engine -> engine.router().queue(queue) != null)
+    return connections().filter(held -> held.state() == state).count();
+  }
+
+  private long oldestConnection() {
+    return connections().mapToLong(HeldConnection::age).max().orElse(0);
+  }
+
+  private Stream<HeldConnection> connections() {
+    return engines()
         .flatMap(engine -> engine.heldConnections().stream())
-        .filter(held -> held.state() == state && held.queue().name().equals(queue))
-        .count();
+        .filter(held -> held.queue().name().equals(queue));
+  }
+
+  private Stream<Engine> engines() {
+    return Engines.all().stream().filter(engine -> engine.router().queue(queue) != null);
   }
 
   private Timer timer(String name, String description) {

@@ -1,4 +1,4 @@
-/** Sluice's meters for Micrometer, which the application must bring. */
+/** Sluice's meters and context propagation for Micrometer, which the application must bring. */
 @NullMarked
 package io.sluice.micrometer;
 

@@ -41,6 +41,7 @@ final class ApplicationSettings {
   private static final String SEPARATOR = "[-_.]";
   private static final String CONFIG = "config";
   static final String ENABLED = "enabled";
+  static final String ACTUATOR_SQL = "actuator.sql";
 
   /** The variables that Kubernetes sets for any service whose name begins with sluice. */
   private static final Pattern OF_KUBERNETES =
@@ -110,7 +111,7 @@ final class ApplicationSettings {
           boolean listed = name.isNumericIndex(name.getNumberOfElements() - 1);
           String written = written(listed ? name.getParent() : name);
           String key = known(written);
-          if (written.equals(CONFIG) || written.equals(ENABLED)) {
+          if (Set.of(CONFIG, ENABLED, ACTUATOR_SQL).contains(written)) {
             return;
           } else if (key != null || strict) {
             String text = DefaultConversionService.getSharedInstance().convert(raw, String.class);

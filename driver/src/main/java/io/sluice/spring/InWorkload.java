@@ -20,7 +20,7 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.TYPE})
 public @interface InWorkload {
-  /** The queue, whatever the roles and rules say. */
+  /** The queue, whatever the roles and rules say. The application does not start without it. */
   String queue() default "";
 
   /** The priority, 0 to 39, of statements that carry no hint. */

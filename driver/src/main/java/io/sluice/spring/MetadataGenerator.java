@@ -53,6 +53,11 @@ public final class MetadataGenerator {
         Boolean.class.getName(),
         "Whether Sluice goes above every pool bean or none; unset, each pool's URL decides",
         null);
+    property(
+        ApplicationSettings.ACTUATOR_SQL,
+        Boolean.class.getName(),
+        "Whether Actuator takes Sluice's own SQL, given write access, and so the console has buttons",
+        "false");
     Map<String, List<String>> groups = new TreeMap<>();
     for (Setting<?> setting : Setting.all()) {
       if (setting.key("a").equals(setting.key("b"))) {

@@ -65,6 +65,8 @@ final class Pools
   /** {@code spring.datasource.url}, once the prefix has been taken out for Boot's own pool. */
   private volatile @Nullable String bootsUrl;
 
+  private final Set<ConfigSource> settingsInUse = ConcurrentHashMap.newKeySet();
+  private volatile boolean mayHaveOtherSettings;
   private volatile boolean sawDataSource;
   private volatile boolean sawSluice;
 
@@ -131,6 +133,7 @@ final class Pools
         return bean;
       }
       sawSluice = true;
+      settingsInUse.add(options.get().source());
       Log.get().info("Sluice is above the pool '{}'", name);
       return PoolBeanProxy.of((DataSource) bean, options.get());
     } catch (SQLException e) {
@@ -151,6 +154,7 @@ final class Pools
       properties.useRealUrl(properties.request(properties.url()));
     } else {
       sawSluice = true;
+      mayHaveOtherSettings = true;
       properties.useSluiceUrl(properties.url());
     }
   }
@@ -168,6 +172,7 @@ final class Pools
     UrlBean pool = UrlBean.of(bean);
     String url = pool == null ? null : sluiceUrl(pool, name);
     sawSluice |= url != null || bean instanceof SluiceDataSource;
+    mayHaveOtherSettings |= bean instanceof SluiceDataSource;
     // Spring closes a connection of its SingleConnectionDataSource unless it is that very object.
     boolean wraps =
         !wrapsNone && !ClassUtils.hasMethod(bean.getClass(), "shouldClose", Connection.class);
@@ -209,6 +214,16 @@ final class Pools
               "No pool bean uses Sluice's settings ({}). Put sluice: into its URL, as in jdbc:sluice:postgresql:, or set sluice.enabled to true",
               settings);
     }
+  }
+
+  /** The settings of the pools that have been wrapped. */
+  Set<ConfigSource> settingsInUse() {
+    return settingsInUse;
+  }
+
+  /** False if the application builds or wraps some pool itself, with settings of its choice. */
+  boolean knowsAllSettings() {
+    return !mayHaveOtherSettings;
   }
 
   @Override

@@ -1,5 +1,18 @@
 package io.sluice.spring;
 
+import io.sluice.internal.console.ConsolePage;
+import io.sluice.internal.monitor.Traces;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.util.ClassUtils;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.web.servlet.DispatcherServlet;
+import org.springframework.http.ResponseEntity;
+import org.springframework.core.env.Environment;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.sluice.SluiceDataSource;
 import io.sluice.internal.runtime.Log;
@@ -26,7 +39,7 @@ import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
-/** The meters, the Actuator endpoint, and the workload of tasks on Spring Boot's executors. */
+/** The meters, traces and Actuator endpoint, and the workloads of requests and tasks. */
 @AutoConfiguration(
     beforeName = {
       "org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration",
@@ -67,6 +80,60 @@ public final class SluiceAutoConfiguration {
       }
       TaskDecorator workload = new WorkloadTaskDecorator();
       setter.accept(own == null ? workload : task -> workload.decorate(own.decorate(task)));
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnBean(WorkloadDefaults.class)
+  static class Scheduling {
+    @Bean
+    ScheduledWorkloads sluiceScheduledWorkloads(
+        WorkloadDefaults defaults, ObjectProvider<ObservationRegistry> registries) {
+      return new ScheduledWorkloads(defaults, registries);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(DispatcherServlet.class)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+  static class Mvc {
+    @Bean
+    @ConditionalOnBean(WorkloadDefaults.class)
+    RequestWorkloads sluiceRequestWorkloads(WorkloadDefaults defaults) {
+      return new RequestWorkloads(defaults);
+    }
+
+    @Bean
+    SluiceWebEndpoint.PageWithHeaders sluiceConsolePage() {
+      return () ->
+          ResponseEntity.ok()
+              .headers(headers -> ConsolePage.HEADERS.forEach(headers::set))
+              .body(ConsolePage.HTML);
+    }
+  }
+
+  /** Boot's tracing has an {@code OpenTelemetry} bean, and leaves the global one unset. */
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(name = Tracing.OPEN_TELEMETRY)
+  static class Tracing implements SmartInitializingSingleton, DisposableBean {
+    static final String OPEN_TELEMETRY = "io.opentelemetry.api.OpenTelemetry";
+
+    private final BeanFactory beans;
+    private Runnable uninstall = () -> {};
+
+    Tracing(BeanFactory beans) {
+      this.beans = beans;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+      Class<?> type = ClassUtils.resolveClassName(OPEN_TELEMETRY, null);
+      beans.getBeanProvider(type).ifUnique(bean -> uninstall = Traces.install(bean));
+    }
+
+    @Override
+    public void destroy() {
+      uninstall.run();
     }
   }
 
@@ -118,6 +185,17 @@ public final class SluiceAutoConfiguration {
     @ConditionalOnAvailableEndpoint
     SluiceEndpoint sluiceEndpoint() {
       return new SluiceEndpoint();
+    }
+
+    @Bean
+    @ConditionalOnAvailableEndpoint
+    SluiceWebEndpoint sluiceWebEndpoint(
+        Environment environment, ObjectProvider<SluiceWebEndpoint.PageWithHeaders> page) {
+      return new SluiceWebEndpoint(
+          Binder.get(environment)
+              .bind("sluice." + ApplicationSettings.ACTUATOR_SQL, Boolean.class)
+              .orElse(false),
+          page.getIfAvailable(() -> () -> ConsolePage.HTML));
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.sluice.spring;
 
+import io.sluice.internal.admin.EngineChoice;
 import io.sluice.internal.admin.Admin;
 import io.sluice.internal.admin.Table;
 import io.sluice.internal.engine.Engine;
@@ -35,11 +36,12 @@ final class SluiceEndpoint {
 
   @DeleteOperation
   public Map<String, Boolean> cancel(@Selector long id) throws SQLException {
-    boolean cancelled = false;
-    for (Engine engine : Engines.all()) {
-      cancelled |= new Admin(engine).cancel(id); // An id is unique in the JVM.
+    for (Engine engine : EngineChoice.all(null)) {
+      if (new Admin(engine).cancel(id)) {
+        return Map.of("cancelled", true);
+      }
     }
-    return Map.of("cancelled", cancelled);
+    return Map.of("cancelled", false);
   }
 
   private static List<Map<String, @Nullable Object>> rows(Function<Admin, Table> view) {

@@ -1,5 +1,9 @@
 package io.sluice.spring;
 
+import java.util.Set;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.util.ClassUtils;
+import org.springframework.beans.factory.ObjectProvider;
 import io.sluice.api.Workload;
 import java.lang.reflect.Method;
 import java.util.Map;
@@ -19,9 +23,17 @@ final class WorkloadAdvisor extends StaticMethodMatcherPointcutAdvisor {
   /** The value of a priority that is left out. */
   static final int NO_PRIORITY = Integer.MIN_VALUE;
 
+  private static final boolean HAS_MVC =
+      ClassUtils.isPresent(
+          "org.springframework.web.servlet.DispatcherServlet",
+          WorkloadAdvisor.class.getClassLoader());
+
+  private final SingletonSupplier<WorkloadDefaults> defaults;
+  private final Set<Class<?>> advised = ConcurrentHashMap.newKeySet();
   private final Map<MethodClassKey, InWorkload> found = new ConcurrentHashMap<>();
 
-  WorkloadAdvisor() {
+  WorkloadAdvisor(ObjectProvider<WorkloadDefaults> defaults) {
+    this.defaults = SingletonSupplier.of(() -> defaults.getObject());
     setAdvice((MethodInterceptor) this::invoke);
     // Outside the transaction, whose order is the lowest unless the application raises it.
     setOrder(HIGHEST_PRECEDENCE + 10);
@@ -29,7 +41,17 @@ final class WorkloadAdvisor extends StaticMethodMatcherPointcutAdvisor {
 
   @Override
   public boolean matches(Method method, Class<?> targetClass) {
-    return !ReflectionUtils.isObjectMethod(method) && annotation(method, targetClass) != null;
+    boolean matches =
+        !ReflectionUtils.isObjectMethod(method) && annotation(method, targetClass) != null;
+    if (matches) {
+      advised.add(targetClass);
+    }
+    return matches;
+  }
+
+  /** Of the beans that have been made so far. */
+  Set<Class<?>> advisedClasses() {
+    return advised;
   }
 
   private @Nullable Object invoke(MethodInvocation call) throws Throwable {
@@ -37,8 +59,11 @@ final class WorkloadAdvisor extends StaticMethodMatcherPointcutAdvisor {
     Method method = call.getMethod();
     InWorkload wanted =
         annotation(method, target == null ? method.getDeclaringClass() : target.getClass());
-    try (var ignored = (wanted == null ? Workload.current() : workload(wanted)).open()) {
-      return call.proceed();
+    Workload workload =
+        wanted == null ? Workload.current() : defaults.obtain().withTenant(workload(wanted));
+    try (var ignored = workload.open()) {
+      Object result = call.proceed();
+      return HAS_MVC ? StreamedBodies.inWorkload(result, method, workload) : result;
     }
   }
 

@@ -1,5 +1,9 @@
 package io.sluice.jars;
 
+import io.sluice.jars.Java.Outcome;
+import static io.sluice.jars.Java.home;
+import static io.sluice.jars.Java.MAIN;
+import static io.sluice.jars.Java.ALL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
@@ -20,8 +24,6 @@ import org.slf4j.Logger;
 
 /** The jars as they are shipped, each in a fresh JVM. */
 class JarsIT {
-  private static final String MAIN = System.getProperty("sluice.jar") + ".jar";
-  private static final String ALL = System.getProperty("sluice.jar") + "-all.jar";
   private static final String APPLICATION = Application.class.getName();
   private static final List<String> QUEUED = List.of("FULL", "pg_default", "1 42");
   private static final String REPORTS =
@@ -33,7 +35,6 @@ class JarsIT {
       role.analyst.queue = reports
       """;
 
-  private record Outcome(int code, String out, String err) {}
 
   @TempDir Path folder;
 
@@ -47,17 +48,17 @@ class JarsIT {
             classPath(MAIN, home(Logger.class)),
             APPLICATION,
             "queued");
-    assertThat(run.out.lines()).as(run.err).isEqualTo(QUEUED);
-    assertThat(run.err.lines()).allMatch(line -> line.startsWith("SLF4J"));
+    assertThat(run.out().lines()).as(run.err()).isEqualTo(QUEUED);
+    assertThat(run.err().lines()).allMatch(line -> line.startsWith("SLF4J"));
   }
 
   @Test
   void theAllJarNeedsNothingAndPrintsItsWarningsAlone() throws Exception {
     Outcome run =
         java("-Dsluice.config=" + settings(REPORTS), "-cp", classPath(ALL), APPLICATION, "queued");
-    assertThat(run.out.lines()).as(run.err).isEqualTo(QUEUED);
-    assertThat(run.err.lines()).hasSize(2);
-    assertThat(run.err).contains("Queue \"reports\" refused statements (full=1)");
+    assertThat(run.out().lines()).as(run.err()).isEqualTo(QUEUED);
+    assertThat(run.err().lines()).hasSize(2);
+    assertThat(run.err()).contains("Queue \"reports\" refused statements (full=1)");
   }
 
   @Test
@@ -90,7 +91,7 @@ class JarsIT {
   @Test
   void aStoppedApplicationLeavesItsClassLoaderFree() throws Exception {
     Outcome run = java("-cp", classPath(), APPLICATION, "redeploy", ALL);
-    assertThat(run.out.lines()).as(run.err).containsExactly("collected");
+    assertThat(run.out().lines()).as(run.err()).containsExactly("collected");
   }
 
   @Test
@@ -118,30 +119,30 @@ class JarsIT {
   @Test
   void checkPassesAGoodFileWithItsWarnings() throws Exception {
     Outcome run = java("-jar", ALL, "check", settings(REPORTS + "large_query_threshold = 1s"));
-    assertThat(run.code).isZero();
-    assertThat(run.out).contains("is valid (queues: 2, roles: 1, rules: 1)");
-    assertThat(run.err.lines()).singleElement().asString().startsWith("warning: ");
+    assertThat(run.code()).isZero();
+    assertThat(run.out()).contains("is valid (queues: 2, roles: 1, rules: 1)");
+    assertThat(run.err().lines()).singleElement().asString().startsWith("warning: ");
   }
 
   @Test
   void checkListsEveryProblem() throws Exception {
     List<String> lines = IntStream.range(0, 150).mapToObj(i -> "unknown" + i + " = 1").toList();
     Outcome run = java("-jar", ALL, "check", settings(String.join("\n", lines)));
-    assertThat(run.code).isEqualTo(1);
-    assertThat(run.out).isEmpty();
-    assertThat(run.err.lines()).hasSize(150).allMatch(line -> line.contains("unknown key"));
+    assertThat(run.code()).isEqualTo(1);
+    assertThat(run.out()).isEmpty();
+    assertThat(run.err().lines()).hasSize(150).allMatch(line -> line.contains("unknown key"));
 
     Outcome unable = java("-jar", ALL, "check", settings("dialect=generic\nqueue.q.max_cost=1"));
-    assertThat(unable.code).isEqualTo(1);
-    assertThat(unable.err).contains("queue.q.max_cost");
+    assertThat(unable.code()).isEqualTo(1);
+    assertThat(unable.err()).contains("queue.q.max_cost");
 
     Outcome never = java("-jar", ALL, "check", settings("rule.r.sql_like=%= 1%\nrule.r.reject=no"));
-    assertThat(never.code).isEqualTo(1);
-    assertThat(never.err).contains("rule.r.sql_like: seems to look for a literal");
+    assertThat(never.code()).isEqualTo(1);
+    assertThat(never.err()).contains("rule.r.sql_like: seems to look for a literal");
 
     Outcome missing = java("-jar", ALL, "check", folder.resolve("missing").toString());
-    assertThat(missing.code).isEqualTo(1);
-    assertThat(missing.err).contains("there is no such file");
+    assertThat(missing.code()).isEqualTo(1);
+    assertThat(missing.err()).contains("there is no such file");
   }
 
   @Test
@@ -149,13 +150,13 @@ class JarsIT {
     String file = settings(REPORTS);
     Outcome run =
         java("-jar", ALL, "explain", file, "/*+ query_priority=LOW */ select * from orders");
-    assertThat(run.code).isZero();
-    assertThat(run.err).isEmpty();
-    assertThat(run.out)
+    assertThat(run.code()).isZero();
+    assertThat(run.err()).isEmpty();
+    assertThat(run.out())
         .containsPattern("queue: +reports")
         .containsPattern("priority: +15")
         .contains("rule orders", "the hint");
-    assertThat(java("-jar", ALL, "explain", "--user=Analyst", file, "select * from t").out)
+    assertThat(java("-jar", ALL, "explain", "--user=Analyst", file, "select * from t").out())
         .contains("queue from the role");
   }
 
@@ -165,10 +166,10 @@ class JarsIT {
         List.of(
             java("-jar", ALL),
             java("-jar", ALL, "explain", "--dialect=db3", settings(REPORTS), "select 1"))) {
-      assertThat(run.code).isEqualTo(2);
-      assertThat(run.err).contains("Usage: sluice").doesNotContain("Exception");
+      assertThat(run.code()).isEqualTo(2);
+      assertThat(run.err()).contains("Usage: sluice").doesNotContain("Exception");
     }
-    assertThat(java("-jar", ALL, "--version").out).containsPattern("^Sluice \\d");
+    assertThat(java("-jar", ALL, "--version").out()).containsPattern("^Sluice \\d");
   }
 
   private String settings(String text) throws Exception {
@@ -189,25 +190,7 @@ class JarsIT {
     return String.join(File.pathSeparator, all);
   }
 
-  private static String home(Class<?> type) throws Exception {
-    return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
-  }
-
   private Outcome java(String... arguments) throws Exception {
-    ProcessBuilder builder =
-        new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    builder.command().addAll(List.of(arguments));
-    // The JVM announces these on stderr.
-    builder.environment().keySet().removeIf(name -> name.matches(".*JAVA.*_OPTIONS"));
-    Path out = folder.resolve("out");
-    Path err = folder.resolve("err");
-    Process process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
-    try {
-      boolean ended = process.waitFor(60, TimeUnit.SECONDS);
-      assertThat(ended).as("It ended. It printed: %s", Files.readString(err)).isTrue();
-      return new Outcome(process.exitValue(), Files.readString(out), Files.readString(err));
-    } finally {
-      process.destroyForcibly();
-    }
+    return Java.run(folder, arguments);
   }
 }

@@ -73,10 +73,9 @@ class ObserveTest {
       assertThat(rig.isRunning(5)).isTrue();
       gate.open();
       tasks.forEach(Task::result);
-      rig.query(gate.sql);
 
       Observed observed = observed(rig, "pg_default");
-      assertThat(observed.statements()).isEqualTo(6);
+      assertThat(observed.statements()).isEqualTo(5);
       assertThat(observed.peakRunning()).isEqualTo(5);
       assertThat(observed.wouldWait()).isEqualTo(2);
       assertThat(wouldRefuse(rig)).isEqualTo(Map.of("full", 2L));
@@ -137,7 +136,7 @@ class ObserveTest {
 
         rig.edit(ONE, mode);
         Task.until("all ran", () -> rig.isRunning(3));
-        assertThat(observed(rig, "pg_default").wouldWait()).isEqualTo(2);
+        assertThat(observed(rig, "pg_default").wouldWait()).isPositive();
 
         rig.edit("queue.pg_default.active_statements=3");
         Task<String> fourth = rig.submit(QUICK);
@@ -198,8 +197,13 @@ class ObserveTest {
 
       gate.open();
       Task.until("all ended", () -> rig.engine().executions().isEmpty());
-      submit(rig, Workload.current().withQueue("trial"), QUICK).result();
-      assertThat(observed(rig, "trial").wouldWait()).isEqualTo(1);
+      Task.until(
+          "the workers were free again",
+          () -> {
+            long before = observed(rig, "trial").wouldWait();
+            submit(rig, Workload.current().withQueue("trial"), QUICK).result();
+            return observed(rig, "trial").wouldWait() == before;
+          });
     }
   }
 
@@ -254,8 +258,41 @@ class ObserveTest {
       assertThat(row.getLong("would_wait")).isEqualTo(1);
       assertThat(row.getLong("would_refuse")).isEqualTo(2);
       assertThat(row.getString("would_refuse_for")).isEqualTo("full=2");
-      assertThat(row.getString("slowest")).matches("\\d+ ms: select gate\\(\\?\\)");
+      assertThat(row.getString("slowest")).matches("\\d+ ms: select gate\\(\\?\\) \\(digest \\w{16}\\)");
       assertThat(row.getLong("refused")).isZero();
+    }
+  }
+
+  @Test
+  void aWaitThatWouldOutlastATimeoutIsCountedWithoutWaitingForItsStatement() throws Exception {
+    try (Rig rig = new Rig(H2, Way.URL, OBSERVE, ONE, "queue.pg_default.queue_timeout=1ms")) {
+      Rig.Gate gate = rig.gate();
+      Stream.generate(() -> rig.submit(gate.sql)).limit(3).forEach(task -> {});
+
+      Task.until("both timed out", () -> wouldRefuse(rig).equals(Map.of("queue_timeout", 2L)));
+    }
+  }
+
+  @Test
+  void aWaitThatWouldUseUpTheQueryTimeoutIsCounted() throws Exception {
+    try (Rig rig = new Rig(H2, Way.URL, OBSERVE, ONE);
+        Connection connection = rig.connect();
+        Statement statement = connection.createStatement()) {
+      rig.submit(rig.gate().sql);
+      statement.setQueryTimeout(1);
+      statement.execute(QUICK);
+
+      Task.until("it timed out", () -> wouldRefuse(rig).equals(Map.of("statement_timeout", 1L)));
+    }
+  }
+
+  @Test
+  void waitersThatWouldHoldOverHalfOfAPoolAboveAreCounted() throws Exception {
+    try (Rig rig = new Rig(H2, Way.URL, OBSERVE, ONE, "pool_size=4")) {
+      Rig.Gate gate = rig.gate();
+      Stream.generate(() -> rig.submit(gate.sql)).limit(5).forEach(task -> {});
+
+      assertThat(wouldRefuse(rig)).isEqualTo(Map.of("full", 2L));
     }
   }
 

@@ -1,5 +1,7 @@
 package io.sluice.scale;
 
+import java.util.List;
+import io.sluice.Sluice;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** With {@code -Dshapes=10000000 -Dheap=256m}, this takes some minutes. */
+/** With {@code -Dshapes=15000000 -Dheap=256m}, this takes some minutes. */
 class ManyShapesTest {
   @Test
   @Timeout(value = 30, unit = TimeUnit.MINUTES)
@@ -32,7 +34,7 @@ class ManyShapesTest {
             rule.r.sql_like = %group by%
             rule.r.query_priority = low
             """);
-    String shapes = System.getProperty("shapes", "300000");
+    String shapes = System.getProperty("shapes", "450000");
     Process child =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -47,13 +49,13 @@ class ManyShapesTest {
             .start();
     try {
       assertThat(new String(child.getInputStream().readAllBytes(), UTF_8).strip())
-          .isEqualTo(shapes + " answers");
+          .isEqualTo(shapes + " answers; heaviest: [select x as heavy from t, whale]");
     } finally {
       child.destroy();
     }
   }
 
-  /** Runs each statement with a shape and a tenant of its own, every other one prepared. */
+  /** Two in three statements have a shape and a tenant of their own. Every other is prepared. */
   static final class Child {
     private Child() {}
 
@@ -64,16 +66,26 @@ class ManyShapesTest {
         plain.execute("create table t(x int) as select 1");
         int answers = 0;
         for (int i = Integer.parseInt(arguments[1]); i > 0; i--) {
-          String sql = "select x as a" + i + " from t";
-          try (var scope = Workload.current().withTenant("tenant " + i).open();
+          boolean heavy = i % 3 == 0;
+          String sql = "select x as " + (heavy ? "heavy" : "a" + i) + " from t";
+          try (var scope = Workload.current().withTenant(heavy ? "whale" : "tenant " + i).open();
               PreparedStatement prepared = i % 2 == 0 ? connection.prepareStatement(sql) : null;
               ResultSet rows =
                   prepared == null ? plain.executeQuery(sql) : prepared.executeQuery()) {
             answers += rows.next() ? rows.getInt(1) : 0;
           }
         }
-        System.out.println(answers + " answers");
+        List<Object> heaviest = List.of(heaviest("DIGEST", "sql"), heaviest("TENANT", "name"));
+        System.out.println(answers + " answers; heaviest: " + heaviest);
       }
+    }
+
+    private static Object heaviest(String by, String column) throws SQLException {
+      return Sluice.execute("SHOW QUEUE STATISTICS BY " + by).stream()
+          .filter(row -> row.get("name") != null && !row.get("name").equals("(other)"))
+          .findFirst()
+          .orElseThrow()
+          .get(column);
     }
   }
 }

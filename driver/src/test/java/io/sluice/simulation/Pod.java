@@ -1,5 +1,6 @@
 package io.sluice.simulation;
 
+import io.sluice.internal.engine.Engine;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.engine.IsolatedEngine;
 import io.sluice.internal.pool.FixedPoolAdapter;
@@ -30,10 +31,14 @@ final class Pod {
             .map(size -> new SimulatedPool(clock, database, size, timeoutMillis))
             .toList();
     try {
+      Map<String, String> settings =
+          contestant instanceof Contestant.Configured configured
+              ? configured.settings()
+              : contestant instanceof Contestant.Autopilot ? SETTINGS : null;
       this.sluice =
-          contestant instanceof Contestant.Autopilot
-              ? new IsolatedEngine(clock, SETTINGS, new FixedPoolAdapter(pools.get(0)))
-              : null;
+          settings == null
+              ? null
+              : new IsolatedEngine(clock, settings, new FixedPoolAdapter(pools.get(0)));
     } catch (ConfigException | SQLException e) {
       throw new AssertionError("Sluice did not start: " + e.getMessage(), e);
     }
@@ -44,6 +49,8 @@ final class Pod {
       return List.of(two.forLookups(), two.forFlood());
     } else if (contestant instanceof Contestant.OnePool one) {
       return List.of(one.size());
+    } else if (contestant instanceof Contestant.Configured configured) {
+      return List.of(configured.poolSize());
     }
     return List.of(((Contestant.Autopilot) contestant).poolSize());
   }
@@ -69,6 +76,11 @@ final class Pod {
     } catch (SQLException e) {
       return Map.of("error", e.toString());
     }
+  }
+
+  /** Null for a rival. */
+  Engine engine() {
+    return sluice == null ? null : sluice.engine();
   }
 
   /** What is still borrowed, running or counted. */

@@ -1,5 +1,11 @@
 package io.sluice.simulation;
 
+import io.sluice.internal.admin.Admin;
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import io.sluice.internal.engine.Engine;
+import java.util.Map;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,6 +27,8 @@ final class Scenario {
   double patienceSeconds = Double.POSITIVE_INFINITY;
   Optional<Stall> stall = Optional.empty();
   boolean machinePauses = Boolean.getBoolean("simulation.pauses");
+
+  Consumer<Engine> atEnd = engine -> {};
 
   Scenario(Load... loads) {
     this.loads = List.of(loads);
@@ -86,6 +94,22 @@ final class Scenario {
 
   Comparison againstBarePool() {
     return against(new Contestant.OnePool(poolSize));
+  }
+
+  /** Runs Sluice with these settings, and gives its first pod's answer to SQL as the load ends. */
+  List<Map<String, Object>> ask(String sql, Map<String, String> settings) {
+    List<Map<String, Object>> rows = new ArrayList<>();
+    atEnd =
+        engine -> {
+          try {
+            rows.addAll(new Admin(engine).execute(sql).get(0).rows().asMaps());
+          } catch (SQLException e) {
+            throw new AssertionError(e);
+          }
+        };
+    run(new Contestant.Configured(poolSize, settings));
+    atEnd = engine -> {};
+    return rows;
   }
 
   Figures run(Contestant contestant) {

@@ -66,6 +66,7 @@ final class Simulation {
       pauseMachineLater(newRandom());
     }
     List<Figures.Status> statuses = readStatusUntilEnd();
+    scenario.atEnd.accept(pods.get(0).engine());
     shutDown();
     Figures figures = recorder.figures(contestant, statuses);
     if (PRINTS) {

@@ -1,5 +1,7 @@
 package io.sluice.testing;
 
+import java.util.Map;
+import io.sluice.Sluice;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -83,6 +85,11 @@ public final class Rig implements AutoCloseable {
     try (Connection connection = connect()) {
       return query(connection, sql);
     }
+  }
+
+  /** The rows of one of Sluice's own statements, which needs no connection and no superuser. */
+  public List<Map<String, Object>> show(String sql) throws SQLException {
+    return Sluice.execute(engine().monitor().name(), sql);
   }
 
   /** The first cell, or the update count. */

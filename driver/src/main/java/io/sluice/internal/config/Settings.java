@@ -89,6 +89,10 @@ public record Settings(
     return queue.activeStatements() <= size / 2 && !queue.name().equals(defaultQueue);
   }
 
+  public boolean hasSlowQueue(long size) {
+    return queues.values().stream().anyMatch(queue -> isSlow(queue, size));
+  }
+
   /** The text that {@link #all} has for a key in any letter case, if there is such a key. */
   public Optional<String> show(String key) {
     return Optional.ofNullable(all.get(Text.normal(key)));

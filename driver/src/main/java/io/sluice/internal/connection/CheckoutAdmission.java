@@ -67,7 +67,7 @@ public final class CheckoutAdmission {
     this.pool = pool;
     this.caller = caller;
     this.lastTick = queues.clock().nanoTime();
-    this.permits = new ConnectionPermits(queues, planner, pool);
+    this.permits = new ConnectionPermits(queues, planner, pool, pool, pool.sessionSettings());
   }
 
   /** Borrows a connection on the caller's thread, in the caller's turn. */
@@ -228,7 +228,7 @@ public final class CheckoutAdmission {
   private AdmissionPlan plan(Workload workload) {
     boolean routed =
         workload.isManaged()
-            && (workload.queue() != null || workload.priority() != null || workload.tag() != null);
+            && (workload.queue() != null || workload.priority() != null || (workload.tag() != null && queues.router().readsTags()));
     if (routed) {
       return permits.attached.plan(
           queues.router().routeCheckout(pool.sessionSettings(), workload), workload.tenant());

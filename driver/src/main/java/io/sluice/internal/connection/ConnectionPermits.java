@@ -1,5 +1,6 @@
 package io.sluice.internal.connection;
 
+import io.sluice.internal.queueing.WaitingConnections;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Permit;
 import io.sluice.internal.monitor.Activity;
@@ -34,11 +35,11 @@ final class ConnectionPermits {
   private final SessionSettings session;
   private final DryRun.Caller observed;
 
-  ConnectionPermits(QueueSet queues, Planner planner, PooledSource pool) {
+  ConnectionPermits(QueueSet queues, Planner planner, PoolView pool, WaitingConnections source, SessionSettings session) {
     this.queues = queues;
     this.pool = pool;
-    this.session = pool.sessionSettings();
-    this.observed = new DryRun.KnownCaller(HeldResources.none(null), pool, Wait.nanosOf(0));
+    this.session = session;
+    this.observed = new DryRun.KnownCaller(HeldResources.none(null), source, Wait.nanosOf(0));
     this.attached = new ConnectionPlanner(planner, pool, true);
     this.detached = new ConnectionPlanner(planner, pool, false);
   }

@@ -137,10 +137,11 @@ final class PoolLine {
       }
     }
     if (!known.callersDiffer) {
-      if (!pool.isFull()) {
+      if (pool.isFull()) {
+        checkMaxQueued(route, workload, pool.waitingInPool());
+      } else if (waiters.isEmpty()) { // Else the connection that looks free is on its way to one.
         return pool.borrowOutOfTurn();
       }
-      checkMaxQueued(route, workload, pool.waitingInPool());
       return waitFor(checkout, false, pool::borrowOutOfTurn);
     }
     Permit permit = queues.scheduler().tryAdmit(demand);

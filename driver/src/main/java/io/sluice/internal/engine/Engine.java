@@ -1,5 +1,6 @@
 package io.sluice.internal.engine;
 
+import java.util.concurrent.CopyOnWriteArrayList;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -66,6 +67,7 @@ public final class Engine implements Housekeeper.Task {
 
   private final Map<String, Database> databases = Retention.weakValues();
   private final Set<SessionSource> active = ConcurrentHashMap.newKeySet();
+  private final List<SettingsStore.Check> checks = new CopyOnWriteArrayList<>();
   private final IneffectiveSettings ineffective;
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -221,18 +223,22 @@ public final class Engine implements Housekeeper.Task {
         .orElse(Limit.NONE);
   }
 
-  /**
-   * The limits that have a capacity now. Those of one name on several pools or databases are
-   * summed.
-   */
+  /** The limits that have a capacity now. */
   public List<LimitUse> limitsInUse() {
-    List<LimitUse> all = new ArrayList<>();
+    List<LimitUse> all = new ArrayList<>(sharedLimitsInUse());
     router().queues().forEach(queue -> all.addAll(LimitUse.of(queue)));
-    List<Limit> shared = new ArrayList<>();
-    pools().forEach(pool -> shared.addAll(List.of(pool.limit(), pool.slowQueues())));
-    workers().forEach(workers -> shared.addAll(workers.ofDatabase()));
-    all.addAll(LimitUse.ofShared(shared, autopilots()));
     return all;
+  }
+
+  /** Those of them that all queues share. Several pools' or databases' are summed by name. */
+  public List<LimitUse> sharedLimitsInUse() {
+    List<Limit> shared = new ArrayList<>();
+    pools().forEach(pool -> shared.add(pool.limit()));
+    if (router().settings().hasSlowQueue(poolSize())) {
+      pools().forEach(pool -> shared.add(pool.slowQueues()));
+    }
+    workers().forEach(workers -> shared.addAll(workers.ofDatabase()));
+    return LimitUse.ofShared(shared, autopilots());
   }
 
   public long nanoTime() {
@@ -279,7 +285,13 @@ public final class Engine implements Housekeeper.Task {
     }
   }
 
-  /** Keeps the store from taking settings that one of the databases cannot follow. */
+  /** Has each later edit and change pass a further check, until the result is run. */
+  public Runnable addCheck(SettingsStore.Check check) {
+    checks.add(check);
+    return () -> checks.remove(check);
+  }
+
+  /** Keeps the store from taking settings that a database or the application cannot follow. */
   private List<String> problemsWith(Settings settings) {
     List<String> problems = new ArrayList<>();
     databases
@@ -287,13 +299,14 @@ public final class Engine implements Housekeeper.Task {
         .forEach(
             database ->
                 problems.addAll(Database.problemsWith(database.dialect(), settings, source)));
+    checks.forEach(check -> problems.addAll(check.problemsWith(settings)));
     if (!ClusterSettings.isSameCluster(settings.cluster(), router().settings().cluster())) {
       problems.add(source + ": cluster.redis and cluster.name change only with a restart");
     }
     return problems;
   }
 
-  private boolean isActive() {
+  public boolean isActive() {
     return !active.isEmpty();
   }
 
@@ -374,7 +387,7 @@ public final class Engine implements Housekeeper.Task {
       monitor().usage().roll();
     }
     reloader.poll(used);
-    monitor().report(router(), this::isActive);
+    monitor().report(router(), sharedLimitsInUse(), this::isActive);
     if (isActive()) {
       ineffective.check(router().settings(), pools());
     }

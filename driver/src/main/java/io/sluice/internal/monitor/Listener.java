@@ -7,7 +7,7 @@ import io.sluice.internal.errors.Cause;
  * thread, so they must be quick. Times are nanoseconds.
  */
 public interface Listener {
-  /** An engine has come into use, or its settings have changed. */
+  /** An engine has come into use or gone out of it, or its settings or its limits have changed. */
   default void queuesChanged() {}
 
   /** Some engine's {@link Monitor#isSettled} has changed. */

@@ -36,6 +36,8 @@ public final class Monitor {
     void finish(String queue, long nanos, boolean started);
   }
 
+  private record Announced(Router router, List<String> sharedLimits) {}
+
   private final String name;
   private final Listeners listeners;
   private final Usage usage;
@@ -45,8 +47,8 @@ public final class Monitor {
   private final ReentrantLock reporting = new ReentrantLock();
   private volatile boolean settled;
 
-  /** The settings of which the listeners last heard; null while the engine is not in use. */
-  private volatile @Nullable Router announced;
+  /** What the listeners last heard of; null while the engine is not in use. */
+  private volatile @Nullable Announced announced;
 
   public Monitor(String name, Listeners listeners, Clock clock) {
     this.usage = new Usage(clock);
@@ -97,24 +99,25 @@ public final class Monitor {
    * Logs the refusals and tells the listeners of changes. It may block, and then later calls do
    * nothing until it has returned.
    */
-  public void report(Router router, BooleanSupplier inUse) {
+  public void report(Router router, List<LimitUse> sharedLimits, BooleanSupplier inUse) {
+ Announced now = new Announced(router, sharedLimits.stream().map(LimitUse::limit).toList());
     if (inUse.getAsBoolean()) {
-      Threads.runUnlessBlocked(reporting, () -> report(router, inUse.getAsBoolean()));
+      Threads.runUnlessBlocked(reporting, () -> report(now, inUse.getAsBoolean()));
       return;
     }
     reporting.lock(); // There will be no later call to make up for this one.
     try {
-      report(router, inUse.getAsBoolean());
+      report(now, inUse.getAsBoolean());
     } finally {
       reporting.unlock();
     }
   }
 
-  private void report(Router router, boolean inUse) {
+  private void report(Announced now, boolean inUse) {
     counters.forEach((queue, counted) -> counted.log(queue, !inUse));
-    Router before = announced;
-    announced = inUse ? router : null;
-    if (before != router) {
+    Announced before = announced;
+    announced = inUse ? now : null;
+    if (!now.equals(before) || !inUse) {
       listeners.tell(Listener::queuesChanged);
     }
     if (settled != (inUse && before != null)) {

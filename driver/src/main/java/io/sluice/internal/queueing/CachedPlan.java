@@ -1,5 +1,6 @@
 package io.sluice.internal.queueing;
 
+import io.sluice.internal.routing.Router;
 import io.sluice.api.Workload;
 import io.sluice.internal.latency.LatencyClass;
 import io.sluice.internal.policy.DemandCalculator;
@@ -24,7 +25,7 @@ record CachedPlan(AdmissionPlan plan, SessionSettings session, Hints hints, Work
         && known.plan.calculator() == calculator
         && (known.hints == request.sql().hints() || known.hints.equals(request.sql().hints()))
         && (known.session == request.session() || known.session.equals(request.session()))
-        && (known.workload == request.workload() || routeAlike(known.workload, request.workload()))
+        && (known.workload == request.workload() || routeAlike(known.workload, request.workload(), calculator.router()))
         && calculator.policy().classify(request.runs()) == LatencyClass.SMALL) {
       return known.plan.forTenant(request.workload().tenant());
     }
@@ -47,10 +48,10 @@ record CachedPlan(AdmissionPlan plan, SessionSettings session, Hints hints, Work
     }
   }
 
-  private static boolean routeAlike(Workload a, Workload b) {
+  private static boolean routeAlike(Workload a, Workload b, Router router) {
     return b.isManaged()
         && Objects.equals(a.queue(), b.queue())
         && Objects.equals(a.priority(), b.priority())
-        && Objects.equals(a.tag(), b.tag());
+        && (!router.readsTags() || Objects.equals(a.tag(), b.tag()));
   }
 }

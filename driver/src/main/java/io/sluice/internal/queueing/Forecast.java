@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class Forecast {
   private static final long NEVER = Long.MAX_VALUE;
   private static final long UNKNOWN = -1;
-  private static final long LONGEST_PAUSE_IN_LOOP = 5_000_000;
+  private static final long LONGEST_PAUSE_IN_LOOP = 2_000_000;
 
   /** A line this long stands for an overload, and a further waiter is taken to time out. */
   private static final int MOST_WAITING = 10_000;

@@ -40,6 +40,7 @@ public final class Router {
 
   private final ResourceQueue defaultQueue;
   private final CompiledRule[] checkoutRules;
+  private final boolean readsTags;
   private final boolean asksCosts;
   private final boolean limitsStatements;
   private final boolean ordersCallers;
@@ -77,6 +78,7 @@ public final class Router {
     }
     checkoutRules = beforeSql.toArray(NO_RULES);
     rules = clauses.size() > beforeSql.size() ? new Rules(clauses) : null;
+    readsTags = settings.rules().stream().anyMatch(rule -> rule.tag() != null);
     asksCosts = anyAsks;
     limitsStatements = anyLimits;
     ordersCallers = anyLimits || anyRanks;
@@ -92,6 +94,11 @@ public final class Router {
 
   public Settings settings() {
     return settings;
+  }
+
+  /** Whether a tag can change a route. */
+  public boolean readsTags() {
+    return readsTags;
   }
 
   /** Whether any queue asks for costs. */

@@ -1,5 +1,6 @@
 package io.sluice.internal.sql;
 
+import io.sluice.internal.runtime.Hashes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
@@ -17,14 +18,8 @@ public record Digest(String id, String sql) {
   private static final int LONGEST_SQL = 1000;
 
   static Digest of(String shown) {
-    byte[] hash;
-    try {
-      hash = MessageDigest.getInstance("SHA-256").digest(shown.getBytes(UTF_8));
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("Every Java platform has SHA-256", e);
-    }
     return new Digest(
-        HexFormat.of().formatHex(hash, 0, 8),
+        HexFormat.of().formatHex(Hashes.sha256(shown), 0, 8),
         shown.length() <= LONGEST_SQL ? shown : shown.substring(0, LONGEST_SQL) + "...");
   }
 }

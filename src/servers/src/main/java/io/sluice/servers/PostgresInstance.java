@@ -54,6 +54,7 @@ class PostgresInstance extends Daemon {
         port = %d
         unix_socket_directories = ''
         max_connections = 300
+        shared_preload_libraries = 'pg_stat_statements'
         fsync = off
         synchronous_commit = off
         full_page_writes = off

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
 /** Finds and runs installed programs. */
-final class Programs {
+public final class Programs {
   private Programs() {}
 
   /** Every program of that name: in the given folders, on the PATH, then where daemons live. */
@@ -24,6 +24,13 @@ final class Programs {
         .toList();
   }
 
+  /** The program of that name. Without one, it skips the test as a missing server does. */
+  public static Path require(String name) {
+    return find(name, List.of()).stream()
+        .findFirst()
+        .orElseThrow(() -> missing(name + " is not on the PATH"));
+  }
+
   /** Skips the test, except in CI, where a skipped database would pass unnoticed. */
   static RuntimeException missing(String message) {
     return Boolean.parseBoolean(System.getenv("CI"))
@@ -32,7 +39,7 @@ final class Programs {
   }
 
   /** Runs a command to its end and returns what it printed. */
-  static String run(List<String> command) throws IOException {
+  public static String run(List<String> command) throws IOException {
     Process process =
         new ProcessBuilder(command).directory(new File("/")).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);

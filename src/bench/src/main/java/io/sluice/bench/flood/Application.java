@@ -1,5 +1,6 @@
 package io.sluice.bench.flood;
 
+import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -84,12 +85,23 @@ final class Application implements AutoCloseable {
   double autopilotLimit() {
     try {
       String name = requireNonNull(settingsFile).toString();
-      Object limit = Sluice.execute(name, "SHOW QUEUE AUTOPILOT").get(0).get("limit");
-      return limit instanceof Number number ? number.doubleValue() : Double.NaN;
+      var rows = Sluice.execute(name, "SHOW QUEUE AUTOPILOT"); // None before the first connection.
+      return !rows.isEmpty() && rows.get(0).get("limit") instanceof Number limit
+          ? limit.doubleValue()
+          : Double.NaN;
     } catch (SQLException e) {
       System.err.println("Cannot read autopilot's limit: " + e.getMessage());
       return Double.NaN;
     }
+  }
+
+  /** The rows of {@code SHOW QUEUE ADVICE} as a settings file, or nothing without Sluice. */
+  String advice() throws SQLException {
+    return settingsFile == null
+        ? ""
+        : Sluice.execute(settingsFile.toString(), "SHOW QUEUE ADVICE").stream()
+            .map(row -> row.get("setting") + " = " + row.get("value") + "\n")
+            .collect(Collectors.joining());
   }
 
   private static Runner through(DataSource source) {

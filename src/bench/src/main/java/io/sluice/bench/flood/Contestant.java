@@ -16,7 +16,9 @@ enum Contestant {
   AUTOPILOT_URL_SMALL("Sluice autopilot, by URL in the pool of 10"),
   AUTOPILOT_URL("Sluice autopilot, by URL in the pool of 40"),
   AUTOPILOT("Sluice autopilot, over the pool of 10"),
-  AUTOPILOT_DEGREE("The same, with an automatic degree of parallelism");
+  AUTOPILOT_DEGREE("The same, with an automatic degree of parallelism"),
+  OBSERVED("Sluice in observe mode, over the pool of 10"),
+  ADVISED("Sluice with the advice from such a run");
 
   private static final int EVERYONE = 40;
 
@@ -27,19 +29,20 @@ enum Contestant {
   }
 
   boolean learns() {
-    return name().startsWith("AUTOPILOT");
+    return name().startsWith("AUTOPILOT") || this == ADVISED;
   }
 
   boolean isSluice() {
-    return learns() || this == RULE || this == RULE_URL;
+    return learns() || this == RULE || this == RULE_URL || this == OBSERVED;
   }
 
   /**
    * Wherever reports have a limit that is set by hand, it is one for each CPU.
    *
    * @param size the deployment's pool size, which is 10 where the titles are shown
+   * @param advice the settings of {@link #ADVISED}
    */
-  Application.Runner open(Application application, int size) throws SQLException, IOException {
+  Application.Runner open(Application application, int size, String advice) throws SQLException, IOException {
     int cpus = Plan.CPUS;
     String rule =
         "queue.reports.active_statements = %s\nrule.r.sql_like = %%group by%%\nrule.r.queue = reports"
@@ -57,6 +60,8 @@ enum Contestant {
       case AUTOPILOT_URL_SMALL -> application.sluiceByUrl(size, autopilot);
       case AUTOPILOT_URL -> application.sluiceByUrl(EVERYONE, autopilot);
       case AUTOPILOT -> application.sluiceOverPool(size, autopilot);
+      case OBSERVED -> application.sluiceOverPool(size, "mode = observe");
+      case ADVISED -> application.sluiceOverPool(size, advice);
       case AUTOPILOT_DEGREE ->
           application.sluiceOverPool(
               size,

@@ -40,6 +40,10 @@ record Plan(
     return new Plan(4 * runs + 1, scale, start, start, measured.dividedBy(9), stall);
   }
 
+  Plan twiceAsLong() {
+    return new Plan(runs, scale, warmUp, learning, measured.multipliedBy(2), stall);
+  }
+
   Plan lengthenedByStall() {
     return new Plan(runs, scale, warmUp, learning, measured.plus(stall), stall);
   }

@@ -1,5 +1,6 @@
 package io.sluice.bench.flood;
 
+import java.util.Collections;
 import io.sluice.bench.flood.Application.Runner;
 import io.sluice.demo.Clients;
 import java.io.IOException;
@@ -23,8 +24,12 @@ final class Run {
 
   private static final long FLIP_NANOS = Duration.ofSeconds(2).toNanos();
 
-  /** The limits are autopilot's in the first application, around the measured time, or NaN. */
-  record Result(Tally tally, double firstLimit, double lastLimit) {}
+  /**
+   * The limits are autopilot's in the first application, around the measured time, or NaN.
+   *
+   * @param advice that of each application, at the end
+   */
+  record Result(Tally tally, double firstLimit, double lastLimit, List<String> advice) {}
 
   private final Plan plan;
   private final Deployment deployment;
@@ -47,13 +52,18 @@ final class Run {
   static Result of(Load load, Contestant contestant, Plan plan, String databaseUrl)
       throws SQLException, IOException, InterruptedException {
     Deployment deployment = load.deployment;
+    List<String> advice = Collections.nCopies(deployment.applications(), "");
+    if (contestant == Contestant.ADVISED) {
+      advice = of(load, Contestant.OBSERVED, plan.twiceAsLong(), databaseUrl).advice();
+      advice.stream().distinct().forEach(System.out::print);
+    }
     try (Relay relay =
             deployment.hasRelay() ? new Relay(databaseUrl, deployment.addedRoundTrip()) : null;
         Applications applications =
             new Applications(relay == null ? databaseUrl : relay.url(), deployment)) {
       List<Runner> runners = new ArrayList<>();
       while (runners.size() < deployment.applications()) {
-        runners.add(contestant.open(applications.add(), deployment.poolSize()));
+        runners.add(contestant.open(applications.add(), deployment.poolSize(), advice.get(runners.size())));
       }
       if (load.traffic.stream().anyMatch(Traffic.Neighbour.class::isInstance)) {
         runners.add(applications.add().pool(Traffic.CLIENTS));
@@ -63,12 +73,13 @@ final class Run {
       }
       Run run = new Run(plan, deployment, contestant.learns() ? plan.learning() : plan.warmUp());
       load.traffic.forEach(traffic -> run.send(traffic, runners));
-      return run.watch(contestant.learns() ? applications.first() : null, relay);
+      return run.watch(applications, contestant.learns(), relay);
     }
   }
 
-  private Result watch(@Nullable Application autopilot, @Nullable Relay relay)
-      throws InterruptedException {
+  private Result watch(Applications applications, boolean learns, @Nullable Relay relay)
+      throws InterruptedException, SQLException {
+    Application autopilot = learns ? applications.first() : null;
     try {
       sleepUntil(start);
       double firstLimit = autopilot == null ? Double.NaN : autopilot.autopilotLimit();
@@ -78,7 +89,7 @@ final class Run {
       }
       sleepUntil(end);
       return new Result(
-          tally, firstLimit, autopilot == null ? Double.NaN : autopilot.autopilotLimit());
+          tally, firstLimit, autopilot == null ? Double.NaN : autopilot.autopilotLimit(), applications.advice());
     } finally {
       try {
         clients.await(() -> {});
@@ -177,6 +188,14 @@ final class Run {
       for (Application application : applications) {
         application.fillPools();
       }
+    }
+
+    List<String> advice() throws SQLException {
+      List<String> advice = new ArrayList<>();
+      for (Application application : applications) {
+        advice.add(application.advice());
+      }
+      return advice;
     }
 
     Application first() {

@@ -1,0 +1,389 @@
+'use strict';
+// Every value reaches the page as a text node. The policy makes the browser refuse any other way.
+
+const POLL_MILLIS = 1000;
+const PATIENCE_MILLIS = 6000;
+const TIMELINE_SECONDS = 300;
+const MOST_ROWS = 8;
+const MOST_CHARTS = 6;
+const POOL = 'pooled connections';
+const CHANGEABLE = ['active_statements', 'max_connections', 'max_queued'];
+
+const pagePath = location.pathname.replace(/\/+$/, '');
+const sqlPath = pagePath.replace(/\/console$/, '');
+const byId = id => document.getElementById(id);
+
+let data = null;
+let heardAt = null;
+let paused = false;
+let pointerIsDown = false;
+const expanded = new Set();
+
+// Elements.
+
+function el(name, className, ...children) {
+  const node = document.createElement(name);
+  if (className) node.className = className;
+  node.append(...children.flat().filter(child => child != null && child !== false));
+  return node;
+}
+
+function button(label, action) {
+  const node = el('button', '', label);
+  node.type = 'button';
+  node.addEventListener('click', action);
+  return node;
+}
+
+const empty = text => el('p', 'empty', text);
+const chip = (label, value) => value != null && el('span', 'chip', el('i', '', label), el('bdi', '', value));
+
+function sql(row) {
+  if (row.sql == null) return null;
+  const node = el('code', 'sql', row.digest && el('span', 'faint', row.digest + ' '), el('bdi', '', row.sql));
+  node.title = row.sql;
+  return node;
+}
+
+const who = row => [chip('tag', row.tag), chip('tenant', row.tenant), sql(row)];
+
+function bar(part, isFull) {
+  const filled = el('div');
+  filled.style.width = 100 * Math.min(1, part || 0) + '%';
+  return el('div', isFull ? 'bar full' : 'bar', filled);
+}
+
+/** Each column is a heading, a class and a function from a row to its cell. */
+function showTable(id, rows, columns, ifEmpty) {
+  const shown = expanded.has(id) ? rows : rows.slice(0, MOST_ROWS);
+  const toggle = () => { expanded.delete(id) || expanded.add(id); render(); };
+  byId(id).replaceChildren(el('div', '',
+    rows.length === 0 ? empty(ifEmpty) : el('table', '',
+      el('thead', '', el('tr', '', columns.map(([title, kind]) => el('th', kind, title)))),
+      el('tbody', '', shown.map(row => el('tr', '', columns.map(([, kind, cell]) => el('td', kind, cell(row))))))),
+    rows.length > MOST_ROWS && button(expanded.has(id) ? 'Show fewer' : `Show all ${rows.length}`, toggle)));
+}
+
+// Figures.
+
+const count = number => Math.round(number).toLocaleString('en');
+const sum = (rows, column) => rows.reduce((total, row) => total + (row[column] ?? 0), 0);
+const greatest = (rows, column) => rows.reduce((most, row) => Math.max(most, row[column] ?? 0), 0);
+const largestFirst = (rows, column) => [...rows].sort((a, b) => (b[column] ?? 0) - (a[column] ?? 0));
+
+function time(millis) {
+  if (millis == null) return '–';
+  if (millis < 10) return millis.toFixed(millis < 1 ? 2 : 1) + ' ms';
+  if (millis < 1000) return Math.round(millis) + ' ms';
+  if (millis < 120e3) return (millis / 1e3).toFixed(1) + ' s';
+  return millis < 7200e3 ? Math.round(millis / 60e3) + ' min' : (millis / 3600e3).toFixed(1) + ' h';
+}
+
+function groupBy(rows, columns) {
+  const groups = new Map();
+  for (const row of rows) {
+    const key = JSON.stringify(columns.map(column => row[column] ?? null));
+    groups.has(key) ? groups.get(key).push(row) : groups.set(key, [row]);
+  }
+  return [...groups.values()];
+}
+
+/** One row for each group, as a cluster's JVMs each have their own. */
+function merge(rows, keys, summed, greatestOf = []) {
+  return groupBy(rows, keys).map(group => Object.assign({}, group[0],
+    ...summed.map(column => ({[column]: sum(group, column)})),
+    ...greatestOf.map(column => ({[column]: group.some(row => row[column] != null) ? greatest(group, column) : null}))));
+}
+
+/** The largest groups of the same tag and shape. A group names its tenant if one has most of it. */
+function largestGroups(rows) {
+  const counted = rows.map(row => ({count: 1, ...row}));
+  const groups = groupBy(counted, ['tag', 'digest']).map(group => {
+    const [tenant] = largestFirst(merge(group, ['tenant'], ['count']), 'count');
+    const total = sum(group, 'count');
+    return {...tenant, tenant: tenant.count > total / 2 ? tenant.tenant : null, count: total, age: greatest(group, 'age')};
+  });
+  return largestFirst(groups, 'count');
+}
+
+// The verdict: who waits, for what, and who has it.
+
+const limitName = wait => wait.waiting_for === POOL ? 'a connection of the pool'
+  : wait.waiting_for === 'pool_reserve' ? 'the slow queues’ part of the pool'
+  : wait.waiting_for === 'autopilot' ? 'autopilot’s limit' : wait.waiting_for;
+
+function limitOf(tables, wait) {
+  const named = merge(tables.limits, ['queue', 'limit'], ['used', 'capacity']).filter(one => one.limit === wait.waiting_for);
+  return named.find(one => one.queue == null || one.queue === wait.queue);
+}
+
+function occupantsOf(tables, waits) {
+  const {waiting_for: name, queue} = waits[0];
+  if (name === 'autopilot') {
+    const heavy = tables.running.filter(row => row.flow != null && row.flow !== 'light');
+    return heavy.length > 0 ? heavy : tables.holders;
+  }
+  const rows = /connections|pool/.test(name) ? tables.holders : tables.running;
+  const isShared = /pool|workers|parallel/.test(name);
+  const tenants = name.startsWith('tenant_') ? new Set(waits.map(wait => wait.tenant)) : null;
+  return rows.filter(row => (isShared || row.queue === queue) && (!tenants || tenants.has(row.tenant)));
+}
+
+function answers(title, groups, ifEmpty) {
+  return el('div', '', el('h3', '', title), groups.length === 0 ? empty(ifEmpty)
+    : groups.slice(0, 3).map(group => el('div', 'answer', el('b', '', count(group.count) + '×'), who(group))));
+}
+
+function shortage(tables, waits) {
+  const limit = limitOf(tables, waits[0]);
+  const isOfQueue = !limit || limit.queue != null;
+  return el('div', 'answers',
+    answers('Who waits', largestGroups(waits)),
+    el('div', '', el('h3', '', 'For what'), el('b', '', limitName(waits[0])), ' ',
+      isOfQueue && chip('queue', waits[0].queue),
+      el('div', '', limit && `${count(limit.used)} of ${count(limit.capacity)} in use. `, `Longest wait: ${time(greatest(waits, 'age'))}`)),
+    answers('Who has it', largestGroups(occupantsOf(tables, waits)), 'It was freed a moment ago.'));
+}
+
+function calm(tables) {
+  const heaviest = ['digest', 'tag', 'tenant'].map(by => statistics(tables, by).find(row => row.name != null));
+  const [digest, tag, tenant] = heaviest;
+  const share = row => el('b', '', Math.round(100 * row.total_time / (sum(tables.totals, 'total_time') || 1)) + '%');
+  const refused = sum(tables.totals, 'refused');
+  const period = byId('last').selectedOptions[0].text;
+  return el('div', 'answers',
+    answers('Running now', largestGroups(tables.running), 'Nothing at this moment.'),
+    el('div', '', el('h3', '', 'Most database time, ' + period),
+      !digest && empty('No statement has ended.'),
+      digest && el('div', 'answer', share(digest), sql({...digest, digest: digest.name})),
+      tag && el('div', 'answer', share(tag), chip('tag', tag.name)),
+      tenant && el('div', 'answer', share(tenant), chip('tenant', tenant.name))),
+    el('div', '', el('h3', '', 'Statements, ' + period),
+      el('div', '', el('b', '', count(sum(tables.totals, 'calls'))), ' ran'),
+      el('div', refused > 0 ? 'waiting' : '', el('b', '', count(refused)), ' refused or stopped')));
+}
+
+function showVerdict(tables) {
+  const waiting = sum(tables.waits, 'count');
+  const keyed = tables.waits.map(wait => ({...wait, of: (limitOf(tables, wait) ?? wait).queue}));
+  const shortages = groupBy(keyed, ['waiting_for', 'of']).sort((a, b) => sum(b, 'count') - sum(a, 'count'));
+  byId('verdict').className = waiting > 0 ? 'wide alarm' : 'wide';
+  byId('verdict').replaceChildren(
+    el('h2', '', waiting === 0 ? 'Nobody is waiting'
+      : `${count(waiting)} ${waiting === 1 ? 'is' : 'are'} waiting, for up to ${time(greatest(tables.waits, 'age'))}`),
+    ...waiting === 0 ? [calm(tables)] : shortages.slice(0, 3).map(waits => shortage(tables, waits)));
+  document.title = waiting === 0 ? 'Sluice' : `(${waiting}) Sluice`;
+}
+
+// The timeline.
+
+/** The load at each second, oldest first. A JVM's point stands for the second around it. */
+function series(points, column) {
+  const total = new Array(TIMELINE_SECONDS).fill(0);
+  for (const ofJvm of groupBy(points, ['jvm'])) {
+    const own = new Array(TIMELINE_SECONDS).fill(0);
+    for (const point of ofJvm) {
+      for (const age of [Math.floor(point.age / 1000), Math.floor(point.age / 1000 - .5)]) {
+        if (age >= 0 && age < TIMELINE_SECONDS) own[TIMELINE_SECONDS - 1 - age] = point[column];
+      }
+    }
+    own.forEach((value, second) => total[second] += value);
+  }
+  return total;
+}
+
+function chart(points) {
+  const running = series(points, 'running');
+  const waiting = series(points, 'waiting');
+  const both = running.map((value, second) => value + waiting[second]);
+  const peak = Math.max(1, ...both);
+  const svg = document.createElementNS('http://www.w3.org/2000/svg', 'svg');
+  svg.setAttribute('viewBox', `0 ${-peak} ${TIMELINE_SECONDS} ${peak}`);
+  svg.setAttribute('preserveAspectRatio', 'none');
+  svg.setAttribute('role', 'img');
+  svg.setAttribute('aria-label', `At most ${Math.max(...running)} running and ${Math.max(...waiting)} waiting`);
+  for (const [kind, values] of [['waiting', both], ['running', running]]) {
+    const area = document.createElementNS(svg.namespaceURI, 'path');
+    area.setAttribute('class', kind);
+    area.setAttribute('d', `M0 0${values.map(value => `V${-value}h1`).join('')}V0z`);
+    svg.append(area);
+  }
+  return el('figure', '',
+    el('figcaption', '', chip('queue', points[0].queue), el('span', 'faint', 'peak ' + count(peak))),
+    svg, el('div', 'axis', el('span', '', '5 min ago'), el('span', '', 'now')));
+}
+
+function showTimeline(tables) {
+  const load = points => sum(points, 'running') + sum(points, 'waiting');
+  const busiest = groupBy(tables.timeline, ['queue']).sort((a, b) => load(b) - load(a)).slice(0, MOST_CHARTS);
+  busiest.sort((a, b) => a[0].queue.localeCompare(b[0].queue));
+  byId('timeline').replaceChildren(...busiest.length === 0
+    ? [empty('Sluice looks once a second, and has found nothing running or waiting.')] : busiest.map(chart));
+}
+
+// The tables.
+
+const place = row => [chip('queue', row.queue), chip('JVM', row.jvm)];
+
+function showLiveTables(tables) {
+  const waits = merge(tables.waits, ['queue', 'waiting_for', 'tag', 'tenant', 'digest'], ['count'], ['age']);
+  showTable('waits', largestFirst(waits, 'count'), [
+    ['Who', '', row => [chip('queue', row.queue), ...who(row)]],
+    ['For', 'word minor', row => row.waiting_for],
+    ['Count', 'number', row => count(row.count)],
+    ['Longest', 'number', row => time(row.age)],
+  ], 'Nobody is waiting.');
+  showTable('running', largestFirst(tables.running, 'age'), [
+    ['Who', '', row => [...place(row), ...who(row)]],
+    ['Age', 'number', row => time(row.age)],
+    ...data.writable ? [['', 'number', row => button('Cancel', () => cancel(row))]] : [],
+  ], 'No statement is running.');
+  showTable('holders', largestFirst(tables.holders, 'age'), [
+    ['Who', '', row => [...place(row), row.origin !== row.tag && chip('from', row.origin), ...who(row)]],
+    ['State', 'word', row => row.state],
+    ['Age', 'number', row => time(row.age)],
+  ], 'No connection is held.');
+  const fullest = tables.limits.map(row => ({...row, part: row.used / (row.capacity || 1)}));
+  showTable('limits', largestFirst(fullest, 'capacity').reverse(), [
+    ['Limit', '', row => [row.limit, ' ', ...place(row), bar(row.part, row.part >= 1)]],
+    ['In use', 'number', row => `${count(row.used)} of ${count(row.capacity)}`],
+    ...data.writable ? [['', 'number', row => CHANGEABLE.includes(row.limit) && button('Change', () => change(row))]] : [],
+  ], 'No limit is set.');
+}
+
+function statistics(tables, by) {
+  const summed = ['calls', 'total_time', 'waits', 'wait_time', 'refused', 'connection_time'];
+  return largestFirst(merge(tables[by], ['name'], summed, ['p50', 'p99']), 'total_time');
+}
+
+function showStatistics(tables) {
+  const total = sum(tables.totals, 'total_time') || 1;
+  const used = ['DB time', 'number', row => [time(row.total_time), bar(row.total_time / total)]];
+  const calls = ['Calls', 'number minor', row => count(row.calls)];
+  const p99 = ['p99', 'number', row => time(row.p99)];
+  const waited = ['Waited', 'number minor', row => row.waits > 0 ? time(row.wait_time) : '–'];
+  const refused = ['Refused', 'number minor', row => row.refused > 0 ? el('b', 'waiting', count(row.refused)) : '–'];
+  showTable('digest', statistics(tables, 'digest'), [
+    ['Digest and SQL', '', row => sql({...row, digest: row.name}) ?? row.name],
+    used, calls, ['p50', 'number minor', row => time(row.p50)], p99, waited, refused,
+  ], 'No statement has ended in this time.');
+  for (const by of ['tag', 'tenant']) {
+    const rows = statistics(tables, by);
+    showTable(by, rows.some(row => row.name != null) ? rows : [], [
+      ['Name', '', row => row.name == null ? el('span', 'faint', 'no ' + by) : el('bdi', '', row.name)],
+      used, ['Held', 'number', row => time(row.connection_time)], calls, waited, refused,
+    ], `No statement has had a ${by} in this time. A Workload gives it one.`);
+  }
+}
+
+function showAdvice(tables) {
+  const rows = groupBy(tables.advice, ['setting']).map(group => group[0]);
+  const text = rows.map(row => `# ${row.reason}\n${row.setting} = ${row.value}\n`).join('');
+  const copy = () => navigator.clipboard.writeText(text).then(() => say('Copied. Paste it into the settings file.'), failure => say(failure.message));
+  byId('advice').replaceChildren(rows.length === 0 ? empty('Nothing in this time calls for another setting.') : el('div', '',
+    el('pre', '', rows.flatMap(row => [el('span', 'faint', `# ${row.reason}\n`), `${row.setting} = ${row.value}\n`])),
+    navigator.clipboard && button('Copy', copy)));
+}
+
+const chosenSet = () => data.sets[Math.max(0, byId('set').selectedIndex)] ?? data.sets[0];
+
+function render() {
+  const names = data.sets.map(set => set.name);
+  const chooser = byId('set');
+  if (names.join('\n') !== [...chooser.options].map(option => option.textContent).join('\n')) {
+    chooser.replaceChildren(...names.map(name => el('option', '', name)));
+  }
+  chooser.hidden = names.length < 2;
+  const set = chosenSet();
+  byId('nothing').hidden = set != null;
+  document.querySelector('main').hidden = set == null;
+  showBanner('problem', set?.warning);
+  if (set != null) {
+    [showVerdict, showTimeline, showLiveTables, showStatistics, showAdvice].forEach(show => show(set.tables));
+  }
+}
+
+// The application.
+
+function showBanner(id, text) {
+  byId(id).textContent = text ?? '';
+  byId(id).hidden = text == null;
+}
+
+function say(text) {
+  showBanner('outcome', `${new Date().toLocaleTimeString()}: ${text}`);
+  byId('outcome').scrollIntoView({block: 'nearest'});
+}
+
+function showStatus(text, kind) {
+  byId('status').textContent = text;
+  byId('status').className = kind;
+  document.querySelector('main').classList.toggle('stale', kind === 'lost');
+}
+
+async function request(path, options) {
+  const response = await fetch(path, {cache: 'no-store', signal: AbortSignal.timeout(PATIENCE_MILLIS), ...options});
+  const body = await response.json().catch(() => null);
+  if (!response.ok || body == null) {
+    throw new Error(body?.error ?? (response.ok ? 'The answer is not Sluice’s. Log in again?' : 'HTTP status ' + response.status));
+  }
+  return body;
+}
+
+async function run(statement) {
+  try {
+    const {results: [result]} = await request(sqlPath, {
+      method: 'POST',
+      headers: {'Content-Type': 'application/json'},
+      body: JSON.stringify({sql: statement, settings: chosenSet().name}),
+    });
+    say(`${statement} — ${result.warning ?? 'done'}`);
+  } catch (failure) {
+    say(`${statement} — failed: ${failure.message}`);
+  }
+}
+
+function cancel(row) {
+  if (confirm(`Cancel this statement?\n\n${row.sql}`)) run('CANCEL STATEMENT ' + row.id);
+}
+
+function change(row) {
+  const value = prompt(`New ${row.limit} of the queue ${row.queue}:`, row.capacity);
+  const quoted = (text, quote) => quote + text.replaceAll(quote, quote + quote) + quote;
+  if (value != null) run(`SET GLOBAL sluice.queue.${quoted(row.queue, '"')}.${row.limit} = ${quoted(value, "'")}`);
+}
+
+async function refresh() {
+  try {
+    const latest = await request(`${pagePath}/${byId('last').value}`);
+    // Drawing again would undo a selection, or take a button from under the pointer.
+    if (paused || pointerIsDown || !getSelection().isCollapsed) {
+      showStatus(paused ? 'Paused' : 'Paused while you select', '');
+      return;
+    }
+    data = latest;
+    heardAt = new Date();
+    render();
+    showStatus('● Live', 'live');
+  } catch (failure) {
+    showStatus('Disconnected', 'lost');
+    showBanner('problem', `No answer from the application: ${failure.message}. Trying again.`
+      + (heardAt ? ` What you see is from ${heardAt.toLocaleTimeString()}.` : ''));
+  }
+}
+
+async function poll() {
+  if (!paused && !document.hidden) await refresh();
+  setTimeout(poll, POLL_MILLIS);
+}
+
+byId('pause').addEventListener('click', () => {
+  paused = !paused;
+  byId('pause').textContent = paused ? 'Resume' : 'Pause';
+  paused ? showStatus('Paused', '') : refresh();
+});
+byId('set').addEventListener('change', render);
+byId('last').addEventListener('change', refresh);
+document.querySelector('main').addEventListener('pointerdown', event => pointerIsDown = event.target.tagName === 'BUTTON');
+for (const end of ['pointerup', 'pointercancel']) addEventListener(end, () => pointerIsDown = false);
+poll();

@@ -1,0 +1,36 @@
+package io.sluice.internal.sql;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Users keep digests in their rules. A failure here is a change that would break those rules. */
+class DigestTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          select name from customer where id = 17 | 89f5c26c605ac45f
+          /* why */ select  name from customer where id = ? | 89f5c26c605ac45f
+          SELECT "Größe" FROM t WHERE a = 'x' | ab9a3f36cb3e0571
+          """)
+  void aDigestIsTheSameInEveryRelease(String sql, String digest) {
+    for (Lexicon lexicon : List.of(Lexicon.POSTGRESQL, Lexicon.H2)) {
+      assertThat(Shape.of(sql, lexicon).digest().id()).isEqualTo(digest);
+    }
+  }
+
+  @Test
+  void longShapesThatBeginAlikeHaveDigestsOfTheirOwn() {
+    String start = "select " + "a, ".repeat(1000);
+    Digest one = Shape.of(start + "b", Lexicon.GENERIC).digest();
+    Digest other = Shape.of(start + "c", Lexicon.GENERIC).digest();
+
+    assertThat(one.sql()).hasSize(1003).isEqualTo(other.sql());
+    assertThat(one.id()).isNotEqualTo(other.id());
+  }
+}

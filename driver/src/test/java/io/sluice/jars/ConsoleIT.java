@@ -1,0 +1,224 @@
+package io.sluice.jars;
+
+import org.junit.jupiter.api.AfterEach;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.sql.SQLException;
+import io.sluice.servers.Server;
+import java.util.stream.Stream;
+import io.sluice.testing.Task;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import io.sluice.servers.TestDatabase;
+import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static io.sluice.jars.Java.ALL;
+import com.zaxxer.hikari.HikariDataSource;
+import io.sluice.jars.Java.Outcome;
+import java.io.PrintStream;
+import java.net.Socket;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.openqa.selenium.Alert;
+import org.openqa.selenium.By;
+import org.openqa.selenium.JavascriptException;
+import org.slf4j.Logger;
+
+/**
+ * The commands {@code console} and {@code sql} on a running application, and the console in a real
+ * browser. The screenshots are left in {@code target/screenshots}.
+ */
+class ConsoleIT {
+  private static final String TAG = "<img src=x onerror=alert(1)>";
+  private static final String TENANT = "</script><b>o'hara & co</b>";
+
+  @TempDir Path folder;
+  private TestDatabase database;
+  private Java shop;
+  private PrintStream commands;
+  private String pid;
+
+  private void startShop(String tag, String tenant) throws Exception {
+    database = Server.POSTGRESQL.newDatabase();
+    database.execute(
+        "create table orders as select 1 id, 1 region, 10 total",
+        "create function nap(s int) returns int language sql as 'select pg_sleep(s * (0.5 + random())); select s'");
+    Path settings = Files.writeString(folder.resolve("sluice.properties"), "superusers = ann");
+    String classPath =
+        Java.classPath(
+            Java.MAIN,
+            FloodedShop.class,
+            HikariDataSource.class,
+            Logger.class,
+            Class.forName("org.postgresql.Driver"));
+    shop =
+        new Java(
+            folder,
+            "-Dsluice.config=" + settings,
+            "-cp",
+            classPath,
+            FloodedShop.class.getName(),
+            database.url(),
+            tag,
+            tenant);
+    commands = new PrintStream(shop.process.getOutputStream(), true, UTF_8);
+    pid = shop.await("ready (\\d+)");
+  }
+
+  @AfterEach
+  void stopShop() throws SQLException {
+    if (shop != null) {
+      shop.close();
+      database.close();
+    }
+  }
+
+  private Outcome sql(String... arguments) throws Exception {
+    return Java.run(
+        folder,
+        Stream.concat(Stream.of("-jar", ALL, "sql"), Stream.of(arguments)).toArray(String[]::new));
+  }
+
+  @Test
+  void anOperatorSeesWhoWaitsForWhatAndWhoHasItAndActs() throws Exception {
+    startShop(TAG, TENANT);
+    try (Browser browser = new Browser();
+        Java console = new Java(folder, "-jar", ALL, "console", pid)) {
+      browser.look(1280, 1500, "light");
+      browser.driver.get(console.await("(http://\\S+)"));
+      browser.await("nothing", "No database has been used");
+      browser.photograph("empty");
+
+      commands.println("look up");
+      browser.await("verdict", "Nobody is waiting.*GET /orders");
+      browser.await("tag", Pattern.quote(TAG));
+      browser.await("tenant", Pattern.quote(TENANT));
+      browser.await("digest", "\\p{XDigit}{16} select id as \"<i>id</i>\"");
+      assertThat(browser.driver.findElements(By.cssSelector("main img, td b, code i"))).isEmpty();
+      browser.photograph("calm");
+
+      commands.println("get stuck");
+      browser.await("running", "stuck");
+      commands.println("flood");
+      browser.await(
+          "verdict",
+          "are waiting.*WHO WAITS.*GET /orders.*FOR WHAT\\s+a connection of the pool\\s+10 of 10"
+              + ".*WHO HAS IT\\s+9×\\s*tag\\s*GET /exports/\\{month}\\s*tenant\\s*acme.*group by region");
+      browser.await("advice", "autopilot = on.*rule.heavy_\\w{16}.digest");
+      browser.photograph("flood");
+      browser.look(375, 2400, "dark");
+      assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth"))
+          .isEqualTo(375L);
+      browser.photograph("phone");
+      browser.look(1280, 1500, "dark");
+
+      browser.click("//*[@id='running']//tr[contains(., 'stuck')]//button");
+      browser.driver.switchTo().alert().accept();
+      assertThat(shop.await("failed (\\w+)")).isEqualTo("57014");
+      browser.click("//*[@id='limits']//tr[contains(., 'active_statements')]//button");
+      Alert prompt = browser.driver.switchTo().alert();
+      prompt.sendKeys("3");
+      prompt.accept();
+      browser.await("verdict", "active_statements.*pg_default.*of 3 in use");
+      browser.photograph("limited");
+
+      assertThat(browser.errors()).isEmpty();
+      assertThatThrownBy(() -> browser.driver.executeScript("document.body.innerHTML = '<b>'"))
+          .isInstanceOf(JavascriptException.class)
+          .hasMessageContaining("TrustedHTML");
+      shop.close();
+      browser.await("status", "Disconnected");
+      browser.await("problem", "No answer from the application.*What you see is from");
+      browser.photograph("disconnected");
+    }
+  }
+
+  /** Makes the README's picture: {@code -Dit.test=ConsoleIT#picture -Dpicture=true}. */
+  @Test
+  @EnabledIfSystemProperty(named = "picture", matches = "true")
+  void picture() throws Exception {
+    startShop("GET /cart", "initech");
+    try (Browser browser = new Browser();
+        Java console = new Java(folder, "-jar", ALL, "console", pid)) {
+      commands.println("look up");
+      browser.look(1100, 760, "light");
+      browser.driver.get(console.await("(http://\\S+)"));
+      Thread.sleep(15_000);
+      commands.println("flood");
+      Thread.sleep(75_000);
+      browser.await("verdict", "are waiting");
+      browser.photograph("console");
+    }
+  }
+
+  @Test
+  void theConsoleNeedsItsTokenItsHostAndJson() throws Exception {
+    startShop("tag", "tenant");
+    commands.println("look up");
+    try (Java console = new Java(folder, "-jar", ALL, "console", pid)) {
+      URI url = URI.create(console.await("(http://\\S+)"));
+      String page = "GET " + url.getPath();
+      String post = "POST " + url.getPath().replace("/console", "");
+      String show = "{\"sql\": \"SHOW sluice.superusers\"}";
+      Task.until("Sluice showed", () -> send(url, post, "localhost", "application/json", show).contains("ann"));
+
+      assertThat(url.getHost()).isEqualTo("127.0.0.1");
+      assertThat(send(url, page, "localhost:9", "", ""))
+          .startsWith("HTTP/1.1 200")
+          .contains("default-src 'none'", "frame-ancestors 'none'");
+      assertThat(send(url, page, "127.0.0.1.example", "", "")).startsWith("HTTP/1.1 403");
+      assertThat(send(url, "GET /sluice/console", "localhost", "", "")).startsWith("HTTP/1.1 403");
+      assertThat(send(url, page.replaceFirst("/\\w", "/x"), "localhost", "", "")).startsWith("HTTP/1.1 403");
+      assertThat(send(url, post, "localhost", "text/plain", show)).startsWith("HTTP/1.1 415");
+      assertThat(send(url, post, "localhost", "application/json", "[")).startsWith("HTTP/1.1 400");
+    }
+  }
+
+  /** The JDK's own client does not let a caller set {@code Host}. */
+  private static String send(URI url, String request, String host, String type, String body)
+      throws IOException {
+    try (Socket socket = new Socket(url.getHost(), url.getPort())) {
+      String text =
+          "%s HTTP/1.1\r\nHost: %s\r\nContent-Type: %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%s"
+              .formatted(request, host, type, body.length(), body);
+      socket.getOutputStream().write(text.getBytes(UTF_8));
+      return new String(socket.getInputStream().readAllBytes(), UTF_8);
+    }
+  }
+
+  @Test
+  void sqlRunsSluicesOwnStatementsAndNoOthers() throws Exception {
+    startShop("tag", "tenant");
+    assertThat(sql(pid, "SHOW QUEUE ACTIVITY").err()).contains("Sluice is not in use");
+    commands.println("look up");
+    Task.until("Sluice showed", () -> sql(pid, "SHOW QUEUE STATISTICS BY TENANT").out().matches("(?s).*name: +globex.*"));
+
+    assertThat(sql(pid, "SET GLOBAL sluice.autopilot = on")).isEqualTo(new Outcome(0, "Done\n", ""));
+    Map.of(
+            "drop table orders", "not one of Sluice's own",
+            "SET GLOBAL sluice.superusers = 'bob'", "superusers cannot be changed",
+            "ALTER ROLE bob WITH RDS_SUPERUSER", "superusers cannot be changed")
+        .forEach(
+            (statement, why) -> {
+              Outcome refused = Task.start(() -> sql(pid, statement)).result();
+              assertThat(refused.code()).isOne();
+              assertThat(refused.err().lines()).singleElement().asString().contains(why);
+            });
+    assertThat(Files.readString(folder.resolve("sluice.auto.properties"))).doesNotContain("bob");
+  }
+
+  @Test
+  void aProcessThatIsNoJvmIsLeftAlone() throws Exception {
+    Process other = new ProcessBuilder("sleep", "60").start();
+    try {
+      assertThat(sql(Long.toString(other.pid()), "SHOW QUEUE ACTIVITY").err()).contains("is no JVM");
+      assertThat(other.isAlive()).isTrue();
+    } finally {
+      other.destroy();
+    }
+  }
+}
