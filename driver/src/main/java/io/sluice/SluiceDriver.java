@@ -1,11 +1,8 @@
 package io.sluice;
 
 import io.sluice.internal.admin.Admin;
-import io.sluice.internal.errors.Errors;
 import io.sluice.internal.jdbc.ConnectionRequest;
-import io.sluice.internal.jdbc.Options;
-import io.sluice.internal.jdbc.UrlConnections;
-import java.sql.Connection;
+import io.sluice.internal.jdbc.UrlConnector;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;
@@ -21,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The driver for {@code jdbc:sluice:} URLs. It connects through the driver of the URL that follows
  * the prefix, and queues that connection's statements.
  */
-public final class SluiceDriver implements Driver {
+public final class SluiceDriver extends UrlConnector implements Driver {
   static {
     Admin.install();
     try {
@@ -33,35 +30,6 @@ public final class SluiceDriver implements Driver {
 
   /** Applications need not call this: {@link DriverManager} finds the driver by itself. */
   public SluiceDriver() {}
-
-  @Override
-  public boolean acceptsURL(@Nullable String url) {
-    return url != null && ConnectionRequest.hasPrefix(url);
-  }
-
-  @Override
-  public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
-    if (!acceptsURL(url)) {
-      return null;
-    }
-    ConnectionRequest request = new ConnectionRequest(url, info);
-    Options options = request.options();
-    Driver driver = request.realDriver();
-    if (driver == null) {
-      throw noDriver(request);
-    }
-    return UrlConnections.open(
-        () -> {
-          // Some drivers take the password out of what they are given.
-          Connection real = driver.connect(request.url, (Properties) request.properties.clone());
-          if (real == null) {
-            throw noDriver(request);
-          }
-          return real;
-        },
-        request.url + ' ' + request.properties.getProperty("user"),
-        options);
-  }
 
   @Override
   public DriverPropertyInfo[] getPropertyInfo(String url, @Nullable Properties info)
@@ -109,12 +77,5 @@ public final class SluiceDriver implements Driver {
     DriverPropertyInfo property = new DriverPropertyInfo(name, request.value(name));
     property.description = description;
     return property;
-  }
-
-  private static SQLException noDriver(ConnectionRequest request) {
-    return Errors.badConfiguration(
-        "No driver accepts the URL that starts with "
-            + request.scheme()
-            + " Check its spelling, and that the database's own driver is on the class path.");
   }
 }

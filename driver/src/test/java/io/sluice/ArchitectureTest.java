@@ -135,7 +135,8 @@ class ArchitectureTest {
                             .filter(other -> reached.getOrDefault(other, Set.of()).contains(start))
                             .toList())
                 .distinct())
-        .allSatisfy(cycle -> assertThat(cycle).hasSizeLessThanOrEqualTo(3));
+        .filteredOn(cycle -> cycle.size() > 3)
+        .isEmpty();
   }
 
   private static String file(JavaClass type) {

@@ -1,8 +1,8 @@
 package io.sluice.api;
 
-import io.sluice.internal.runtime.CurrentWorkload;
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.internal.runtime.CurrentWorkload;
 import io.sluice.internal.runtime.ThreadContext;
 import java.util.List;
 import java.util.Locale;

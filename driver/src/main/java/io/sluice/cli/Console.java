@@ -1,7 +1,7 @@
 package io.sluice.cli;
 
-import java.util.concurrent.Callable;
 import java.io.IOException;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

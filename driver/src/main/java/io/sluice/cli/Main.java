@@ -1,9 +1,9 @@
 package io.sluice.cli;
 
-import java.io.IOException;
-import io.sluice.internal.runtime.Log;
-import java.sql.SQLException;
 import io.sluice.internal.config.ConfigException;
+import io.sluice.internal.runtime.Log;
+import java.io.IOException;
+import java.sql.SQLException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;

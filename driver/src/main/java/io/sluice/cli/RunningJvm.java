@@ -1,25 +1,25 @@
 package io.sluice.cli;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.sluice.internal.admin.QueuesMBean;
-import java.sql.SQLException;
-import java.util.TreeMap;
 import com.sun.tools.attach.AttachNotSupportedException;
 import com.sun.tools.attach.VirtualMachine;
+import io.sluice.internal.admin.QueuesMBean;
 import java.io.Closeable;
+import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import javax.management.JMX;
-import javax.management.MalformedObjectNameException;
 import javax.management.MBeanServerConnection;
+import javax.management.MalformedObjectNameException;
 import javax.management.ObjectName;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
+import org.jspecify.annotations.Nullable;
 
 /** Another JVM of this machine and this user, reached through its local JMX connector. */
 final class RunningJvm implements Closeable {
@@ -71,7 +71,8 @@ final class RunningJvm implements Closeable {
   List<Map<String, Object>> console(String last) throws IOException, SQLException {
     List<Map<String, Object>> sets = new ArrayList<>();
     for (Map.Entry<String, ObjectName> bean : beans().entrySet()) {
-      Map<String, Object> set = new HashMap<>(call(bean.getValue(), queues -> queues.console(last)));
+      Map<String, Object> set =
+          new HashMap<>(call(bean.getValue(), queues -> queues.console(last)));
       set.put("name", bean.getKey());
       sets.add(set);
     }

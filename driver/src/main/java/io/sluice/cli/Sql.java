@@ -1,11 +1,11 @@
 package io.sluice.cli;
 
 import io.sluice.internal.admin.Answer;
+import java.io.IOException;
+import java.sql.SQLException;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

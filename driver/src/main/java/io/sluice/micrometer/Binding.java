@@ -1,18 +1,19 @@
 package io.sluice.micrometer;
 
-import java.util.HashMap;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
-import io.micrometer.core.instrument.Meter;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
 import io.sluice.internal.errors.Cause;
 import io.sluice.internal.monitor.Listener;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,16 +1,16 @@
 package io.sluice.micrometer;
 
-import io.sluice.internal.engine.Engine;
-import io.sluice.internal.engine.Engines;
-import io.sluice.internal.monitor.LimitUse;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.sluice.internal.routing.ResourceQueue;
-import java.util.stream.Stream;
-import java.util.function.ToDoubleFunction;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.sluice.internal.engine.Engine;
+import io.sluice.internal.engine.Engines;
+import io.sluice.internal.monitor.LimitUse;
+import io.sluice.internal.routing.ResourceQueue;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The gauges of one limit, for as long as it has a capacity. */
 final class LimitMeters {

@@ -1,10 +1,5 @@
 package io.sluice.micrometer;
 
-import io.sluice.internal.monitor.Activity;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import io.micrometer.core.instrument.TimeGauge;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Counter;
@@ -12,10 +7,12 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
 import io.sluice.internal.errors.Cause;
+import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.monitor.Load;
 import java.util.ArrayList;
@@ -23,7 +20,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** The meters of one queue name. Counters exist from the start, so a first increase shows. */
 final class QueueMeters {
@@ -51,8 +51,14 @@ final class QueueMeters {
               .tags(tags.and("state", state.name().toLowerCase(Locale.ROOT)))
               .register(registry));
     }
-    oldest("sluice.wait.oldest", "The longest present wait, for a limit or for the pool", this::oldestWait);
-    oldest("sluice.connections.oldest", "The age of the oldest held connection", this::oldestConnection);
+    oldest(
+        "sluice.wait.oldest",
+        "The longest present wait, for a limit or for the pool",
+        this::oldestWait);
+    oldest(
+        "sluice.connections.oldest",
+        "The age of the oldest held connection",
+        this::oldestConnection);
     waits = timer("sluice.wait", "The waits of the statements that had to wait");
     runs = timer("sluice.run", "From a statement's start until it frees its slot");
     wouldWait = counter("sluice.would.wait", "Observed statements that would have waited", tags);

@@ -1,13 +1,14 @@
 package io.sluice.micrometer;
 
+import io.micrometer.context.ThreadLocalAccessor;
+import io.sluice.api.Workload;
 import io.sluice.internal.runtime.CurrentWorkload;
 import org.jspecify.annotations.Nullable;
-import io.sluice.api.Workload;
-import io.micrometer.context.ThreadLocalAccessor;
 
 /**
- * Lets Micrometer's context propagation carry the {@link Workload} from thread to thread, as Reactor
- * and {@code ContextPropagatingTaskDecorator} do. That library finds it on the class path by itself.
+ * Lets Micrometer's context propagation carry the {@link Workload} from thread to thread, as
+ * Reactor and {@code ContextPropagatingTaskDecorator} do. That library finds it on the class path
+ * by itself.
  */
 public final class WorkloadAccessor implements ThreadLocalAccessor<Workload> {
   /** The workload's key in a snapshot, or in Reactor's context. */

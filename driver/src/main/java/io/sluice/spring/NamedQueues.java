@@ -1,25 +1,26 @@
 package io.sluice.spring;
 
-import io.sluice.internal.config.ConfigSource;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.sluice.internal.engine.Engine;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.api.Workload;
 import io.sluice.internal.admin.EngineChoice;
+import io.sluice.internal.cluster.Timing;
+import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.Settings;
+import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
+import io.sluice.internal.runtime.Log;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Proxy;
+import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.sluice.internal.runtime.Log;
 import java.util.Map;
-import io.sluice.internal.config.Mode;
-import java.sql.SQLException;
 import java.util.Set;
-import io.sluice.internal.config.Settings;
-import io.sluice.internal.cluster.Timing;
 import java.util.TreeMap;
-import io.sluice.api.Workload;
-import static java.util.Objects.requireNonNull;
-import java.lang.reflect.AnnotatedElement;
-import java.lang.reflect.Proxy;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -111,7 +112,8 @@ final class NamedQueues implements SmartInitializingSingleton, DisposableBean {
     Map<String, String> named = new TreeMap<>();
     for (Class<?> type : types) {
       note(type, nameOf(type), named);
-      for (var method : ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
+      for (var method :
+          ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
         note(method, nameOf(type) + "." + method.getName(), named);
       }
     }

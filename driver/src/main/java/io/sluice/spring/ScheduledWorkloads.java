@@ -1,11 +1,11 @@
 package io.sluice.spring;
 
-import java.util.stream.Stream;
-import io.sluice.api.Workload;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
+import io.sluice.api.Workload;
 import java.lang.reflect.Method;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapterRegistry;

@@ -1,20 +1,10 @@
 package io.sluice.spring;
 
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.observation.ObservationRegistry;
+import io.sluice.SluiceDataSource;
 import io.sluice.internal.console.ConsolePage;
 import io.sluice.internal.monitor.Traces;
-import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.util.ClassUtils;
-import org.springframework.beans.factory.DisposableBean;
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.web.servlet.DispatcherServlet;
-import org.springframework.http.ResponseEntity;
-import org.springframework.core.env.Environment;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
-import io.micrometer.observation.ObservationRegistry;
-import io.micrometer.core.instrument.binder.MeterBinder;
-import io.sluice.SluiceDataSource;
 import io.sluice.internal.runtime.Log;
 import io.sluice.micrometer.SluiceMetrics;
 import java.lang.reflect.Field;
@@ -23,21 +13,31 @@ import java.sql.SQLException;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.jdbc.metadata.CompositeDataSourcePoolMetadataProvider;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.http.ResponseEntity;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.servlet.DispatcherServlet;
 
 /** The meters, traces and Actuator endpoint, and the workloads of requests and tasks. */
 @AutoConfiguration(

@@ -18,7 +18,13 @@ final class SluiceInitializer
     if (context.getBeanFactory() instanceof BeanDefinitionRegistry registry) {
       for (Class<?> type :
           List.of(
-              Pools.class, Migrations.class, WorkloadDefaults.class, WorkloadAdvisor.class, WorkloadProxyCreator.class, NamedQueues.class, JobWorkloads.class)) {
+              Pools.class,
+              Migrations.class,
+              WorkloadDefaults.class,
+              WorkloadAdvisor.class,
+              WorkloadProxyCreator.class,
+              NamedQueues.class,
+              JobWorkloads.class)) {
         if (!registry.containsBeanDefinition(type.getName())) {
           RootBeanDefinition definition = new RootBeanDefinition(type);
           definition.setAutowireMode(RootBeanDefinition.AUTOWIRE_CONSTRUCTOR);

@@ -1,13 +1,13 @@
 package io.sluice.spring;
 
 import io.sluice.internal.admin.Admin;
-import java.util.ArrayList;
+import io.sluice.internal.admin.EngineChoice;
 import io.sluice.internal.console.ConsolePage;
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.admin.EngineChoice;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.sql.SQLException;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;

@@ -1,13 +1,15 @@
 package io.sluice.spring;
 
-import org.jspecify.annotations.Nullable;
 import io.sluice.api.Workload;
 import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
-/** Keeps the workload of an {@link InWorkload} method for the body that it returns to write later. */
+/**
+ * Keeps the workload of an {@link InWorkload} method for the body that it returns to write later.
+ */
 final class StreamedBodies {
   private StreamedBodies() {}
 

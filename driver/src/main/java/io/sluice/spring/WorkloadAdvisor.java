@@ -1,21 +1,21 @@
 package io.sluice.spring;
 
-import java.util.Set;
-import org.springframework.util.function.SingletonSupplier;
-import org.springframework.util.ClassUtils;
-import org.springframework.beans.factory.ObjectProvider;
 import io.sluice.api.Workload;
 import java.lang.reflect.Method;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Applies {@link InWorkload}. */
 @SuppressWarnings("serial")

@@ -1,9 +1,9 @@
 package io.sluice.spring;
 
-import java.util.concurrent.ConcurrentHashMap;
+import io.sluice.api.Workload;
 import io.sluice.internal.runtime.Log;
 import java.util.Set;
-import io.sluice.api.Workload;
+import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.util.function.SingletonSupplier;

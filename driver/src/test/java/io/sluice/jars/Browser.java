@@ -1,13 +1,13 @@
 package io.sluice.jars;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import io.sluice.servers.Programs;
 import io.sluice.testing.Task;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.StaleElementReferenceException;
@@ -58,11 +58,14 @@ final class Browser implements AutoCloseable {
   String text(String id) {
     return (String)
         driver.executeScript(
-            "const e = document.getElementById(arguments[0]); return e.checkVisibility() ? e.innerText : ''", id);
+            "const e = document.getElementById(arguments[0]); return e.checkVisibility() ? e.innerText : ''",
+            id);
   }
 
   void await(String id, String pattern) {
-    Task.until(id + " showed " + pattern, () -> Pattern.compile(pattern, Pattern.DOTALL).matcher(text(id)).find());
+    Task.until(
+        id + " showed " + pattern,
+        () -> Pattern.compile(pattern, Pattern.DOTALL).matcher(text(id)).find());
   }
 
   /** The page is drawn again each second, perhaps between finding a button and pressing it. */

@@ -1,28 +1,29 @@
 package io.sluice.jars;
 
-import org.junit.jupiter.api.AfterEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.sql.SQLException;
-import io.sluice.servers.Server;
-import java.util.stream.Stream;
-import io.sluice.testing.Task;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.sluice.servers.TestDatabase;
-import java.net.URI;
+import static io.sluice.jars.Java.ALL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.sluice.jars.Java.ALL;
+
 import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.jars.Java.Outcome;
+import io.sluice.servers.Server;
+import io.sluice.servers.TestDatabase;
+import io.sluice.testing.Task;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Alert;
 import org.openqa.selenium.By;
 import org.openqa.selenium.JavascriptException;
@@ -164,7 +165,9 @@ class ConsoleIT {
       String page = "GET " + url.getPath();
       String post = "POST " + url.getPath().replace("/console", "");
       String show = "{\"sql\": \"SHOW sluice.superusers\"}";
-      Task.until("Sluice showed", () -> send(url, post, "localhost", "application/json", show).contains("ann"));
+      Task.until(
+          "Sluice showed",
+          () -> send(url, post, "localhost", "application/json", show).contains("ann"));
 
       assertThat(url.getHost()).isEqualTo("127.0.0.1");
       assertThat(send(url, page, "localhost:9", "", ""))
@@ -172,7 +175,8 @@ class ConsoleIT {
           .contains("default-src 'none'", "frame-ancestors 'none'");
       assertThat(send(url, page, "127.0.0.1.example", "", "")).startsWith("HTTP/1.1 403");
       assertThat(send(url, "GET /sluice/console", "localhost", "", "")).startsWith("HTTP/1.1 403");
-      assertThat(send(url, page.replaceFirst("/\\w", "/x"), "localhost", "", "")).startsWith("HTTP/1.1 403");
+      assertThat(send(url, page.replaceFirst("/\\w", "/x"), "localhost", "", ""))
+          .startsWith("HTTP/1.1 403");
       assertThat(send(url, post, "localhost", "text/plain", show)).startsWith("HTTP/1.1 415");
       assertThat(send(url, post, "localhost", "application/json", "[")).startsWith("HTTP/1.1 400");
     }
@@ -195,9 +199,12 @@ class ConsoleIT {
     startShop("tag", "tenant");
     assertThat(sql(pid, "SHOW QUEUE ACTIVITY").err()).contains("Sluice is not in use");
     commands.println("look up");
-    Task.until("Sluice showed", () -> sql(pid, "SHOW QUEUE STATISTICS BY TENANT").out().matches("(?s).*name: +globex.*"));
+    Task.until(
+        "Sluice showed",
+        () -> sql(pid, "SHOW QUEUE STATISTICS BY TENANT").out().matches("(?s).*name: +globex.*"));
 
-    assertThat(sql(pid, "SET GLOBAL sluice.autopilot = on")).isEqualTo(new Outcome(0, "Done\n", ""));
+    assertThat(sql(pid, "SET GLOBAL sluice.autopilot = on"))
+        .isEqualTo(new Outcome(0, "Done\n", ""));
     Map.of(
             "drop table orders", "not one of Sluice's own",
             "SET GLOBAL sluice.superusers = 'bob'", "superusers cannot be changed",
@@ -215,7 +222,8 @@ class ConsoleIT {
   void aProcessThatIsNoJvmIsLeftAlone() throws Exception {
     Process other = new ProcessBuilder("sleep", "60").start();
     try {
-      assertThat(sql(Long.toString(other.pid()), "SHOW QUEUE ACTIVITY").err()).contains("is no JVM");
+      assertThat(sql(Long.toString(other.pid()), "SHOW QUEUE ACTIVITY").err())
+          .contains("is no JVM");
       assertThat(other.isAlive()).isTrue();
     } finally {
       other.destroy();

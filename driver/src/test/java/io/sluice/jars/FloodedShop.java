@@ -1,16 +1,17 @@
 package io.sluice.jars;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.sluice.SluiceDataSource;
+import io.sluice.api.Workload;
 import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import io.sluice.SluiceDataSource;
-import java.util.stream.Stream;
 import java.util.concurrent.ThreadLocalRandom;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.sluice.api.Workload;
-import java.io.InputStreamReader;
-import com.zaxxer.hikari.HikariDataSource;
+import java.util.stream.Stream;
 
 /**
  * An application with a pool of ten, which takes a command on each line of its input. The arguments
@@ -34,7 +35,11 @@ final class FloodedShop {
       if (command.equals("look up")) {
         String sql = "select total from orders where id = 1";
         repeat(source, 4, Workload.current().withTag("GET /orders/{id}").withTenant("globex"), sql);
-        repeat(source, 2, Workload.current().withTag(arguments[1]).withTenant(arguments[2]), "select id as \"<i>id</i>\" from orders where id = 1");
+        repeat(
+            source,
+            2,
+            Workload.current().withTag(arguments[1]).withTenant(arguments[2]),
+            "select id as \"<i>id</i>\" from orders where id = 1");
       } else if (command.equals("flood")) {
         repeat(source, 13, export, REPORT.formatted(3));
       } else {

@@ -1,18 +1,17 @@
 package io.sluice.jars;
 
-import io.sluice.jars.Java.Outcome;
-import static io.sluice.jars.Java.home;
-import static io.sluice.jars.Java.MAIN;
 import static io.sluice.jars.Java.ALL;
+import static io.sluice.jars.Java.MAIN;
+import static io.sluice.jars.Java.home;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.jars.Java.Outcome;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -34,7 +33,6 @@ class JarsIT {
       rule.orders.queue = reports
       role.analyst.queue = reports
       """;
-
 
   @TempDir Path folder;
 

@@ -1,20 +1,21 @@
 package io.sluice.jars;
 
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.sluice.servers.Server;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.sluice.servers.TestDatabase;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.zaxxer.hikari.HikariDataSource;
+import io.sluice.servers.Server;
+import io.sluice.servers.TestDatabase;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.Logger;
 
 /** The real agent, which prints its spans and sends nothing. */
@@ -24,7 +25,6 @@ class OpenTelemetryAgentIT {
   @Test
   void aWaitIsASpanAndDatabaseSpansKeepTheirSystemAndHost() throws Exception {
     List<Map<String, String>> spans = spans();
-    spans.forEach(System.out::println);
 
     for (String way : List.of("by_url", "under_pool", "wrapped")) {
       List<Map<String, String>> ofWaiter =
@@ -49,7 +49,8 @@ class OpenTelemetryAgentIT {
   /** Each has its own fields and its attributes. */
   private List<Map<String, String>> spans() throws Exception {
     Path settings =
-        Files.writeString(folder.resolve("sluice.properties"), "queue.pg_default.active_statements=1");
+        Files.writeString(
+            folder.resolve("sluice.properties"), "queue.pg_default.active_statements=1");
     try (TestDatabase database = Server.POSTGRESQL.newDatabase()) {
       Java.Outcome run =
           Java.run(

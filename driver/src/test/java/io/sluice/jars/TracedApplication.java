@@ -1,16 +1,16 @@
 package io.sluice.jars;
 
-import java.util.concurrent.Callable;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
+import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.Sluice;
 import io.sluice.SluiceDataSource;
 import io.sluice.api.Workload;
-import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import javax.sql.DataSource;
 
 /** Has one statement wait for another, by each way in. It knows nothing of OpenTelemetry. */
@@ -43,7 +43,8 @@ final class TracedApplication {
       execute(holder, "select pg_advisory_lock(1)");
       var first = threads.submit(() -> execute(connect, "select pg_advisory_xact_lock(1)"));
       await("running");
-      var second = threads.submit(() -> execute(connect, "select count(*) as " + way + " from pg_class"));
+      var second =
+          threads.submit(() -> execute(connect, "select count(*) as " + way + " from pg_class"));
       await("waiting");
       execute(holder, "select pg_advisory_unlock(1)");
       first.get();

@@ -1,30 +1,31 @@
 package io.sluice.monitoring;
 
+import static io.sluice.servers.Server.H2;
+import static io.sluice.servers.Server.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.api.Workload;
+import io.sluice.testing.Rig;
+import io.sluice.testing.Task;
+import io.sluice.testing.Way;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.sql.Connection;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.sql.DriverManager;
-import org.junit.jupiter.params.provider.EnumSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.ResultSet;
-import io.sluice.testing.Rig;
-import java.sql.SQLException;
 import java.util.stream.Stream;
-import io.sluice.testing.Task;
 import org.junit.jupiter.api.Test;
-import io.sluice.testing.Way;
-import io.sluice.api.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.sluice.servers.Server.H2;
-import static io.sluice.servers.Server.POSTGRESQL;
-import java.sql.Statement;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class StatisticsTest {
   private static final String QUICK = "select count(*) from information_schema.schemata";
@@ -131,7 +132,8 @@ class StatisticsTest {
   @Test
   void namesAreShortAndHaveNoControlCharacters() throws Exception {
     try (Rig rig = new Rig(H2, Way.URL, "#")) {
-      for (String name : List.of("a\n\033[2Jb", "x".repeat(127) + "😀", "y".repeat(500), "(other)")) {
+      for (String name :
+          List.of("a\n\033[2Jb", "x".repeat(127) + "😀", "y".repeat(500), "(other)")) {
         submit(rig, Workload.current().withTenant(name), QUICK).result();
       }
 
@@ -188,10 +190,12 @@ class StatisticsTest {
   @Test
   void aRuleCanNameADigestInAnyLetterCase() throws Exception {
     try (Rig rig = new Rig(H2, Way.URL, "#")) {
-      String digest = (String) rig.show("EXPLAIN QUEUE " + QUICK + " where 1 = 1").get(0).get("digest");
+      String digest =
+          (String) rig.show("EXPLAIN QUEUE " + QUICK + " where 1 = 1").get(0).get("digest");
       rig.edit("rule.r.digest = " + digest.toUpperCase(Locale.ROOT), "rule.r.reject = no");
 
-      assertThatThrownBy(() -> rig.query(QUICK + " where 2 = 3")).hasMessageContaining("rule \"r\"");
+      assertThatThrownBy(() -> rig.query(QUICK + " where 2 = 3"))
+          .hasMessageContaining("rule \"r\"");
       assertThat(rig.query(QUICK)).isNotNull();
       assertThatThrownBy(() -> rig.show("SET GLOBAL sluice.rule.r.digest = 'abc'"))
           .hasMessageContaining("expected 16 hex digits");
@@ -213,7 +217,10 @@ class StatisticsTest {
               "lookup", "select region as lookup from sale where id = %d",
               "report", "select count(*) as report from sale where id > %d group by region",
               "nap", "select pg_sleep(0.02) as nap, %d");
-      Stream.generate(() -> Task.start(() -> runAll(rig, shapes.values()))).limit(4).toList().forEach(Task::result);
+      Stream.generate(() -> Task.start(() -> runAll(rig, shapes.values())))
+          .limit(4)
+          .toList()
+          .forEach(Task::result);
 
       for (String name : shapes.keySet()) {
         Map<String, Object> ours =
@@ -223,9 +230,10 @@ class StatisticsTest {
                 .orElseThrow();
         String theirs =
             " from pg_stat_statements join pg_database on dbid = oid"
-                + " where datname = current_database() and query like '%as " + name + "%'";
+                + " where datname = current_database() and query like '%as "
+                + name
+                + "%'";
         double time = Double.parseDouble(Rig.query(raw, "select sum(total_exec_time)" + theirs));
-        System.out.println("PGSS " + name + " " + ours + " " + time);
         assertThat(ours.get("calls")).hasToString(Rig.query(raw, "select sum(calls)" + theirs));
         assertThat((Double) ours.get("total_time")).isGreaterThan(time);
       }

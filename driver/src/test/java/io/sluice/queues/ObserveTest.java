@@ -258,7 +258,8 @@ class ObserveTest {
       assertThat(row.getLong("would_wait")).isEqualTo(1);
       assertThat(row.getLong("would_refuse")).isEqualTo(2);
       assertThat(row.getString("would_refuse_for")).isEqualTo("full=2");
-      assertThat(row.getString("slowest")).matches("\\d+ ms: select gate\\(\\?\\) \\(digest \\w{16}\\)");
+      assertThat(row.getString("slowest"))
+          .matches("\\d+ ms: select gate\\(\\?\\) \\(digest \\w{16}\\)");
       assertThat(row.getLong("refused")).isZero();
     }
   }

@@ -1,18 +1,19 @@
 package io.sluice.simulation;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.stream.Collectors;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.sluice.api.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.sluice.simulation.Load.arrivals;
 import static io.sluice.simulation.Load.clients;
 import static io.sluice.simulation.Request.Kind.FLOOD;
 import static io.sluice.simulation.Request.Kind.LOOKUP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.api.Workload;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class AdviceTest {
   private static final Load LOOKUPS = arrivals(50, Requests.lookup());
@@ -63,7 +64,9 @@ class AdviceTest {
     Load reports = clients(24, Requests.report());
     Map<String, String> first = advice(Map.of("mode", "observe"), LOOKUPS, reports);
 
-    assertThat(first).containsEntry("autopilot", "on").containsEntry("queue.heavy.active_statements", "5");
+    assertThat(first)
+        .containsEntry("autopilot", "on")
+        .containsEntry("queue.heavy.active_statements", "5");
     assertThat(advice(first, LOOKUPS, reports)).isEmpty();
   }
 

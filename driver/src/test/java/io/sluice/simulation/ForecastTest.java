@@ -1,14 +1,15 @@
 package io.sluice.simulation;
 
+import static io.sluice.simulation.Load.arrivals;
+import static io.sluice.simulation.Load.clients;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
-import static io.sluice.simulation.Load.arrivals;
-import static io.sluice.simulation.Load.clients;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Observe mode's predictions, against what enforcing does under the same load. */
 class ForecastTest {
@@ -17,8 +18,8 @@ class ForecastTest {
 
   private record Case(String name, Load load, String cause, List<String> settings) {
     Case(String name, Load load, String cause, String... settings) {
- this(name, load, cause, List.of(settings));
- }
+      this(name, load, cause, List.of(settings));
+    }
 
     @Override
     public String toString() {
@@ -42,24 +43,28 @@ class ForecastTest {
             "queue_timeout",
             "max_connections=3",
             "queue_timeout=1s"),
-        new Case("holders in loops", clients(24, Requests.holder()), "", "max_connections=3", "queue_timeout=10s"));
+        new Case(
+            "holders in loops",
+            clients(24, Requests.holder()),
+            "",
+            "max_connections=3",
+            "queue_timeout=10s"));
   }
 
   @ParameterizedTest
   @MethodSource("cases")
-  void waitsAndRefusalsArePredictedToAQuarter(Case tried) {
+  void waitsAndRefusalsArePredictedToAFifth(Case tried) {
     Map<String, Object> enforced = run(tried, "enforce");
     Map<String, Object> observed = run(tried, "observe");
-    System.out.println("FORECAST " + tried + ": " + enforced.get("waits") + " " + enforced.get("refused_for") + " / " + observed.get("would_wait") + " " + observed.get("would_refuse_for"));
 
     assertThat(observed).containsEntry("waits", 0L).containsEntry("refused", 0L);
     for (Object causes : List.of(enforced.get("refused_for"), observed.get("would_refuse_for"))) {
       assertThat(causes.toString().replaceAll("=\\d+", "")).isEqualTo(tried.cause);
     }
     assertThat((Long) observed.get("would_refuse"))
-        .isCloseTo((Long) enforced.get("refused"), withinPercentage(25));
+        .isCloseTo((Long) enforced.get("refused"), withinPercentage(20));
     assertThat((Long) observed.get("would_wait"))
-        .isCloseTo((Long) enforced.get("waits"), withinPercentage(25));
+        .isCloseTo((Long) enforced.get("waits"), withinPercentage(20));
   }
 
   private static Map<String, Object> run(Case tried, String mode) {
@@ -68,6 +73,10 @@ class ForecastTest {
       String[] keyAndValue = setting.split("=", 2);
       settings.put("queue.pg_default." + keyAndValue[0], keyAndValue[1]);
     }
-    return new Scenario(tried.load).pool(20).measured(0, 60).ask("SHOW RESOURCE QUEUES", settings).get(0);
+    return new Scenario(tried.load)
+        .pool(20)
+        .measured(0, 60)
+        .ask("SHOW RESOURCE QUEUES", settings)
+        .get(0);
   }
 }

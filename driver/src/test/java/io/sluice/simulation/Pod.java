@@ -1,7 +1,7 @@
 package io.sluice.simulation;
 
-import io.sluice.internal.engine.Engine;
 import io.sluice.internal.config.ConfigException;
+import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.IsolatedEngine;
 import io.sluice.internal.pool.FixedPoolAdapter;
 import io.sluice.testing.LeakCheck;

@@ -1,13 +1,13 @@
 package io.sluice.simulation;
 
 import io.sluice.internal.admin.Admin;
-import java.util.ArrayList;
-import java.util.function.Consumer;
 import io.sluice.internal.engine.Engine;
-import java.util.Map;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Some loads and the setting in which they run. By default, one pod and a database of two cores.

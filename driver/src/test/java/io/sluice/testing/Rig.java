@@ -1,10 +1,9 @@
 package io.sluice.testing;
 
-import java.util.Map;
-import io.sluice.Sluice;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.sluice.Sluice;
 import io.sluice.SluiceDataSource;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.execution.Execution;
@@ -24,6 +23,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -228,7 +228,9 @@ public final class CheckoutAdmission {
   private AdmissionPlan plan(Workload workload) {
     boolean routed =
         workload.isManaged()
-            && (workload.queue() != null || workload.priority() != null || (workload.tag() != null && queues.router().readsTags()));
+            && (workload.queue() != null
+                || workload.priority() != null
+                || (workload.tag() != null && queues.router().readsTags()));
     if (routed) {
       return permits.attached.plan(
           queues.router().routeCheckout(pool.sessionSettings(), workload), workload.tenant());

@@ -1,6 +1,5 @@
 package io.sluice.internal.connection;
 
-import io.sluice.internal.queueing.WaitingConnections;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Permit;
 import io.sluice.internal.monitor.Activity;
@@ -13,6 +12,7 @@ import io.sluice.internal.queueing.Planner;
 import io.sluice.internal.queueing.PoolView;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.queueing.Wait;
+import io.sluice.internal.queueing.WaitingConnections;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Hints;
@@ -35,7 +35,12 @@ final class ConnectionPermits {
   private final SessionSettings session;
   private final DryRun.Caller observed;
 
-  ConnectionPermits(QueueSet queues, Planner planner, PoolView pool, WaitingConnections source, SessionSettings session) {
+  ConnectionPermits(
+      QueueSet queues,
+      Planner planner,
+      PoolView pool,
+      WaitingConnections source,
+      SessionSettings session) {
     this.queues = queues;
     this.pool = pool;
     this.session = session;

@@ -1,8 +1,5 @@
 package io.sluice.internal.engine;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import static java.util.Objects.requireNonNull;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.sluice.api.Statistics;
 import io.sluice.internal.admission.Limit;
@@ -42,7 +39,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +69,8 @@ public final class Engine implements Housekeeper.Task {
   private final List<SettingsStore.Check> checks = new CopyOnWriteArrayList<>();
   private final IneffectiveSettings ineffective;
   private final ReentrantLock lock = new ReentrantLock();
+
+  private volatile Function<String, byte[]> responder = request -> new byte[0];
 
   /** The shortest time after which a statement or a transaction may need the housekeeper. */
   private volatile long shortestTimedRun;
@@ -393,8 +394,13 @@ public final class Engine implements Housekeeper.Task {
     }
   }
 
+  /** Says how to reply to an operator's request from the cluster. */
+  void respondWith(Function<String, byte[]> replies) {
+    responder = replies;
+  }
+
   private byte[] answer(String request) {
-    return requireNonNull(jvm.responder().get()).apply(this, request);
+    return responder.apply(request);
   }
 
   private void followCluster() {

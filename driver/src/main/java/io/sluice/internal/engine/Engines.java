@@ -1,5 +1,7 @@
 package io.sluice.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.internal.cluster.Timing;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
@@ -29,6 +31,9 @@ public final class Engines {
   private static final AtomicReference<@Nullable ConfigSource> APPLICATION =
       new AtomicReference<>();
 
+  private static final AtomicReference<BiFunction<Engine, String, byte[]>> RESPONDER =
+      new AtomicReference<>((engine, request) -> new byte[0]);
+
   /**
    * A statement or a connection gets its id when it is first shown, so that the rest pay nothing
    * for one.
@@ -55,7 +60,7 @@ public final class Engines {
 
   /** Says how an engine replies to an operator's request from its cluster. */
   public static void respondWith(BiFunction<Engine, String, byte[]> responder) {
-    JVM.responder().set(responder);
+    RESPONDER.set(responder);
   }
 
   /** An id that no other statement or connection has. */
@@ -117,6 +122,7 @@ public final class Engines {
     }
     try {
       Engine created = new Engine(source, JVM, timing);
+      created.respondWith(request -> requireNonNull(RESPONDER.get()).apply(created, request));
       engine = ENGINES.putIfAbsent(key, created);
       return engine == null ? created : engine;
     } catch (ConfigException e) {

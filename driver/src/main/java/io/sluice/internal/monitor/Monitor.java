@@ -100,7 +100,7 @@ public final class Monitor {
    * nothing until it has returned.
    */
   public void report(Router router, List<LimitUse> sharedLimits, BooleanSupplier inUse) {
- Announced now = new Announced(router, sharedLimits.stream().map(LimitUse::limit).toList());
+    Announced now = new Announced(router, sharedLimits.stream().map(LimitUse::limit).toList());
     if (inUse.getAsBoolean()) {
       Threads.runUnlessBlocked(reporting, () -> report(now, inUse.getAsBoolean()));
       return;

@@ -87,10 +87,10 @@ public final class Traces {
     if (!(Boolean) isRecording.invoke(current.invoke(null))) {
       return null;
     }
+    Limit limit = blockedOn.get();
     Object tracer =
         getTracer.invoke(openTelemetry == null ? global.invoke(null) : openTelemetry, "io.sluice");
     Object span = startSpan.invoke(spanBuilder.invoke(tracer, "sluice.wait"));
-    Limit limit = blockedOn.get();
     setAttribute.invoke(span, "sluice.queue", route.queue().name());
     if (limit != null) {
       setAttribute.invoke(span, "sluice.limit", limit.name());

@@ -1,10 +1,10 @@
 package io.sluice.internal.queueing;
 
-import io.sluice.internal.routing.Router;
 import io.sluice.api.Workload;
 import io.sluice.internal.latency.LatencyClass;
 import io.sluice.internal.policy.DemandCalculator;
 import io.sluice.internal.policy.ResourceEstimate;
+import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Hints;
@@ -25,7 +25,8 @@ record CachedPlan(AdmissionPlan plan, SessionSettings session, Hints hints, Work
         && known.plan.calculator() == calculator
         && (known.hints == request.sql().hints() || known.hints.equals(request.sql().hints()))
         && (known.session == request.session() || known.session.equals(request.session()))
-        && (known.workload == request.workload() || routeAlike(known.workload, request.workload(), calculator.router()))
+        && (known.workload == request.workload()
+            || routeAlike(known.workload, request.workload(), calculator.router()))
         && calculator.policy().classify(request.runs()) == LatencyClass.SMALL) {
       return known.plan.forTenant(request.workload().tenant());
     }

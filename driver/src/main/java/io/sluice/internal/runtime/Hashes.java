@@ -1,6 +1,7 @@
 package io.sluice.internal.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 

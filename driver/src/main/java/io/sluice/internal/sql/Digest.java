@@ -1,10 +1,6 @@
 package io.sluice.internal.sql;
 
 import io.sluice.internal.runtime.Hashes;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /**

@@ -4,7 +4,7 @@
 const POLL_MILLIS = 1000;
 const PATIENCE_MILLIS = 6000;
 const TIMELINE_SECONDS = 300;
-const MOST_ROWS = 8;
+const MOST_ROWS = 5;
 const MOST_CHARTS = 6;
 const POOL = 'pooled connections';
 const CHANGEABLE = ['active_statements', 'max_connections', 'max_queued'];
@@ -45,7 +45,8 @@ function sql(row) {
   return node;
 }
 
-const who = row => [chip('tag', row.tag), chip('tenant', row.tenant), sql(row)];
+/** A checkout has no digest, and its SQL is only the name of the call. */
+const who = row => [chip('tag', row.tag), chip('tenant', row.tenant), (row.digest ?? row.tag == null) && sql(row)];
 
 function bar(part, isFull) {
   const filled = el('div');
@@ -170,7 +171,7 @@ function showVerdict(tables) {
   byId('verdict').className = waiting > 0 ? 'wide alarm' : 'wide';
   byId('verdict').replaceChildren(
     el('h2', '', waiting === 0 ? 'Nobody is waiting'
-      : `${count(waiting)} ${waiting === 1 ? 'is' : 'are'} waiting, for up to ${time(greatest(tables.waits, 'age'))}`),
+      : `${count(waiting)} ${waiting === 1 ? 'caller is' : 'callers are'} waiting, for up to ${time(greatest(tables.waits, 'age'))}`),
     ...waiting === 0 ? [calm(tables)] : shortages.slice(0, 3).map(waits => shortage(tables, waits)));
   document.title = waiting === 0 ? 'Sluice' : `(${waiting}) Sluice`;
 }

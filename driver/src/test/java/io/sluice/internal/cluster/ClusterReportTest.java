@@ -1,20 +1,21 @@
 package io.sluice.internal.cluster;
 
-import io.sluice.internal.admin.Admin;
-import org.junit.jupiter.api.AfterEach;
-import java.util.Comparator;
-import java.sql.Connection;
-import java.util.List;
-import java.util.Map;
-import io.sluice.testing.Rig;
-import java.sql.SQLException;
-import io.sluice.testing.Task;
-import org.junit.jupiter.api.Test;
-import io.sluice.api.Workload;
+import static io.sluice.internal.cluster.Fleet.awaitShown;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.sluice.internal.cluster.Fleet.awaitShown;
+
+import io.sluice.api.Workload;
+import io.sluice.internal.admin.Admin;
+import io.sluice.testing.Rig;
+import io.sluice.testing.Task;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** What an operator on one JVM sees of the others, and does to them. */
 class ClusterReportTest {

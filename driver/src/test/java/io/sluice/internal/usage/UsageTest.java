@@ -1,27 +1,28 @@
 package io.sluice.internal.usage;
 
-import java.util.Arrays;
-import io.sluice.internal.runtime.Clock;
-import io.sluice.internal.sql.Digest;
-import java.time.Duration;
-import io.sluice.testing.FakeClock;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.util.Set;
-import java.util.stream.Stream;
-import io.sluice.testing.Task;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.sluice.api.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 import static io.sluice.internal.usage.Dimension.DIGEST;
 import static io.sluice.internal.usage.Dimension.QUEUE;
 import static io.sluice.internal.usage.Dimension.TAG;
 import static io.sluice.internal.usage.Dimension.TENANT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.sluice.api.Workload;
+import io.sluice.internal.runtime.Clock;
+import io.sluice.internal.sql.Digest;
+import io.sluice.testing.FakeClock;
+import io.sluice.testing.Task;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class UsageTest {
   private static final long MILLI = 1_000_000;

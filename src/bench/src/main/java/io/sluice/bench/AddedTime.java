@@ -47,6 +47,7 @@ final class AddedTime {
       row("case", "route", "layer", "ns/op", "adds ns", "adds bytes", "target");
     }
     Map<Baseline, Cost> baselines = new HashMap<>();
+    Map<Route, Double> alone = new EnumMap<>(Route.class);
     for (Scenario scenario : wanted) {
       for (Route route : request.pick(List.of(Route.values()))) {
         Map<Layer, Cost> costs = new EnumMap<>(Layer.class);
@@ -61,6 +62,7 @@ final class AddedTime {
         }
         baselines.computeIfAbsent(baseline, unused -> costs.get(Layer.RAW));
         print(scenario, route, costs);
+        printScaling(scenario, route, costs, alone);
       }
     }
     return chosen;
@@ -111,6 +113,25 @@ final class AddedTime {
               base == null ? "" : Math.round(cost.bytes() - base.bytes()),
               layer == Layer.SLUICE ? verdicts(scenario, cost, costs) : "");
         });
+  }
+
+  /** Compares a core's cost for each operation with that of the point query on one thread. */
+  private static void printScaling(
+      Scenario scenario, Route route, Map<Layer, Cost> costs, Map<Route, Double> alone) {
+    Cost raw = costs.get(Layer.RAW);
+    Cost sluice = costs.get(Layer.SLUICE);
+    if (raw == null || sluice == null) {
+      return;
+    }
+    int threads = scenario.threads();
+    double perCore =
+        added(sluice, raw) * Math.min(threads, Runtime.getRuntime().availableProcessors()) / threads;
+    if (scenario.name().equals("point")) {
+      alone.put(route, perCore);
+    } else if (threads > 1 && alone.containsKey(route)) {
+      String verdict = Figure.verdict(perCore / alone.get(route), 1.5, "x one thread");
+      row("", "", "for each core", "", Math.round(perCore), "", verdict);
+    }
   }
 
   private static String verdicts(Scenario scenario, Cost sluice, Map<Layer, Cost> costs) {

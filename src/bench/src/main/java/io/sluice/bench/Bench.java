@@ -32,6 +32,8 @@ public final class Bench {
               Cluster::run,
               "flood",
               Flood::run,
+              "watching",
+              Watching::run,
               "soak",
               Soak::run,
               "cost",

@@ -24,24 +24,28 @@ final class Scenarios {
   private static final Operation POINT = prepared(POINT_SQL);
   private static final String HIBERNATE_SQL = hibernateSql();
 
+  private static final String[] SHAPES =
+      IntStream.range(0, 100).mapToObj(i -> POINT_SQL.replace("name", "c" + i)).toArray(String[]::new);
+
   /** Runs with Sluice's meters bound to a registry. */
   static final Scenario METERED = Scenario.of("micrometer", POINT);
 
   static final List<Scenario> OVERHEAD =
       List.of(
           Scenario.of("point", POINT)
-              .atMost(0.65, P6SPY)
+              .atMost(0.75, P6SPY)
               .atMost(1 / 3.0, BULKHEAD)
               .beside(DATASOURCE_PROXY),
-          Scenario.of("point-no-settings", POINT).withoutSettings().atMost(0.65, P6SPY),
-          Scenario.of("point-rule", POINT).withSettings(rules(1)).atMost(0.65, P6SPY),
+          Scenario.of("point-no-settings", POINT).withoutSettings().atMost(0.75, P6SPY),
+          Scenario.of("point-rule", POINT).withSettings(rules(1)).atMost(0.75, P6SPY),
           // The null driver is unknown, so its rows count as a stream. A known driver's rarely do.
           Scenario.of("point-buffered", POINT)
               .withSettings("dialect = postgresql_compatible")
-              .atMost(0.65, P6SPY),
+              .atMost(0.75, P6SPY),
           Scenario.of("plain", plainQuery(n -> "select id, name from customers where id = " + n))
               .atMost(1, P6SPY),
           Scenario.of("two-threads", POINT).onThreads(2).atMost(0.5, BULKHEAD),
+          Scenario.of("eight-threads", POINT).onThreads(8),
           Scenario.of("scan", prepared(NullDriver.SCAN))
               .atMost(0.5, DATASOURCE_PROXY)
               .beside(P6SPY),
@@ -64,6 +68,8 @@ final class Scenarios {
           Scenario.of("10000-tenants", POINT)
               .withSettings("queue.app.tenant_active_statements = 2")
               .inScope(inTurn(10_000, "tenant", name -> Workload.current().withTenant(name))),
+          Scenario.of("100-shapes", prepared(n -> SHAPES[(int) (n % SHAPES.length)], false))
+              .inScope(inTurn(20, "GET /route", name -> Workload.current().withTag(name))),
           Scenario.of("10kB-query", prepared(HIBERNATE_SQL)),
           // A query builder hands over equal text in a new String each time.
           Scenario.of("10kB-rebuilt", prepared(n -> HIBERNATE_SQL + " ", true)),

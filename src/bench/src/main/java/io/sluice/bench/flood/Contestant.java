@@ -42,7 +42,8 @@ enum Contestant {
    * @param size the deployment's pool size, which is 10 where the titles are shown
    * @param advice the settings of {@link #ADVISED}
    */
-  Application.Runner open(Application application, int size, String advice) throws SQLException, IOException {
+  Application.Runner open(Application application, int size, String advice)
+      throws SQLException, IOException {
     int cpus = Plan.CPUS;
     String rule =
         "queue.reports.active_statements = %s\nrule.r.sql_like = %%group by%%\nrule.r.queue = reports"

@@ -1,12 +1,12 @@
 package io.sluice.bench.flood;
 
-import java.util.Collections;
 import io.sluice.bench.flood.Application.Runner;
 import io.sluice.demo.Clients;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -63,7 +63,8 @@ final class Run {
             new Applications(relay == null ? databaseUrl : relay.url(), deployment)) {
       List<Runner> runners = new ArrayList<>();
       while (runners.size() < deployment.applications()) {
-        runners.add(contestant.open(applications.add(), deployment.poolSize(), advice.get(runners.size())));
+        runners.add(
+            contestant.open(applications.add(), deployment.poolSize(), advice.get(runners.size())));
       }
       if (load.traffic.stream().anyMatch(Traffic.Neighbour.class::isInstance)) {
         runners.add(applications.add().pool(Traffic.CLIENTS));
@@ -89,7 +90,10 @@ final class Run {
       }
       sleepUntil(end);
       return new Result(
-          tally, firstLimit, autopilot == null ? Double.NaN : autopilot.autopilotLimit(), applications.advice());
+          tally,
+          firstLimit,
+          autopilot == null ? Double.NaN : autopilot.autopilotLimit(),
+          applications.advice());
     } finally {
       try {
         clients.await(() -> {});

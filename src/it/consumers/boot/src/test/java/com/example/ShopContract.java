@@ -275,7 +275,17 @@ abstract class ShopContract {
     return (List<Map<String, Object>>) JsonParserFactory.getJsonParser().parseMap(json).get(view);
   }
 
-  private String get(String path) throws Exception {
+  final int post(String path, String json) throws Exception {
+    String port = context.getEnvironment().getProperty("local.server.port");
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(json))
+            .build();
+    return http.send(request, HttpResponse.BodyHandlers.discarding()).statusCode();
+  }
+
+  final String get(String path) throws Exception {
     return send("GET", path);
   }
 

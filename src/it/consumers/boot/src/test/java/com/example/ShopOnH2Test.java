@@ -17,7 +17,14 @@ class ShopOnH2Test extends ShopContract {
   void theEndpointCannotCancelByDefault() throws Exception {
     assertThat(cancelAWaiter())
         .satisfiesExactly(
-            answer -> assertThat(answer).startsWith("404"),
+            answer -> assertThat(answer).startsWith("405"),
             report -> assertThat(report).isEqualTo("200 1"));
+  }
+
+  @Test
+  void theConsoleIsReadOnlyByDefault() throws Exception {
+    assertThat(get("/actuator/sluice/console")).startsWith("200 <!doctype html>");
+    assertThat(get("/actuator/sluice/console/1m")).contains("\"writable\":false");
+    assertThat(post("/actuator/sluice", "{\"sql\": \"SHOW QUEUE ACTIVITY\"}")).isEqualTo(405);
   }
 }

@@ -43,4 +43,9 @@ class ShopOnPostgresTest extends ShopContract {
     assertThat(ManagementFactory.getPlatformMBeanServer().getAttribute(name, "MaximumPoolSize"))
         .isEqualTo(10);
   }
+
+  @Test
+  void writeAccessAloneAllowsNoSql() throws Exception {
+    assertThat(post("/actuator/sluice", "{\"sql\": \"SHOW QUEUE ACTIVITY\"}")).isEqualTo(403);
+  }
 }
