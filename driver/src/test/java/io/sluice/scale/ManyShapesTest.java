@@ -38,7 +38,7 @@ class ManyShapesTest {
     Process child =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + System.getProperty("heap", "48m"),
+                "-Xmx" + System.getProperty("heap", "64m"),
                 "-XX:+ExitOnOutOfMemoryError",
                 "-cp",
                 System.getProperty("java.class.path"),

@@ -19,6 +19,7 @@ import io.sluice.internal.sql.Digest;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.usage.Dimension;
 import io.sluice.internal.usage.HeavyHitters;
+import io.sluice.internal.usage.Names;
 import io.sluice.internal.usage.Summary;
 import io.sluice.internal.usage.Tally;
 import java.util.ArrayList;
@@ -120,8 +121,8 @@ final class ConsoleTables {
                 held ->
                     join(
                         who(held.queue().name(), held.workload(), held.sql()),
-                        UsageTable.shown(held.origin().get()),
-                        UsageTable.shown(held.thread().getName()),
+                        Names.shown(held.origin().get()),
+                        Names.shown(held.thread().getName()),
                         held.state().label(),
                         UsageTable.millis(held.age())))
             .toList());
@@ -163,8 +164,8 @@ final class ConsoleTables {
     Digest digest = shape == null ? null : Activity.digestOf(shape);
     return row(
         queue,
-        UsageTable.shown(workload.tag()),
-        UsageTable.shown(workload.tenant()),
+        Names.shown(workload.tag()),
+        Names.shown(workload.tenant()),
         digest == null ? null : digest.id(),
         shape == null ? null : shape.digest().sql());
   }

@@ -5,9 +5,9 @@ import static io.sluice.internal.admin.Table.text;
 import static io.sluice.internal.admin.Table.whole;
 
 import io.sluice.internal.engine.Engine;
-import io.sluice.internal.runtime.Log;
 import io.sluice.internal.usage.Dimension;
 import io.sluice.internal.usage.HeavyHitters;
+import io.sluice.internal.usage.Names;
 import io.sluice.internal.usage.Summary;
 import io.sluice.internal.usage.Tally;
 import java.util.ArrayList;
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of SHOW QUEUE STATISTICS. */
 final class UsageTable {
-  private static final String OTHER = "(other)";
 
   private UsageTable() {}
 
@@ -33,10 +32,10 @@ final class UsageTable {
     List<List<@Nullable Object>> rows = new ArrayList<>();
     tallies.named().stream()
         .limit(most)
-        .forEach(tally -> rows.add(rowOf(shown(tally.name()), tally)));
+        .forEach(tally -> rows.add(rowOf(Names.shown(tally.name()), tally)));
     Tally other = tallies.other();
     if (other != null) {
-      rows.add(rowOf(OTHER, other));
+      rows.add(rowOf(Names.OTHER, other));
     }
     List<Table.Column> columns =
         List.of(
@@ -68,17 +67,6 @@ final class UsageTable {
         millis(tally.waitTime()),
         tally.refused(),
         millis(tally.connectionTime()));
-  }
-
-  /** A user's name for a tag or a tenant, short, on one line, and unlike that of the other row. */
-  static @Nullable String shown(@Nullable String name) {
-    if (name == null) {
-      return null;
-    }
-    int end = Math.min(name.length(), Summary.LONGEST_NAME);
-    end -= end < name.length() && Character.isHighSurrogate(name.charAt(end - 1)) ? 1 : 0;
-    String cut = Log.oneLine(name.substring(0, end));
-    return cut.equals(OTHER) ? '"' + cut + '"' : cut;
   }
 
   static double millis(long nanos) {

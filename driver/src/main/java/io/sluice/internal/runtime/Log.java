@@ -1,6 +1,7 @@
 package io.sluice.internal.runtime;
 
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -10,6 +11,8 @@ import org.slf4j.LoggerFactory;
 public final class Log {
   private static final Logger LOGGER = LoggerFactory.getLogger("io.sluice");
 
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
+
   private Log() {}
 
   public static Logger get() {
@@ -18,7 +21,7 @@ public final class Log {
 
   /** Text that a user wrote, made unable to start a line of its own or to steer a terminal. */
   public static String oneLine(String text) {
-    return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
+    return CONTROL.matcher(text).replaceAll(" ");
   }
 
   /** Lets a line that could repeat through once a minute. Using one does not start logging. */

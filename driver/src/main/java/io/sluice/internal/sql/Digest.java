@@ -8,14 +8,14 @@ import java.util.HexFormat;
  *
  * @param id the first 16 hex digits of the SHA-256 of the shape as it is shown, in UTF-8. Users
  *     keep these in rules, so no release may change them
- * @param sql the start of that text
+ * @param sql the start of the shape as it is shown
  */
 public record Digest(String id, String sql) {
-  private static final int LONGEST_SQL = 1000;
+  static final int LONGEST_SQL = 1000;
 
-  static Digest of(String shown) {
+  static Digest of(String whole, String shown) {
     return new Digest(
-        HexFormat.of().formatHex(Hashes.sha256(shown), 0, 8),
+        HexFormat.of().formatHex(Hashes.sha256(whole), 0, 8),
         shown.length() <= LONGEST_SQL ? shown : shown.substring(0, LONGEST_SQL) + "...");
   }
 }

@@ -84,10 +84,24 @@ public final class Shape {
   public Digest digest() {
     Digest found = digest;
     if (found == null) {
-      found = Digest.of(shown());
+      found =
+          key.length() <= SqlCache.MAX_LENGTH
+              ? Digest.of(shown(), shown())
+              : Digest.of(text, shownStart());
       digest = found;
     }
     return found;
+  }
+
+  /**
+   * For a bulk statement, which is read anew at each run. Finding out whether it is broken would
+   * take ten times as long again, so it is taken to be.
+   */
+  private String shownStart() {
+    Scan.Doubt doubt = key.doubt();
+    String whole = doubt == null ? text : doubt.shown();
+    return Redaction.of(
+        whole.substring(0, Math.min(whole.length(), 2 * Digest.LONGEST_SQL)), lexicon, true);
   }
 
   /** Whether its text, read again, would give the same shape. */

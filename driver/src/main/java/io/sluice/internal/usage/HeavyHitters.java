@@ -1,8 +1,9 @@
 package io.sluice.internal.usage;
 
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
@@ -55,13 +56,20 @@ public final class HeavyHitters {
   }
 
   private void keepHeaviest(ToLongFunction<Tally> weight) {
-    if (tallies.size() > KEPT) {
-      List<Tally> lightestFirst = new ArrayList<>(tallies.values());
-      lightestFirst.sort(Comparator.comparingLong(weight));
-      for (Tally evicted : lightestFirst.subList(0, lightestFirst.size() - KEPT)) {
-        heaviestEvicted = Math.max(heaviestEvicted, evicted.greatestWeight());
-        tallies.remove(evicted.name());
-        other.addAll(evicted);
+    int excess = tallies.size() - KEPT;
+    if (excess <= 0) {
+      return;
+    }
+    long[] weights = tallies.values().stream().mapToLong(weight).sorted().toArray();
+    long bound = weights[excess - 1];
+    long ties = Arrays.stream(weights, 0, excess).filter(one -> one == bound).count();
+    for (Iterator<Tally> each = tallies.values().iterator(); each.hasNext(); ) {
+      Tally tally = each.next();
+      long own = weight.applyAsLong(tally);
+      if (own < bound || (own == bound && ties-- > 0)) {
+        heaviestEvicted = Math.max(heaviestEvicted, tally.greatestWeight());
+        other.addAll(tally);
+        each.remove();
       }
     }
   }

@@ -1,16 +1,11 @@
 package io.sluice.internal.usage;
 
-import io.sluice.api.Workload;
 import io.sluice.internal.sql.Digest;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The use of some stretch of time, by each dimension. One thread at a time may use it. */
 public final class Summary {
-  /** How much of a tag's or a tenant's name is kept. */
-  public static final int LONGEST_NAME = 128;
-
   private final HeavyHitters digests = new HeavyHitters();
   private final HeavyHitters tags = new HeavyHitters();
   private final HeavyHitters tenants = new HeavyHitters();
@@ -38,33 +33,16 @@ public final class Summary {
     return end;
   }
 
-  /** Counts a batch, from its last sample back. Neighbours mostly differ in their digest alone. */
-  @SuppressWarnings("ReferenceEquality")
-  void count(Sample last) {
-    for (Sample sample = last; sample != null; ) {
-      Workload workload = sample.workload();
-      String queue = sample.queue();
-      Tally ofTag = tags.tally(bounded(workload.tag()), null);
-      Tally ofTenant = tenants.tally(bounded(workload.tenant()), null);
-      Tally ofQueue = queues.tally(queue, null);
-      do {
-        Digest digest = sample.digest();
-        if (digest != null) {
-          digests.tally(digest.id(), digest.sql()).add(sample);
-        }
-        ofTag.add(sample);
-        ofTenant.add(sample);
-        ofQueue.add(sample);
-        sample = sample.earlier();
-      } while (sample != null && sample.workload() == workload && sample.queue() == queue);
+  void add(Stripe.Cell cell) {
+    Tally counted = cell.tally();
+    counted.ranIn(cell.queue());
+    Digest digest = cell.digest();
+    if (digest != null) {
+      digests.tally(digest.id(), digest.sql()).addAll(counted);
     }
-  }
-
-  /** The hash keeps apart long names that begin alike. */
-  private static @Nullable String bounded(@Nullable String name) {
-    return name == null || name.length() <= LONGEST_NAME
-        ? name
-        : name.substring(0, LONGEST_NAME) + name.hashCode();
+    tags.tally(cell.tag(), null).addAll(counted);
+    tenants.tally(cell.tenant(), null).addAll(counted);
+    queues.tally(cell.queue(), null).addAll(counted);
   }
 
   /** Ends the counting. */

@@ -24,24 +24,27 @@ public final class Tally {
     this.missed = missed;
   }
 
-  @SuppressWarnings("ReferenceEquality") // It only saves a write, and the collector's barrier.
-  void add(Sample sample) {
-    switch (sample.kind()) {
-      case RUN -> {
-        calls++;
-        totalTime += sample.nanos();
-        runTimes.add(sample.nanos());
-        if (queue != sample.queue()) {
-          queue = sample.queue();
-        }
-      }
-      case WAIT -> {
-        waits++;
-        waitTime += sample.nanos();
-      }
-      case REFUSAL -> refused++;
-      case CHECKOUT -> connectionTime += sample.nanos();
-    }
+  void addRun(long nanos) {
+    calls++;
+    totalTime += nanos;
+    runTimes.add(nanos);
+  }
+
+  void addWait(long nanos) {
+    waits++;
+    waitTime += nanos;
+  }
+
+  void addRefusal() {
+    refused++;
+  }
+
+  void addCheckout(long nanos) {
+    connectionTime += nanos;
+  }
+
+  void ranIn(@Nullable String name) {
+    queue = name;
   }
 
   void addAll(Tally later) {

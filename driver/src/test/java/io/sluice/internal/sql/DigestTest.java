@@ -34,4 +34,15 @@ class DigestTest {
     assertThat(one.sql()).hasSize(1003).isEqualTo(other.sql());
     assertThat(one.id()).isNotEqualTo(other.id());
   }
+
+  @Test
+  void aBulkStatementShowsNothingFromItsFirstValueOn() {
+    String rows = ", (1, 'it's secret')".repeat(20_000);
+    Digest digest = Shape.of("insert into t values (1, 'a')" + rows, Lexicon.POSTGRESQL).digest();
+
+    assertThat(digest.sql())
+        .startsWith("insert into t values (")
+        .endsWith("...")
+        .hasSizeLessThan(40);
+  }
 }

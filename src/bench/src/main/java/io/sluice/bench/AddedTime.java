@@ -125,7 +125,9 @@ final class AddedTime {
     }
     int threads = scenario.threads();
     double perCore =
-        added(sluice, raw) * Math.min(threads, Runtime.getRuntime().availableProcessors()) / threads;
+        added(sluice, raw)
+            * Math.min(threads, Runtime.getRuntime().availableProcessors())
+            / threads;
     if (scenario.name().equals("point")) {
       alone.put(route, perCore);
     } else if (threads > 1 && alone.containsKey(route)) {

@@ -25,7 +25,9 @@ final class Scenarios {
   private static final String HIBERNATE_SQL = hibernateSql();
 
   private static final String[] SHAPES =
-      IntStream.range(0, 100).mapToObj(i -> POINT_SQL.replace("name", "c" + i)).toArray(String[]::new);
+      IntStream.range(0, 100)
+          .mapToObj(i -> POINT_SQL.replace("name", "c" + i))
+          .toArray(String[]::new);
 
   /** Runs with Sluice's meters bound to a registry. */
   static final Scenario METERED = Scenario.of("micrometer", POINT);

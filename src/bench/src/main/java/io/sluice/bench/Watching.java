@@ -1,15 +1,5 @@
 package io.sluice.bench;
 
-import java.sql.Connection;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import com.zaxxer.hikari.HikariDataSource;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.SluiceDataSource;
@@ -19,6 +9,16 @@ import io.sluice.micrometer.SluiceMetrics;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.openjdk.jmh.util.ListStatistics;
@@ -87,7 +87,8 @@ final class Watching {
     while (!Thread.currentThread().isInterrupted()) {
       try (var unused = workloads.get(random.nextInt(workloads.size())).open();
           Connection connection = source.getConnection();
-          PreparedStatement statement = connection.prepareStatement(shapes.get(random.nextInt(SHAPES)))) {
+          PreparedStatement statement =
+              connection.prepareStatement(shapes.get(random.nextInt(SHAPES)))) {
         statement.executeQuery().close();
         statements.increment();
       } catch (SQLException e) {
