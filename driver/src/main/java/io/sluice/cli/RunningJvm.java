@@ -31,6 +31,7 @@ final class RunningJvm implements Closeable {
     this.connector = connector;
   }
 
+  @SuppressWarnings("BanJNDI") // The address comes from a JVM of the same user, and holds its stub.
   static RunningJvm attach(long pid) throws IOException {
     if (ModuleLayer.boot().findModule("jdk.attach").isEmpty()) {
       throw new IOException("This command needs a JDK, and this Java runtime has no jdk.attach");

@@ -23,13 +23,13 @@ import io.sluice.internal.usage.Names;
 import io.sluice.internal.usage.Summary;
 import io.sluice.internal.usage.Tally;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the console shows of one engine. Each table is short, however many statements there are. */
@@ -80,7 +80,7 @@ final class ConsoleTables {
           long longest = group.stream().mapToLong(Activity::age).max().orElse(0);
           rows.add(join(key, (long) group.size(), UsageTable.millis(longest)));
         });
-    return new Table(join(WHO, text("waiting_for"), whole("count"), real("age")), rows);
+    return new Table(columns(text("waiting_for"), whole("count"), real("age")), rows);
   }
 
   private static List<@Nullable Object> waiter(
@@ -93,7 +93,7 @@ final class ConsoleTables {
 
   private static Table running(Engine engine) {
     return new Table(
-        join(WHO, whole("id"), real("age"), text("flow")),
+        columns(whole("id"), real("age"), text("flow")),
         Status.oldestFirst(engine)
             .filter(seen -> seen.activity().blockedOn() == null)
             .limit(MOST_LIVE_ROWS)
@@ -113,7 +113,7 @@ final class ConsoleTables {
 
   private static Table holders(Engine engine) {
     return new Table(
-        join(WHO, text("origin"), text("thread"), text("state"), real("age")),
+        columns(text("origin"), text("thread"), text("state"), real("age")),
         engine.heldConnections().stream()
             .sorted(Comparator.comparingLong(HeldConnection::age).reversed())
             .limit(MOST_LIVE_ROWS)
@@ -170,11 +170,15 @@ final class ConsoleTables {
         shape == null ? null : shape.digest().sql());
   }
 
-  @SafeVarargs
-  @SuppressWarnings("varargs")
-  private static <T extends @Nullable Object> List<T> join(List<T> first, T... rest) {
-    List<T> all = new ArrayList<>(first);
-    all.addAll(Arrays.asList(rest));
+  private static List<@Nullable Object> join(
+      List<@Nullable Object> first, @Nullable Object... rest) {
+    List<@Nullable Object> all = new ArrayList<>(first);
+    all.addAll(row(rest));
     return all;
+  }
+
+  /** Those of {@link #who}, and these. */
+  private static List<Table.Column> columns(Table.Column... rest) {
+    return Stream.concat(WHO.stream(), Stream.of(rest)).toList();
   }
 }

@@ -36,6 +36,7 @@ public final class SettingsStore {
   }
 
   static final String IN_MEMORY = "a change made by SQL";
+  private static final Check NO_CHECK = settings -> List.of();
 
   private final ConfigSource source;
   private final Check check;
@@ -60,13 +61,13 @@ public final class SettingsStore {
 
   /** What the change that is being made must pass as well. */
   @GuardedBy("lock")
-  private Check ofChange = settings -> List.of();
+  private Check ofChange = NO_CHECK;
 
   private volatile Settings current;
 
   /** Reads the source and its overlay. */
   public SettingsStore(ConfigSource source) throws ConfigException {
-    this(source, settings -> List.of());
+    this(source, NO_CHECK);
   }
 
   /** Each later edit and change must also pass {@code check}, before anything is written. */
@@ -165,12 +166,14 @@ public final class SettingsStore {
   public ChangeResult checking(Check further, SettingsChange change)
       throws ConfigException, SQLException {
     lock.lock();
-    Check before = ofChange;
     try {
       ofChange = further;
-      return change.applyTo(this);
+      try {
+        return change.applyTo(this);
+      } finally {
+        ofChange = NO_CHECK;
+      }
     } finally {
-      ofChange = before;
       lock.unlock();
     }
   }

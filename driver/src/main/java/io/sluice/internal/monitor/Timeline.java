@@ -1,5 +1,7 @@
 package io.sluice.internal.monitor;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,6 +33,6 @@ public final class Timeline {
   }
 
   public List<Point> points() {
-    return points.get();
+    return requireNonNull(points.get());
   }
 }

@@ -69,7 +69,7 @@ final class Stripe {
     hash =
         ((hash * 31 + Objects.hashCode(queue)) * 31 + Objects.hashCode(tag)) * 31
             + Objects.hashCode(tenant);
-    for (int slot = hash * 0x9E3779B9 >>> 24; ; slot = (slot + 1) % SLOTS) {
+    for (int slot = (hash * 0x9E3779B9) >>> 24; ; slot = (slot + 1) % SLOTS) {
       Cell cell = cells[slot];
       if (cell == null) {
         cell = new Cell(digest, queue, tag, tenant, new Tally(null, null, 0));
