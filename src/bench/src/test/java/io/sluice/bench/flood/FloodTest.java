@@ -116,6 +116,7 @@ class FloodTest {
     Tally tally = new Tally(0, SECOND, Long.MAX_VALUE);
     tally.answered(SHORT, 0, 0, 1000);
     tally.failed(error);
-    return new Score(Contestant.POOL, List.of(new Run.Result(tally, Double.NaN, Double.NaN)));
+    return new Score(
+        Contestant.POOL, List.of(new Run.Result(tally, Double.NaN, Double.NaN)), List.of());
   }
 }
