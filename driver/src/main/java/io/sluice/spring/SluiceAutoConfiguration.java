@@ -194,8 +194,12 @@ public final class SluiceAutoConfiguration {
       return new SluiceWebEndpoint(
           Binder.get(environment)
               .bind("sluice." + ApplicationSettings.ACTUATOR_SQL, Boolean.class)
-              .orElse(false),
-          page.getIfAvailable(() -> () -> ConsolePage.HTML));
+              .orElse(false) && !isServedByJersey(), page.getIfAvailable(() -> () -> ConsolePage.HTML));
     }
+
+/** JAX-RS lets a request with no body pass for JSON, and a page on another site can send one. */
+private static boolean isServedByJersey() {
+  return ClassUtils.isPresent("org.glassfish.jersey.server.ResourceConfig", null) && !ClassUtils.isPresent("org.springframework.web.servlet.DispatcherServlet", null);
+}
   }
 }

@@ -36,12 +36,7 @@ final class SluiceEndpoint {
 
   @DeleteOperation
   public Map<String, Boolean> cancel(@Selector long id) throws SQLException {
-    for (Engine engine : EngineChoice.all(null)) {
-      if (new Admin(engine).cancel(id)) {
-        return Map.of("cancelled", true);
-      }
-    }
-    return Map.of("cancelled", false);
+    return Map.of("cancelled", Admin.cancelInAnySet(id));
   }
 
   private static List<Map<String, @Nullable Object>> rows(Function<Admin, Table> view) {

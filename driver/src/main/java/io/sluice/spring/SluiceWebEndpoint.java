@@ -58,7 +58,7 @@ final class SluiceWebEndpoint {
   public WebEndpointResponse<Object> execute(
       String sql, @org.springframework.lang.Nullable String settings) {
     if (!takesSql) {
-      return failure(403, "SQL is off. To allow it, set sluice.actuator.sql to on");
+      return failure(403, "SQL is off. It needs sluice.actuator.sql set to on, and Spring MVC or WebFlux");
     }
     try {
       Engine engine = EngineChoice.only(settings, "Name one in the field settings");

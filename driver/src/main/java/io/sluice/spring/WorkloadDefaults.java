@@ -1,5 +1,7 @@
 package io.sluice.spring;
 
+import io.sluice.internal.runtime.DefaultTags;
+
 import io.sluice.api.Workload;
 import io.sluice.internal.runtime.Log;
 import java.util.Set;
@@ -15,10 +17,10 @@ final class WorkloadDefaults implements SmartInitializingSingleton {
   private final SingletonSupplier<TenantResolver> tenants;
   private final Log.RateLimit faults = new Log.RateLimit();
 
-  /** The tags that were given here. There is one for each route, scheduled method and job. */
-  private final Set<String> given = ConcurrentHashMap.newKeySet();
+  /** Set while the resolver runs, since it may call a bean that has {@link InWorkload}. */
+private static final ThreadLocal<Boolean> RESOLVING = new ThreadLocal<>();
 
-  WorkloadDefaults(ObjectProvider<TenantResolver> resolver) {
+WorkloadDefaults(ObjectProvider<TenantResolver> resolver) {
     this.tenants = SingletonSupplier.of(() -> resolver.getIfAvailable(() -> NO_TENANT));
   }
 
@@ -31,24 +33,19 @@ final class WorkloadDefaults implements SmartInitializingSingleton {
   /** It replaces a tag that was given here, as when a request starts a job. */
   Workload withTag(Workload workload, String tag) {
     String present = workload.tag();
-    if (present != null && !given.contains(present)) {
-      return workload;
-    } else if (!given.contains(tag)) {
-      given.add(tag);
-    }
+    if (present != null && !DefaultTags.contains(present)) { return workload; }
+DefaultTags.add(tag);
     return workload.withTag(tag);
   }
 
   Workload withTenant(Workload workload) {
-    try {
-      String tenant = workload.tenant() == null ? tenants.obtain().tenant() : null;
+    if (workload.tenant() != null || RESOLVING.get() != null) { return workload; }
+RESOLVING.set(true);
+try { String tenant = tenants.obtain().tenant();
       return tenant == null ? workload : workload.withTenant(tenant);
     } catch (RuntimeException e) {
       if (faults.allows()) {
-        Log.get().warn("The TenantResolver failed, so this work has no tenant", e);
-      }
-      return workload;
-    }
+        Log.get().warn("The TenantResolver failed, so this work has no tenant", e); } return workload; } finally { RESOLVING.remove(); }
   }
 
   /** Opens the workload of a task that is about to run on this thread. */

@@ -1,4 +1,5 @@
 package io.sluice.jars;
+import org.HdrHistogram.Histogram;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -50,7 +51,7 @@ class ClassLoaderTest {
         Stream.of(
                 SluiceDriver.class,
                 Deregister.class,
-                Caffeine.class,
+                Caffeine.class, Histogram.class,
                 CCJSqlParser.class,
                 Logger.class,
                 SimpleLogger.class)

@@ -81,7 +81,7 @@ class SluiceMetricsTest {
       assertThat(registry.getMeters())
           .flatExtracting(meter -> meter.getId().getTags())
           .extracting(Tag::getKey)
-          .containsOnly("queue", "reason", "state");
+          .containsOnly("queue", "reason", "state", "limit");
     }
   }
 

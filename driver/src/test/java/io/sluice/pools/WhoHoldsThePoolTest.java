@@ -1,5 +1,7 @@
 package io.sluice.pools;
 
+import io.sluice.internal.runtime.DefaultTags;
+
 import static io.sluice.servers.Server.H2;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -63,9 +65,7 @@ class WhoHoldsThePoolTest {
               "thread",
               "state",
               "age",
-              "pinned_by",
-              "sql");
-      String shape = "select count(*) from t where n = ?";
+              "pinned_by", "sql", "digest"); String shape = "select count(*) from t where n = ?";
       assertThat(rows)
           .extracting("queue", "tenant", "tag", "state", "pinned_by", "sql")
           .containsExactly(
@@ -114,7 +114,7 @@ class WhoHoldsThePoolTest {
           .isInstanceOf(SQLTransientConnectionException.class)
           .message()
           .matches(
-              ".*Holders: 2 in queue \"batch\" from nightly import \\(longest \\d+ ms, idle in transaction, thread \\S+, SQL select count\\(\\*\\) from t where n = \\?\\); 1 in queue \"pg_default\" \\(longest \\d+ ms, idle, thread \\S+\\)");
+              ".*Holders: 2 in queue \"batch\" from nightly import \\(longest \\d+ ms, idle in transaction, thread \\S+, SQL select count\\(\\*\\) from t where n = \\?, digest \\w{16}\\); 1 in queue \"pg_default\" \\(longest \\d+ ms, idle, thread \\S+\\)");
     }
   }
 
@@ -133,4 +133,16 @@ class WhoHoldsThePoolTest {
           .hasSize(1);
     }
   }
+
+@Test
+void aTagThatSluiceFilledInDoesNotHideTheCallSite() throws Exception {
+  DefaultTags.add("POST /graphql");
+  try (Pooled pooled = pooled(Place.WRAPPER, 3, "#")) {
+    for (int i = 0; i < 3; i++) { pooled.borrow(Workload.current().withTag("POST /graphql")).admitted(); }
+
+    List<Map<String, Object>> rows = pooled.admin("SHOW QUEUE CONNECTIONS");
+    assertThat(rows.get(0)).containsEntry("origin", "POST /graphql");
+    assertThat((String) rows.get(2).get("origin")).startsWith("io.sluice.pools.Pooled.connect:");
+  }
+}
 }

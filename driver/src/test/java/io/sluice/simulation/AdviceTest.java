@@ -1,5 +1,7 @@
 package io.sluice.simulation;
 
+import java.util.HashMap;
+
 import static io.sluice.simulation.Load.arrivals;
 import static io.sluice.simulation.Load.clients;
 import static io.sluice.simulation.Request.Kind.FLOOD;
@@ -42,9 +44,9 @@ class AdviceTest {
   void pastingTheAdviceProtectsTheLookups(String name, Request flood, int rules) {
     Load flooding = clients(24, flood);
     Map<String, String> advice = advice(Map.of("mode", "observe"), LOOKUPS, flooding);
-    Scenario scenario = new Scenario(LOOKUPS, flooding).measured(10, 20);
+    Map<String, String> pasted = new HashMap<>(advice); pasted.put("mode", "observe"); Scenario scenario = new Scenario(LOOKUPS, flooding).measured(10, 20);
     Figures bare = scenario.run(new Contestant.OnePool(10));
-    Figures advised = scenario.run(new Contestant.Configured(10, advice));
+    Figures advised = scenario.run(new Contestant.Configured(10, pasted));
 
     if (rules >= 0) {
       assertThat(advice.keySet()).filteredOn(key -> key.endsWith(".digest")).hasSize(rules);

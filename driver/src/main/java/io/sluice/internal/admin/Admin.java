@@ -50,7 +50,14 @@ public final class Admin {
     return Cancellation.cancel(engine, id).count() == 1;
   }
 
-  /** Runs one or more of Sluice's statements, and returns an answer for each. */
+  /** The same for any set of queues. This JVM goes first, since a Redis may be down. */
+public static boolean cancelInAnySet(long id) throws SQLException {
+  for (Engine engine : Engines.all()) { if (Report.cancelHere(engine, id)) { return true; } }
+  for (Engine engine : Engines.all()) { if (new Admin(engine).cancel(id)) { return true; } }
+  return false;
+}
+
+/** Runs one or more of Sluice's statements, and returns an answer for each. */
   public List<Answer> execute(String sql) throws SQLException {
     return execute(sql, false);
   }

@@ -1,5 +1,8 @@
 package io.sluice.internal.admin;
 
+import io.sluice.internal.config.Mode;
+import java.util.TreeSet;
+
 import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
 import static java.util.Objects.requireNonNull;
@@ -73,7 +76,7 @@ final class Advice {
     List<Tally> slow = advice.slowShapes();
     advice.autopilot(slow);
     advice.queue(slow);
-    advice.tenants();
+    advice.tenants(); advice.enforce();
     return new Table(COLUMNS, advice.rows);
   }
 
@@ -183,7 +186,20 @@ final class Advice {
     }
   }
 
-  private static double share(Tally one, HeavyHitters all, ToLongFunction<Tally> time) {
+  /** A second line for {@code mode} itself would make the file invalid. */
+private void enforce() {
+  if (rows.isEmpty() || settings.mode() != Mode.OBSERVE) { return; }
+  Set<String> queues = new TreeSet<>(Set.of(settings.defaultQueue()));
+  if (rows.stream().anyMatch(row -> QUEUE.equals(row.get(1)))) { queues.add(QUEUE); }
+  for (String name : queues) {
+    QueueSettings queue = settings.queues().get(name);
+    if (queue == null || queue.mode() == Mode.OBSERVE) {
+      add(Setting.QUEUE_MODE.key(name), "enforce", "In observe mode, this would only be counted");
+    }
+  }
+}
+
+private static double share(Tally one, HeavyHitters all, ToLongFunction<Tally> time) {
     return (double) time.applyAsLong(one) / Math.max(1, all.sum(time));
   }
 

@@ -327,7 +327,7 @@ public final class Checkout {
             this,
             present.plan.route().queue(),
             present.workload,
-            () -> origin == null ? null : origin.shown(),
+            () -> origin == null ? present.workload.tag() : origin.shown(),
             user,
             state,
             Math.max(0, now - since),

@@ -1,5 +1,7 @@
 package io.sluice.internal.connection;
 
+import io.sluice.internal.runtime.DefaultTags;
+
 import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
@@ -213,8 +215,7 @@ public final class CheckoutAdmission {
    */
   private @Nullable Origin origin(Workload workload) {
     String tag = workload.tag();
-    if (tag != null) {
-      return new Origin.Tag(tag);
+    if (tag != null && !DefaultTags.contains(tag)) { return new Origin.Tag(tag);
     }
     Limit size = pool.limit();
     boolean busy = size.used() > size.configuredCapacity() / 2 && capturesLeft > 0;

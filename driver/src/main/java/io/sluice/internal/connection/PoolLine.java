@@ -63,7 +63,10 @@ final class PoolLine {
     BorrowedConnection borrow() throws SQLException;
   }
 
-  private final PooledSource pool;
+  /** A pool that does not look full may well have lent at once. */
+private static final long SHORTEST_WAIT_NANOS = 1_000_000;
+
+private final PooledSource pool;
   private final QueueSet queues;
   private final SessionSettings session;
   private final Demand returning;
@@ -168,13 +171,14 @@ final class PoolLine {
   private BorrowedConnection waitFor(Checkout checkout, boolean inLine, Borrowing borrowing)
       throws SQLException {
     long since = queues.clock().nanoTime();
-    waiters.put(checkout, new Waiter(since, inLine));
-    try {
-      return borrowing.borrow();
-    } finally {
-      waiters.remove(checkout);
-      checkout.waitedForPool(queues.clock().nanoTime() - since);
-    }
+    boolean full = inLine || pool.isFull();
+WaitSpan span = Monitor.span(requireNonNull(checkout.route()), Activity.CHECKOUT, pool::limit);
+BorrowedConnection borrowed = null;
+waiters.put(checkout, new Waiter(since, inLine));
+try { borrowed = borrowing.borrow(); return borrowed; } finally { waiters.remove(checkout);
+span.finish(borrowed != null);
+long waited = queues.clock().nanoTime() - since;
+if (full || waited >= SHORTEST_WAIT_NANOS) { checkout.waitedForPool(waited); } }
   }
 
   private void checkMaxQueued(Route route, Workload workload, int ahead) throws SQLException {
@@ -218,12 +222,7 @@ final class PoolLine {
     PoolTimeout timeout = new PoolTimeout(pool, clock.nanoTime(), true);
     Permit permit = Threads.spinBeforeParking(clock, () -> queues.scheduler().tryAdmit(demand));
     if (permit == null) {
-      WaitSpan span = Monitor.span(route, Activity.CHECKOUT, pool::limit);
-      try {
-        permit = parkUntilGranted(demand, route.queue().settings(), timeout);
-      } finally {
-        span.finish(permit != null);
-      }
+      permit = parkUntilGranted(demand, route.queue().settings(), timeout);
     }
     timeout.granted(clock.nanoTime());
     pool.waiterServed();

@@ -1,5 +1,7 @@
 package io.sluice.internal.queueing;
 
+import io.sluice.internal.admission.Scheduler.LocalPermit;
+
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.BypassPolicy;
@@ -184,7 +186,8 @@ public final class Forecast {
         return;
       }
       playEvents();
-      entry.length = ran > 0 ? ran : time - entry.reallyArrived;
+      // A connection may have been held for long before it joined the queue.
+entry.length = Math.min(ran > 0 ? ran : NEVER, time - entry.reallyArrived);
       if (entry.loop != null) {
         entry.loop.running--;
         entry.loop.lastEnded = time;

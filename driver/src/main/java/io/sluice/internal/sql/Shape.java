@@ -86,7 +86,7 @@ public final class Shape {
     if (found == null) {
       found =
           key.length() <= SqlCache.MAX_LENGTH
-              ? Digest.of(shown(), shown())
+              ? Digest.of(shown().endsWith("...") ? text : shown(), shown())
               : Digest.of(text, shownStart());
       digest = found;
     }

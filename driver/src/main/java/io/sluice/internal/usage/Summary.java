@@ -24,7 +24,7 @@ public final class Summary {
     };
   }
 
-  /** The nanoseconds that it covers, less the seconds in which nothing ended. */
+  /** The nanoseconds that it covers, less the seconds in which nothing can have run. */
   public long length() {
     return length;
   }
@@ -52,7 +52,13 @@ public final class Summary {
     compact();
   }
 
-  void addAll(Summary later, Set<Dimension> dimensions) {
+  /** Takes in as much of a stretch in which nothing ended as its work can have taken up. */
+void reachBack(long most) {
+  long work = Math.max(queues.sum(Tally::totalTime), queues.sum(Tally::connectionTime));
+  length = Math.max(length, Math.min(most, work));
+}
+
+void addAll(Summary later, Set<Dimension> dimensions) {
     dimensions.forEach(dimension -> by(dimension).addAll(later.by(dimension)));
     end = later.end;
     length += later.length;

@@ -34,7 +34,7 @@ class ConnectionValueTest {
       console.gives("show global variables like 'statement_mem'", "statement_mem|125MB");
       console.gives(
           "EXPLAIN QUEUE select * from t",
-          "pg_default|35|null|null|1024MB|8|queue from default_queue; priority from the connection");
+          "pg_default|35|null|null|1024MB|8|queue from default_queue; priority from the connection|42a1c8aae6f133e9");
       assertThat(console.rig.query("SHOW statement_mem")).isEqualTo("125MB");
 
       console.does("RESET statement_mem;", "SET parallel_pipeline_task_num = DEFAULT");

@@ -50,7 +50,7 @@ class StatusTest {
                   .replace(",", "\\|"));
       assertThat(rows.get(1))
           .contains("|pg_default|waiting|3|active_statements|", "|acme|x|Thread-")
-          .endsWith("|select gate(?), ?|null");
+          .endsWith("|select gate(?), ?|null|0e9710dd741741d3");
       assertThat(console.run("SHOW RESOURCE QUEUES").get(0))
           .startsWith("pg_default|enforce|medium|1|1|")
           .contains("|1|null|null|null|1MB|1MB|");
@@ -138,7 +138,7 @@ class StatusTest {
       assertThat(console.rig.database.queryLong("select count(*) from t")).isEqualTo(2);
       console.gives(
           "EXPLAIN QUEUE drop table t",
-          "null|null|null|null|null|null|not queued: such a statement never is");
+          "null|null|null|null|null|null|not queued: such a statement never is|d3f4c50291b4c8b6");
     }
   }
 
@@ -190,7 +190,7 @@ class StatusTest {
     String sql = "insert /*+ SET_VAR(parallel_pipeline_task_num=4) */ into t select * from audit";
 
     assertThat(
-            Admin.explain(settings, Lexicon.POSTGRESQL, sql, ann, Workload.current()).rows().get(0))
+            Admin.explain(settings, Lexicon.POSTGRESQL, sql, ann, Workload.current()).without("digest").rows().get(0))
         .containsExactly(
             "q",
             5L,
