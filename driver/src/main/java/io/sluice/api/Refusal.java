@@ -1,5 +1,7 @@
 package io.sluice.api;
 
+import java.time.Duration;
+
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Implemented by each {@link SQLException} with which Sluice, and not the database, turns a
- * statement away or stops it. A service can answer one with HTTP 429.
+ * statement away or stops it. In Spring MVC, Sluice turns one into an HTTP status.
  */
 public interface Refusal {
   /** Why a statement was refused. */
@@ -31,8 +33,11 @@ public interface Refusal {
     /** Its estimate is over {@code max_cost}. SQLSTATE 53000. */
     COST,
     /** A rule rejects it. SQLSTATE 53000. */
-    RULE
-  }
+    RULE,
+/** It kept outrunning {@code statement_timeout}, and is in quarantine. SQLSTATE 53000. */
+QUARANTINE,
+/** The time of {@link Workload#withTimeout} ran out. SQLSTATE 57014. */
+DEADLINE }
 
   /** Why the statement was refused. */
   Reason reason();
@@ -42,6 +47,9 @@ public interface Refusal {
 
   /** Whether the statement reached the database. If not, its transaction is still usable. */
   boolean started();
+
+/** When the same statement is worth trying again; empty if waiting would not help. */
+default Optional<Duration> retryAfter() { return Optional.empty(); }
 
   /**
    * Finds a refusal in an exception, its causes or its {@linkplain SQLException#getNextException

@@ -37,7 +37,7 @@ final class ConsoleServer implements AutoCloseable {
 
   private record Response(int status, String type, String body) {}
 
-  private record Posted(@Nullable String sql, @Nullable String settings) {}
+  private record Posted(@Nullable String sql, @Nullable String parameter, @Nullable String settings) {}
 
   private final Gson gson = new GsonBuilder().serializeNulls().create();
   private final RunningJvm jvm;
@@ -108,7 +108,7 @@ final class ConsoleServer implements AutoCloseable {
     Posted posted = gson.fromJson(new String(body, UTF_8), Posted.class);
     return posted == null || posted.sql == null
         ? error(400, "Send an object with the field sql")
-        : json(200, Map.of("results", jvm.query(posted.settings, posted.sql)));
+        : json(200, Map.of("results", jvm.query(posted.settings, posted.sql, posted.parameter)));
   }
 
   private static String header(HttpExchange exchange, String name) {

@@ -81,7 +81,7 @@ final class RunningJvm implements Closeable {
   }
 
   /** See {@link QueuesMBean#query}. {@code set} may be null if there is only one. */
-  List<Map<String, Object>> query(@Nullable String set, String sql)
+  List<Map<String, Object>> query(@Nullable String set, String sql, @Nullable String parameter)
       throws IOException, SQLException {
     Map<String, ObjectName> beans = beans();
     if (beans.isEmpty()) {
@@ -96,7 +96,7 @@ final class RunningJvm implements Closeable {
     if (bean == null) {
       throw new IOException("Name one set of queues with --settings: " + beans.keySet());
     }
-    return call(bean, queues -> queues.query(sql));
+    return call(bean, queues -> queues.query(sql, parameter));
   }
 
   private interface Call<T> {

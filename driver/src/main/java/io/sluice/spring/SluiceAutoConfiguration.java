@@ -103,7 +103,9 @@ public final class SluiceAutoConfiguration {
       return new RequestWorkloads(defaults);
     }
 
-    @Bean
+    @Bean RefusalResolver sluiceRefusalResolver() { return new RefusalResolver(); }
+
+@Bean
     SluiceWebEndpoint.PageWithHeaders sluiceConsolePage() {
       return () ->
           ResponseEntity.ok()

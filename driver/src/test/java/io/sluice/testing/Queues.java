@@ -24,7 +24,7 @@ public final class Queues {
         scheduler,
         new LocalAdmission(scheduler),
         new Monitor("test", new Listeners(), clock),
-        () -> {});
+        due -> {});
   }
 
   public static WorkerLimits workers(QueueSet queues) {

@@ -1,5 +1,8 @@
 package io.sluice.internal.admin;
 
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
 import io.sluice.api.Workload;
 import io.sluice.internal.cluster.ClusterCoordinator;
 import io.sluice.internal.config.Settings;
@@ -59,16 +62,17 @@ public static boolean cancelInAnySet(long id) throws SQLException {
 
 /** Runs one or more of Sluice's statements, and returns an answer for each. */
   public List<Answer> execute(String sql) throws SQLException {
-    return execute(sql, false);
+    return execute(sql, null, false);
   }
 
   /**
    * As {@link #execute}, for an operator who has come by HTTP or the command line, and so cannot
    * change {@code superusers}. Each answer has {@code rows} or a {@code count}, and perhaps a
    * {@code warning}, all in the JDK's types.
+ *
+ * @param parameter the value of each {@code ?}
    */
-  public List<Map<String, Object>> executeRemotely(String sql) throws SQLException {
-    return execute(sql, true).stream().map(Answer::asMap).toList();
+  public List<Map<String, Object>> executeRemotely(String sql, @Nullable String parameter) throws SQLException { return execute(sql, parameter, true).stream().map(Answer::asMap).toList();
   }
 
   /**
@@ -85,7 +89,7 @@ public static boolean cancelInAnySet(long id) throws SQLException {
       report =
           cluster == null
               ? new ClusterReport(ConsoleTables.of(engine, window), null)
-              : ClusterReport.gather(cluster, Report.CONSOLE, window);
+              : ClusterReport.gather(cluster, Report.CONSOLE, Long.toString(window));
     } catch (SQLException e) {
       report =
           new ClusterReport(ConsoleTables.of(engine, window), "This JVM alone. " + e.getMessage());
@@ -101,8 +105,8 @@ public static boolean cancelInAnySet(long id) throws SQLException {
     return set;
   }
 
-  private List<Answer> execute(String sql, boolean remote) throws SQLException {
-    AdminScript script = AdminScript.parse(sql, engine.lexicon(), null);
+  private List<Answer> execute(String sql, @Nullable String parameter, boolean remote) throws SQLException {
+    AdminScript script = AdminScript.parse(sql, engine.lexicon(), parameter == null ? null : index -> parameter);
     if (script == null) {
       throw Failure.UNSUPPORTED.because("this is not one of Sluice's own statements");
     }
@@ -114,6 +118,6 @@ public static boolean cancelInAnySet(long id) throws SQLException {
   /** The row of {@code EXPLAIN QUEUE} with no database, and so with no cost and no run times. */
   public static Table explain(
       Settings settings, Lexicon lexicon, String sql, SessionSettings who, Workload workload) {
-    return Explanation.offline(settings, lexicon, sql, who, workload);
+    return Explanation.offline(settings, settings.rulesAt(Instant.now()), lexicon, sql, who, workload);
   }
 }

@@ -49,28 +49,17 @@ record Caller(Engine engine, @Nullable Client client, boolean remote) {
     if (client != null && (session().inTransaction() || !client.autoCommit())) {
       throw Failure.IN_TRANSACTION.because(statement + " cannot run inside a transaction block");
     }
-    requireSuperuser(statement.startsWith("SET") ? "change settings" : "alter resource queues");
+    requireSuperuser(statement.contains("SET ") || statement.contains("RULE") ? "change settings" : "alter resource queues");
   }
 
   Answer change(String statement, SettingsChange change) throws SQLException {
     requireRightToChange(statement);
     try {
-      return Answer.done(engine.change(remote ? keepingSuperusers(change) : change).warning());
+      return Answer.done(engine.change(remote ? store -> store.keepingSuperusers(change) : change).warning());
     } catch (ConfigException e) {
       throw Failure.BAD_VALUE.because(
           statement + " changed nothing. " + String.join("\n", e.problems()));
     }
   }
 
-  private static SettingsChange keepingSuperusers(SettingsChange change) {
-    return store -> {
-      Set<String> before = store.current().superusers();
-      return store.checking(
-          after ->
-              after.superusers().equals(before)
-                  ? List.of()
-                  : List.of("superusers cannot be changed this way; edit the settings file"),
-          change);
-    };
   }
-}

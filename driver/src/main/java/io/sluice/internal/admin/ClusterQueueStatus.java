@@ -45,10 +45,10 @@ record ClusterQueueStatus(String scope, @Nullable Long jvms, @Nullable Counts co
         "cluster",
         jvms,
         new Counts(
-            cluster.used(queue, limits.statements),
+            cluster.used(limits.statements),
             cluster.waiting(queue),
-            cluster.used(queue, limits.cost) / QueueLimits.COST_SCALE,
-            cluster.used(queue, limits.memory),
-            cluster.used(queue, limits.connections)));
+            cluster.used(limits.cost) / QueueLimits.COST_SCALE,
+            cluster.used(limits.memory),
+            cluster.used(limits.connections)));
   }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param warning null unless some JVM is missing
  */
 record ClusterReport(Map<String, Table> tables, @Nullable String warning) {
-  static ClusterReport gather(ClusterCoordinator cluster, Report report, long argument)
+  static ClusterReport gather(ClusterCoordinator cluster, Report report, String argument)
       throws SQLException {
     Map<String, Table> all = new LinkedHashMap<>();
     int answered = 0;
@@ -52,7 +52,7 @@ record ClusterReport(Map<String, Table> tables, @Nullable String warning) {
   static byte[] reply(Engine engine, String request) {
     String[] words = request.split(" ", 2);
     try {
-      return TableBytes.write(Report.valueOf(words[0]).tables(engine, Long.parseLong(words[1])));
+      return TableBytes.write(Report.valueOf(words[0]).tables(engine, words[1]));
     } catch (SQLException | IllegalArgumentException e) {
       Log.get().debug("Could not answer a request from the cluster", e);
       return new byte[0];
@@ -62,4 +62,7 @@ record ClusterReport(Map<String, Table> tables, @Nullable String warning) {
   Table rows() {
     return requireNonNull(tables.get(Report.ROWS));
   }
+
+/** The sum of the JVMs' counts, for a request that does something. */
+int count() { return rows().rows().stream().mapToInt(row -> row.get(0) instanceof Long count ? count.intValue() : 0).sum(); }
 }

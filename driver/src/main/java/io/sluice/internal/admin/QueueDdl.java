@@ -1,5 +1,9 @@
 package io.sluice.internal.admin;
 
+import java.time.Instant;
+import io.sluice.internal.config.Overlay;
+import io.sluice.internal.config.QueueSettings;
+
 import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.Key;
 import io.sluice.internal.config.Rule;
@@ -17,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class QueueDdl {
   private final Words in;
   private final String name;
-  private final Map<String, @Nullable String> edits = new HashMap<>();
+  private final Attributes attributes; private final Map<String, @Nullable String> edits;
 
   private QueueDdl(Words in) throws SQLException {
     this.in = in;
-    this.name = in.name("a queue's name");
+    this.name = in.name("a queue's name"); this.attributes = Attributes.ofQueue(name); this.edits = attributes.edits();
   }
 
   static @Nullable Command parse(Words in) throws SQLException {
@@ -62,7 +66,7 @@ final class QueueDdl {
   private Command alter() throws SQLException {
     readAttributes();
     if (in.take("WITHOUT")) {
-      readList(false);
+      attributes.read(in, false);
     }
     if (edits.isEmpty()) {
       throw in.expected("WITH or WITHOUT");
@@ -99,7 +103,7 @@ final class QueueDdl {
     boolean removes = false;
     for (String key : thresholds(name)) {
       boolean edited = edits.containsKey(key);
-      if (edited ? edits.get(key) != null : !"-1".equals(settings.all().get(key))) {
+      if (edited ? edits.get(key) != null : !settings.all().getOrDefault(key, "").matches("-1|")) {
         return;
       }
       removes |= edited;
@@ -115,7 +119,7 @@ final class QueueDdl {
 
   private static SQLException noThreshold() {
     return Failure.SYNTAX.because(
-        "at least one threshold (\"ACTIVE_STATEMENTS\", \"MAX_COST\") must be specified, or a limit on connections or transactions");
+        "at least one threshold (\"ACTIVE_STATEMENTS\", \"MAX_COST\") must be specified, or a limit on connections or transactions, a time budget or a parent");
   }
 
   private Command drop(boolean ifExists) throws SQLException {
@@ -134,7 +138,7 @@ final class QueueDdl {
                 throw Failure.IN_USE.because(
                     "cannot drop resource queue \"" + name + "\": " + user);
               }
-              return store.dropQueue(name);
+              return store.apply(RuleDdl.droppingLapsed(settings).then(Overlay.droppingQueue(name)));
             });
   }
 
@@ -149,7 +153,10 @@ final class QueueDdl {
         return "it is used by role \"" + role.getKey() + "\"";
       }
     }
-    for (Rule rule : settings.rules()) {
+    for (QueueSettings queue : settings.queues().values()) {
+  if ((queue.parent() != null && queue.parent().name().equals(name)) || (queue.quarantine() != null && name.equals(queue.quarantine().queue()))) { return "it is used by queue \"" + queue.name() + "\""; }
+}
+for (Rule rule : settings.rulesAt(Instant.now())) {
       if (name.equals(rule.queue())) {
         return "it is used by rule \"" + rule.name() + "\"";
       }
@@ -164,49 +171,24 @@ final class QueueDdl {
   private void readAttributes() throws SQLException {
     while (true) {
       if (in.take("ACTIVE", "THRESHOLD")) {
-        put("active_statements", in.value());
+        attributes.put("active_statements", in.value());
       } else if (in.take("COST", "THRESHOLD")) {
-        put("max_cost", in.value());
+        attributes.put("max_cost", in.value());
       } else if (in.take("IGNORE", "THRESHOLD")) {
-        put("min_cost", in.value());
+        attributes.put("min_cost", in.value());
       } else if (in.take("OVERCOMMIT")) {
-        put("cost_overcommit", "on");
+        attributes.put("cost_overcommit", "on");
       } else if (in.take("NOOVERCOMMIT")) {
-        put("cost_overcommit", "off");
+        attributes.put("cost_overcommit", "off");
       } else {
         break;
       }
     }
     if (in.take("WITH")) {
-      readList(true);
+      attributes.read(in, true);
     } else if (edits.isEmpty() && !in.atEnd() && !in.term(0).equals("WITHOUT")) {
       throw in.expected("WITH");
     }
   }
 
-  private void readList(boolean withValues) throws SQLException {
-    in.expect("(");
-    do {
-      String attribute = in.key("an attribute");
-      if (withValues) {
-        in.expect("=");
-      }
-      put(attribute, withValues ? in.value() : null);
-    } while (in.take(","));
-    if (!in.take(")")) {
-      throw in.expected("\",\" or \")\"");
-    }
   }
-
-  private void put(String attribute, @Nullable String value) throws SQLException {
-    String key = "queue." + name + "." + attribute;
-    Key known = Key.parse(key);
-    if (known == null || !known.name().equals(name)) {
-      throw Failure.SYNTAX.because(
-          "option \"" + attribute + "\" is not a valid resource queue option");
-    } else if (edits.containsKey(key)) {
-      throw Failure.SYNTAX.because("conflicting or redundant options: " + attribute);
-    }
-    edits.put(key, value);
-  }
-}

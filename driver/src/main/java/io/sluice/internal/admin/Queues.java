@@ -87,9 +87,9 @@ final class Queues implements QueuesMBean {
   }
 
   @Override
-  public List<Map<String, Object>> query(String sql) throws SQLException {
+  public List<Map<String, Object>> query(String sql, @Nullable String parameter) throws SQLException {
     try {
-      return admin.executeRemotely(sql);
+      return admin.executeRemotely(sql, parameter);
     } catch (SQLException e) {
       throw portable(e);
     }

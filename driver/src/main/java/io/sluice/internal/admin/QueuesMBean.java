@@ -1,5 +1,7 @@
 package io.sluice.internal.admin;
 
+import org.jspecify.annotations.Nullable;
+
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +29,9 @@ public interface QueuesMBean {
 
   /**
    * As {@link #execute}, but it cannot change {@code superusers}, and its results are for a
-   * program. Each has {@code rows} or a {@code count}, and perhaps a {@code warning}.
+   * program. Each has {@code rows} or a {@code count}, and perhaps a {@code warning}. {@code parameter} is the value of each {@code ?}.
    */
-  List<Map<String, Object>> query(String sql) throws SQLException;
+  List<Map<String, Object>> query(String sql, @Nullable String parameter) throws SQLException;
 
   /**
    * What the console shows, with statistics of this duration. Its form may change in any release.

@@ -211,7 +211,7 @@ final class Status {
         route == null ? null : route.queue().name(),
         word(activity.status()),
         route == null ? null : Long.valueOf(route.priority()),
-        blockedOn == null ? null : blockedOn.name(),
+        blockedOn == null || route == null ? null : blockedOn.nameFor(route.queue().name()),
         activity.age() < 0 ? null : millis(activity.age()),
         activity.workload().tenant(),
         activity.workload().tag(),

@@ -1,5 +1,7 @@
 package io.sluice.internal.admin;
 
+import io.sluice.internal.config.Overlay;
+
 import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
 import static io.sluice.internal.sql.AdminKeywords.BARE_KEYS;
@@ -31,7 +33,8 @@ final class Variables {
       return verb.equals("SET") ? AdbConfig.parseSet(in) : AdbConfig.parseShow(in);
     }
     boolean global = in.take("GLOBAL");
-    boolean local = !global && !in.take("SESSION") && in.take("LOCAL");
+    if (global && verb.equals("RESET") && in.take("ALL")) { in.expectEnd(); return resetGlobal(Overlay.RESET_ALL); }
+boolean local = !global && !in.take("SESSION") && in.take("LOCAL");
     if (verb.equals("SHOW") && in.take("PARAMETERS", "LIKE")) {
       return parseLike(in, true);
     } else if (verb.equals("SHOW") && in.take("VARIABLES", "LIKE")) {
@@ -49,36 +52,22 @@ final class Variables {
       return (Command.Local)
           caller -> Answer.of(new Table(label, List.of(row(show(caller, key, global)))));
     } else if (global) {
-      return caller -> setGlobal(caller, key, value);
+      return verb.equals("RESET") ? resetGlobal(Overlay.resetting(key)) : caller -> setGlobal(caller, key, value);
     } else if (local) {
       throw Failure.UNSUPPORTED.because("Sluice has no SET LOCAL: use SET and RESET, or a hint");
     }
     return setForConnection(key, value);
   }
 
-  private static Answer setGlobal(Caller caller, String key, @Nullable String value)
-      throws SQLException {
-    Key known = Key.parse(key);
-    Setting<?> setting = known == null ? null : known.setting();
-    Answer done =
-        caller.change(
-            "SET GLOBAL",
-            store -> {
-              QueueDdl.check(key, value, store.current());
-              if (setting == Setting.DIALECT
-                  && value != null
-                  && DialectName.isOnlyForFiles(value)) {
-                throw Failure.BAD_VALUE.because(
-                    "set dialect = %s in the settings file: Sluice 0.1, which may share the changes made by SQL, could not read it"
-                        .formatted(value));
-              }
-              return store.change(Collections.singletonMap(key, value));
-            });
-    String doubt = setting == Setting.RULE_SQL_LIKE ? Rule.whyNoShapeMatches(value) : null;
-    return doubt == null || done.warning() != null ? done : Answer.done(key + " " + doubt);
-  }
+  private static Command resetGlobal(Overlay reset) { return caller -> caller.change("RESET GLOBAL", store -> store.apply(reset)); }
 
-  private static Command.Local setForConnection(String key, @Nullable String text)
+private static Answer setGlobal(Caller caller, String key, @Nullable String value) throws SQLException {
+  Answer done = caller.change("SET GLOBAL", store -> { QueueDdl.check(key, value, store.current()); return store.change(Collections.singletonMap(key, value)); });
+  Key known = Key.parse(key);
+  return known != null && key.startsWith("rule.") ? done.orWarning(RuleDdl.doubt(known.name(), caller.settings())) : done;
+}
+
+private static Command.Local setForConnection(String key, @Nullable String text)
       throws SQLException {
     ConnectionValue value = ConnectionValue.of(key);
     if (value == null) {

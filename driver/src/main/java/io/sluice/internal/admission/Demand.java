@@ -16,6 +16,10 @@ public final class Demand {
   static final int ALL = -1;
 
   private final QueueState queue;
+
+/** The queue in which it counts as its tenant's: its own, or the parent. */
+private final QueueState tenantQueue;
+
   private final int priority;
 
   /** Its virtual start time under autopilot, which orders waiters of one priority; else 0. */
@@ -28,15 +32,14 @@ public final class Demand {
   /** The {@code max_queued} limits, each charged 1 while the statement waits. */
   private final List<Limit> queueLengths;
 
-  private Demand(
-      QueueState queue,
+  private Demand(QueueState queue, QueueState tenantQueue,
       int priority,
       long virtualTime,
       @Nullable String tenant,
       Limit[] limits,
       long[] amounts,
       List<Limit> queueLengths) {
-    this.queue = queue;
+    this.queue = queue; this.tenantQueue = tenantQueue;
     this.priority = priority;
     this.virtualTime = virtualTime;
     this.tenant = tenant;
@@ -47,7 +50,7 @@ public final class Demand {
 
   /** A demand for nothing yet. */
   public static Demand of(QueueState queue, int priority) {
-    return new Demand(queue, priority, 0, null, new Limit[0], new long[0], List.of());
+    return new Demand(queue, queue, priority, 0, null, new Limit[0], new long[0], List.of());
   }
 
   /** Adds a charge. Messages name the first that does not fit, so add narrow limits first. */
@@ -59,30 +62,53 @@ public final class Demand {
     long[] moreAmounts = Arrays.copyOf(amounts, limits.length + 1);
     moreLimits[limits.length] = limit;
     moreAmounts[limits.length] = amount;
-    return new Demand(queue, priority, virtualTime, tenant, moreLimits, moreAmounts, queueLengths);
+    return new Demand(queue, tenantQueue, priority, virtualTime, tenant, moreLimits, moreAmounts, queueLengths);
   }
 
-  /** The same demand, counted against these limits while it waits and refused if one is full. */
+  /** Adds a charge before all others. */
+public Demand after(Limit limit, long amount) {
+  Limit[] moreLimits = new Limit[limits.length + 1];
+  long[] moreAmounts = new long[limits.length + 1];
+  System.arraycopy(limits, 0, moreLimits, 1, limits.length);
+  System.arraycopy(amounts, 0, moreAmounts, 1, limits.length);
+  moreLimits[0] = limit;
+  moreAmounts[0] = amount;
+  return new Demand(queue, tenantQueue, priority, virtualTime, tenant, moreLimits, moreAmounts, queueLengths);
+}
+
+/** The same demand, counted against these limits while it waits and refused if one is full. */
   public Demand waitingIn(Limit... lengths) {
-    return new Demand(queue, priority, virtualTime, tenant, limits, amounts, List.of(lengths));
+    return new Demand(queue, tenantQueue, priority, virtualTime, tenant, limits, amounts, List.of(lengths));
   }
 
-  /** Makes the statement take turns as this tenant, and count against the queue's tenant limit. */
+  /** As {@link #waitingIn}, with one more limit. */
+public Demand alsoWaitingIn(Limit length) {
+  Limit[] lengths = queueLengths.toArray(new Limit[queueLengths.size() + 1]);
+  lengths[queueLengths.size()] = length;
+  return waitingIn(lengths);
+}
+
+/** Makes the statement take turns as this tenant, and count against the queue's tenant limit. */
   public Demand forTenant(@Nullable String name) {
     return Objects.equals(name, tenant)
         ? this
-        : new Demand(queue, priority, virtualTime, name, limits, amounts, queueLengths);
+        : new Demand(queue, tenantQueue, priority, virtualTime, name, limits, amounts, queueLengths);
   }
 
-  /** The same charges, at another place in the order of waiters. */
+  /** Has its tenant take turns in another queue, and count against that one's tenant limit. */
+public Demand withTenantsOf(QueueState other) { return new Demand(queue, other, priority, virtualTime, tenant, limits, amounts, queueLengths); }
+
+public QueueState tenantQueue() { return tenantQueue; }
+
+/** The same charges, at another place in the order of waiters. */
   public Demand withPriority(int value) {
     return value == priority
         ? this
-        : new Demand(queue, value, virtualTime, tenant, limits, amounts, queueLengths);
+        : new Demand(queue, tenantQueue, value, virtualTime, tenant, limits, amounts, queueLengths);
   }
 
   public Demand withVirtualTime(long time) {
-    return new Demand(queue, priority, time, tenant, limits, amounts, queueLengths);
+    return new Demand(queue, tenantQueue, priority, time, tenant, limits, amounts, queueLengths);
   }
 
   long virtualTime() {
@@ -103,23 +129,21 @@ public final class Demand {
     long[] fewerAmounts = Arrays.copyOf(amounts, limits.length - 1);
     System.arraycopy(limits, index + 1, fewerLimits, index, fewerLimits.length - index);
     System.arraycopy(amounts, index + 1, fewerAmounts, index, fewerLimits.length - index);
-    return new Demand(
-        queue, priority, virtualTime, tenant, fewerLimits, fewerAmounts, queueLengths);
+    return new Demand(queue, tenantQueue, priority, virtualTime, tenant, fewerLimits, fewerAmounts, queueLengths);
   }
 
   /** The same charges, to other limits. */
-  Demand mapped(QueueState otherQueue, UnaryOperator<Limit> other) {
+  Demand mapped(UnaryOperator<QueueState> otherQueue, UnaryOperator<Limit> other) {
     Limit[] otherLimits = new Limit[limits.length];
     Arrays.setAll(otherLimits, i -> other.apply(limits[i]));
     List<Limit> otherLengths = new ArrayList<>(queueLengths);
     otherLengths.replaceAll(other);
-    return new Demand(
-        otherQueue, priority, virtualTime, tenant, otherLimits, amounts, otherLengths);
+    return new Demand(otherQueue.apply(queue), otherQueue.apply(tenantQueue), priority, virtualTime, tenant, otherLimits, amounts, otherLengths);
   }
 
   /** The charges to the queue's own limits alone. */
   public Demand ownQueue() {
-    return only(limit -> limit.reach() == Limit.Reach.QUEUE);
+    return only(limit -> limit.reach().isOfQueue());
   }
 
   /** What this demand charges to a limit, or 0. */
@@ -161,13 +185,13 @@ public final class Demand {
   }
 
   boolean countsTenant() {
-    return tenant != null && queue.tenantCapacity() != Limit.NONE;
+    return tenant != null && tenantQueue.tenantCapacity() != Limit.NONE;
   }
 
   /** Whether it charges a limit for which queues compete. */
   boolean competesWithOtherQueues() {
     for (Limit limit : limits) {
-      if (limit.reach() != Limit.Reach.QUEUE) {
+      if (queue.competesFor(limit)) {
         return true;
       }
     }

@@ -1,5 +1,7 @@
 package io.sluice.internal.admission;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -24,19 +26,27 @@ public final class QueueState {
     CHECKOUTS
   }
 
-  private final Purpose purpose;
+  private final Purpose purpose; private final @Nullable String name;
   private final AtomicInteger waiting = new AtomicInteger();
   private volatile long tenantCapacity = Limit.NONE;
   private volatile long tenantMaxQueued = Limit.NONE;
-  private volatile int jvms = 1;
+  private volatile int jvms = 1; private volatile boolean sharesQueueLimits;
   private double weight = 1;
   private double virtualTime;
   private int holders;
   private long updatedAt;
 
-  public QueueState(Purpose purpose) {
-    this.purpose = purpose;
-  }
+  public QueueState(Purpose purpose) { this(purpose, null); }
+
+public QueueState(Purpose purpose, @Nullable String name) { this.purpose = purpose; this.name = name; }
+
+/** Null for one that stands for no resource queue. */
+public @Nullable String name() { return name; }
+
+/** Says whether it is a parent or has one, and so competes with others for a queue's limits too. */
+public void sharesQueueLimits(boolean shares) { sharesQueueLimits = shares; }
+
+public boolean competesFor(Limit limit) { return sharesQueueLimits || !limit.reach().isOfQueue(); }
 
   public Purpose purpose() {
     return purpose;
@@ -68,8 +78,7 @@ public final class QueueState {
   public Limit newTenantLimit(long capacity) {
     return new Limit(
         purpose == Purpose.STATEMENTS ? "tenant_active_statements" : "tenant_max_connections",
-        Limit.Reach.QUEUE,
-        capacity);
+        Limit.Reach.QUEUE, capacity, name);
   }
 
   long tenantMaxQueued() {

@@ -1,5 +1,6 @@
 package io.sluice.internal.admission;
 
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -174,7 +175,7 @@ public final class Scheduler {
     }
   }
 
-  private void grantAgain() {
+  void grantAgain() {
     decide(unchanged -> {});
   }
 

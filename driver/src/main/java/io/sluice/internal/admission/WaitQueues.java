@@ -144,7 +144,7 @@ final class WaitQueues {
     WaiterGroup(GroupKey key) {
       this.key = key;
       this.competesWithOtherQueues =
-          key.limits.stream().anyMatch(limit -> limit.reach() != Limit.Reach.QUEUE);
+          key.limits.stream().anyMatch(key.queue::competesFor);
     }
 
     @Nullable Waiter first() {
@@ -315,7 +315,7 @@ final class WaitQueues {
 
   void markOverdue(Waiter waiter) {
     Limit blockedOn = blockedOn(waiter);
-    if (blockedOn != null && blockedOn.reach() != Limit.Reach.QUEUE) {
+    if (blockedOn != null && waiter.demand.queue().competesFor(blockedOn)) {
       dequeue(waiter);
       waiter.overdue = true;
       enqueue(waiter);
@@ -340,7 +340,7 @@ final class WaitQueues {
     }
     for (Waiter waiter : candidates) {
       Limit limit = blockedOn(waiter);
-      if (limit == null || limit.reach() == Limit.Reach.PHYSICAL) {
+      if (limit == null || limit.reach() == Limit.Reach.PHYSICAL || limit.reach() == Limit.Reach.PAUSE) {
         continue;
       }
       long left = limit.untilStalled(stallTimeout, waiter.since, now);
@@ -390,9 +390,9 @@ final class WaitQueues {
   }
 
   private @Nullable Limit fullLength(Demand demand) {
-    Tenant tenant = tenants.get(new TenantKey(demand.queue(), demand.tenant()));
+    Tenant tenant = tenants.get(new TenantKey(demand.tenantQueue(), demand.tenant()));
     int queued = tenant == null ? 0 : tenant.queued;
-    long most = demand.queue().tenantMaxQueued();
+    long most = Math.min(demand.queue().tenantMaxQueued(), demand.tenantQueue().tenantMaxQueued());
     if (demand.isQueuedAsTenant() && queued >= most) {
       return new Limit("tenant_max_queued", Limit.Reach.QUEUE, most).withCounts(queued, most);
     }
@@ -473,7 +473,7 @@ final class WaitQueues {
       }
       if (blockedOn == null
           ? group.competesWithOtherQueues
-          : blockedOn.reach() != Limit.Reach.QUEUE) {
+          : group.key.queue.competesFor(blockedOn)) {
         least = Math.min(least, group.key.queue.virtualTime());
       }
     }
@@ -636,7 +636,7 @@ final class WaitQueues {
 
   private Tenant retainTenant(Demand demand) {
     Tenant tenant =
-        tenants.computeIfAbsent(new TenantKey(demand.queue(), demand.tenant()), Tenant::new);
+        tenants.computeIfAbsent(new TenantKey(demand.tenantQueue(), demand.tenant()), Tenant::new);
     tenant.references++;
     return tenant;
   }

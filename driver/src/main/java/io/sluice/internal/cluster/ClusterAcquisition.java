@@ -1,5 +1,6 @@
 package io.sluice.internal.cluster;
 
+
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.BypassPolicy;
@@ -267,7 +268,7 @@ final class ClusterAcquisition implements PendingPermit {
     Demand part = demand.waitingIn();
     return ofQueue == null
         ? part
-        : part.only(limit -> limit.reach() != Limit.Reach.QUEUE).forTenant(null);
+        : part.only(limit -> !limit.reach().isOfQueue()).forTenant(null);
   }
 
   private BypassPolicy restBypass() {
@@ -296,7 +297,7 @@ final class ClusterAcquisition implements PendingPermit {
       List<ClusterRequest.Charge> charges = last.entry.request().charges();
       int index = last.entry.blockedOnIndex();
       int place = index - (charges.size() - last.limits.size());
-      Limit limit = place < 0 ? demand.queue().newTenantLimit(Limit.NONE) : last.limits.get(place);
+      Limit limit = place < 0 ? demand.tenantQueue().newTenantLimit(Limit.NONE) : last.limits.get(place);
       return limit.withCounts(last.entry.blockedOnUsed(), charges.get(index).capacity());
     }
     LocalPermit local = awaited();
@@ -336,7 +337,7 @@ final class ClusterAcquisition implements PendingPermit {
     Limit blockedOn = blockedOn();
     if (local != null) {
       local.markOverdue();
-    } else if (!overdue && blockedOn != null && blockedOn.reach() != Limit.Reach.QUEUE) {
+    } else if (!overdue && blockedOn != null && demand.queue().competesFor(blockedOn)) {
       overdue = true;
       due = true;
     }

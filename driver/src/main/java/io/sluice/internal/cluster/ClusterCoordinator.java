@@ -110,13 +110,13 @@ public final class ClusterCoordinator implements Member.Host, SettingsStore.Clus
   }
 
   /** What the cluster had in use of a queue's limit when Redis last said. */
-  public long used(ResourceQueue queue, Limit limit) {
-    return member().snapshot().used(ClusterScope.name(queue.name(), limit));
+  public long used(Limit limit) {
+    return member().snapshot().used(ClusterScope.name(limit));
   }
 
   /** How many statements of a queue then waited for the cluster. */
   public long waiting(ResourceQueue queue) {
-    return member().snapshot().waiting(ClusterScope.name(queue.name(), queue.limits().statements));
+    return member().snapshot().waiting(ClusterScope.name(queue.limits().statements));
   }
 
   /**

@@ -35,9 +35,8 @@ record ClusterScope(@Nullable String queue, @Nullable WorkerLimits workers) {
     return scope.limitsOf(plan.demand()).isEmpty() ? null : scope;
   }
 
-  static String name(String queue, Limit limit) {
-    return "q:" + queue + ":" + limit.name();
-  }
+  /** For a limit of a queue's. */
+static String name(Limit limit) { return "q:" + limit.queue() + ":" + limit.name(); }
 
   static String name(WorkerLimits workers, Limit limit) {
     return "d:" + workers.database() + ":" + limit.name();
@@ -63,15 +62,14 @@ record ClusterScope(@Nullable String queue, @Nullable WorkerLimits workers) {
     String tenant = "";
     if (queue != null && demand.tenant() != null) {
       String prefix = demand.queue().purpose() == QueueState.Purpose.STATEMENTS ? "t:" : "c:";
-      tenant = prefix + queue.length() + ":" + queue + ":" + demand.tenant();
-      if (demand.queue().tenantCapacity() != Limit.NONE) {
-        charges.add(new Charge(tenant, 1, demand.queue().tenantCapacity(), !tenantPasses));
+      QueueState counted = demand.tenantQueue(); String name = requireNonNull(counted.name());
+tenant = prefix + name.length() + ":" + name + ":" + demand.tenant(); if (counted.tenantCapacity() != Limit.NONE) { charges.add(new Charge(tenant, 1, counted.tenantCapacity(), !tenantPasses));
       }
     }
     for (Limit limit : limitsOf(demand)) {
       String name =
           limit.reach() == Limit.Reach.QUEUE
-              ? name(requireNonNull(queue), limit)
+              ? name(limit)
               : name(requireNonNull(workers), limit);
       charges.add(
           new Charge(name, demand.charge(limit), limit.configuredCapacity(), !passes.test(limit)));

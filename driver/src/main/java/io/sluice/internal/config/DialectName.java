@@ -16,8 +16,4 @@ public enum DialectName {
   public static final String CHOICES =
       "postgresql, mysql, mariadb, h2, sqlserver, oracle, postgresql_compatible, mysql_compatible or generic";
 
-  /** Whether this names a dialect that the format of the overlay and of Redis does not have. */
-  public static boolean isOnlyForFiles(String name) {
-    return name.strip().matches("(?i)sqlserver|oracle|(postgresql|mysql)_compatible");
   }
-}

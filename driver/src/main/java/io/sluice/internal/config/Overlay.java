@@ -1,31 +1,31 @@
 package io.sluice.internal.config;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.function.Function;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Properties;
-import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Changes that override the user's file. Immutable.
  *
  * <p>A dropped queue is remembered by name and not key by key, so that a key which is later added
- * to it in the file cannot bring half of it back.
+ * to it in the file cannot bring half of it back. A dropped rule has all of its keys hidden.
  */
-final class Overlay {
-  static final Overlay EMPTY = new Overlay(Map.of(), Set.of());
+public final class Overlay {
+  public static final Overlay EMPTY = new Overlay(Map.of(), Set.of());
 
-  private static final String FORMAT = "overlay_format";
-  private static final String VERSION = "1";
-  private static final String REMOVED = "removed.";
-  private static final String DROPPED = "dropped.";
+  /** The change that undoes all others. */
+  public static final Overlay RESET_ALL = new Overlay(Map.of(), Set.of(), Set.of(), true);
 
   /** By lower-case key; null hides the file's value. */
   private final Map<String, @Nullable String> edits = new TreeMap<>();
@@ -33,205 +33,196 @@ final class Overlay {
   /** The queues whose keys in the file are all hidden. */
   private final Set<String> dropped;
 
+  /** The keys whose earlier changes are undone. These are never stored. */
+  private final Set<String> resets;
+
+  private final boolean resetsAll;
+
   /** The keys that {@link #fittedTo} left out. */
   private final List<String> orphans = new ArrayList<>();
 
-  Overlay(Map<String, ? extends @Nullable String> edits, Set<String> dropped) {
-    for (Map.Entry<String, ? extends @Nullable String> edit : edits.entrySet()) {
-      this.edits.put(Text.normal(edit.getKey()), edit.getValue());
-    }
+  Overlay(Map<String, ? extends @Nullable String> edits, Set<String> dropped) { this(edits, dropped, Set.of(), false); }
+
+  private Overlay(Map<String, ? extends @Nullable String> edits, Set<String> dropped, Set<String> resets, boolean resetsAll) {
+    edits.forEach((key, value) -> this.edits.put(Text.normal(key), value));
     this.dropped = new HashSet<>(dropped);
+    this.resets = new HashSet<>(resets);
+    this.resetsAll = resetsAll;
   }
 
-  static Overlay parse(FileSnapshot content) throws ConfigException {
-    if (content.isMissing() || content.isEmpty()) {
-      return EMPTY;
-    }
-    Map<String, @Nullable String> edits = new TreeMap<>();
-    Set<String> dropped = new HashSet<>();
-    for (Map.Entry<String, String> entry : content.entries()) {
-      String key = Text.lower(entry.getKey());
-      if (key.startsWith(DROPPED)) {
-        dropped.add(key.substring(DROPPED.length()));
-      } else if (key.startsWith(REMOVED)) {
-        edits.put(key.substring(REMOVED.length()), null);
-      } else {
-        edits.put(key, entry.getValue());
+  /**
+   * Sets keys, or with a null value removes them even if the user's file has them. Values are taken
+   * as they are: quotes and {@code #} mean nothing here.
+   */
+  public static Overlay setting(Map<String, ? extends @Nullable String> edits) {
+    Map<String, @Nullable String> stored = new HashMap<>();
+    edits.forEach((key, value) -> {
+      Key known = Key.parse(key);
+      stored.put(key, known == null || value == null ? value : known.setting().type().stored(value));
+    });
+    return new Overlay(stored, Set.of());
+  }
+
+  /** Gives a key the file's value again. */
+  public static Overlay resetting(String key) { return new Overlay(Map.of(), Set.of(), Set.of(Text.normal(key)), false); }
+
+  /** A queue of the same name that a later change creates starts from nothing. */
+  public static Overlay droppingQueue(String name) { return new Overlay(Map.of(), Set.of(Text.lower(name))); }
+
+  /** One that SQL made leaves nothing behind, which could hide a later rule of the file's. */
+  public static Overlay droppingRules(List<Rule> rules) {
+    Overlay drop = new Overlay(Map.of(), Set.of());
+    for (Rule rule : rules) {
+      for (String key : Setting.keysOfRule(rule.name())) {
+        if (rule.source() == Rule.Source.FILE) { drop.edits.put(key, null); } else { drop.resets.add(key); }
       }
     }
-    if (!VERSION.equals(edits.remove(FORMAT))) {
-      throw new ConfigException(
-          content.file(),
-          FORMAT + ": expected " + VERSION + "; this version of Sluice did not write the file");
-    }
-    return new Overlay(edits, dropped);
+    return drop;
   }
 
-  /** The file form, in which {@link Properties} escapes whatever a name or a value holds. */
-  byte[] bytes() {
-    Properties properties = new Properties();
-    properties.setProperty(FORMAT, VERSION);
-    for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
-      String value = edit.getValue();
-      properties.setProperty(
-          value == null ? REMOVED + edit.getKey() : edit.getKey(), value == null ? "" : value);
-    }
-    for (String queue : dropped) {
-      properties.setProperty(DROPPED + queue, "");
-    }
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    try {
-      properties.store(
-          out,
-          " Changes made through Sluice. They override the settings file until they are deleted.");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return out.toByteArray();
-  }
+  Map<String, @Nullable String> edits() { return Collections.unmodifiableMap(edits); }
 
-  boolean isEmpty() {
-    return edits.isEmpty() && dropped.isEmpty();
-  }
+  Set<String> dropped() { return Collections.unmodifiableSet(dropped); }
+
+  boolean isEmpty() { return edits.isEmpty() && dropped.isEmpty(); }
 
   /** These changes followed by later ones. */
-  Overlay then(Overlay later) {
-    Overlay both = new Overlay(Map.of(), dropped);
-    for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
-      if (!later.drops(edit.getKey())) {
-        both.edits.put(edit.getKey(), edit.getValue());
-      }
-    }
+  public Overlay then(Overlay later) {
+    if (later.resetsAll) { return later; }
+    Overlay both = new Overlay(edits, dropped, resets, resetsAll);
+    both.edits.keySet().removeIf(key -> later.drops(key) || later.resets.contains(key));
     both.edits.putAll(later.edits);
     both.dropped.addAll(later.dropped);
+    both.resets.addAll(later.resets);
     return both;
   }
 
   /** Without the removals that hide nothing in the file, and would only shadow a later edit. */
   Overlay trimmedTo(SettingsFile file) {
-    Overlay trimmed = new Overlay(Map.of(), Set.of());
-    for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
-      if (edit.getValue() != null || file.values().containsKey(edit.getKey())) {
-        trimmed.edits.put(edit.getKey(), edit.getValue());
-      }
-    }
-    for (String key : file.values().keySet()) {
-      String queue = queueOf(key);
-      if (queue != null && dropped.contains(queue)) {
-        trimmed.dropped.add(queue);
-      }
-    }
+    Set<@Nullable String> queues = namesIn(file, Key::queue);
+    Set<@Nullable String> rules = namesIn(file, Key::rule);
+    Overlay trimmed = new Overlay(edits, dropped);
+    trimmed.dropped.retainAll(queues);
+    trimmed.edits.entrySet().removeIf(edit -> {
+      String rule = nameIn(edit.getKey(), Key::rule);
+      return edit.getValue() == null && !file.values().containsKey(edit.getKey()) && !(rules.contains(rule) && dropsRule(requireNonNull(rule)));
+    });
     return trimmed;
   }
 
+  private boolean dropsRule(String rule) { return Setting.keysOfRule(rule).stream().allMatch(key -> edits.containsKey(key) && edits.get(key) == null); }
+
   /**
-   * These changes if they are valid with the file. Otherwise they lose those that alter or name a
-   * queue which the file no longer has, so that taking a queue out of it cannot stop a start.
+   * These changes if they are valid with the file. Otherwise they lose those that need a queue or a
+   * rule which the file no longer has, so that taking one out of it cannot stop a start.
    */
   Overlay fittedTo(SettingsFile file) {
-    if (edits.isEmpty() || isValidWith(file)) {
-      return this;
-    }
-    Set<@Nullable String> queues = new HashSet<>(Set.of(Settings.PG_DEFAULT));
-    for (String key : file.values().keySet()) {
-      if (!drops(key)) {
-        queues.add(queueOf(key));
+    if (edits.isEmpty() || isValidWith(file)) { return this; }
+    Set<@Nullable String> inFile = namesIn(file, Key::queue);
+    inFile.removeAll(dropped);
+    inFile.add(Settings.PG_DEFAULT);
+    Predicate<String> isRoot = queue -> inFile.contains(queue) || defines(queue);
+    Predicate<String> exists = isRoot.or(queue -> {
+      String parent = edits.get(Setting.QUEUE_PARENT.key(queue));
+      return parent != null && isRoot.test(Text.lower(parent));
+    });
+    Set<@Nullable String> rules = namesIn(file, Key::rule);
+    Overlay fitted = new Overlay(edits, dropped);
+    edits.forEach((text, value) -> {
+      Key key = Key.parse(text);
+      if (key != null && value != null && !(queuesNeededBy(key, value).allMatch(exists)
+          && (key.rule() == null || rules.contains(key.name()) || definesRule(key.name(), exists)))) {
+        fitted.edits.remove(text);
+        fitted.orphans.add(text);
       }
-    }
-    Overlay fitted = new Overlay(Map.of(), dropped);
-    for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
-      String queue = queueNamedBy(edit.getKey(), edit.getValue());
-      if (queue == null || queues.contains(queue) || defines(queue)) {
-        fitted.edits.put(edit.getKey(), edit.getValue());
-      } else {
-        fitted.orphans.add(edit.getKey());
-      }
-    }
+    });
     return fitted;
   }
 
   private boolean isValidWith(SettingsFile file) {
-    try {
-      applyTo(file, "");
-      return true;
-    } catch (ConfigException e) {
-      return false;
-    }
+    try { applyTo(file, ""); return true; } catch (ConfigException e) { return false; }
   }
 
-  /** Whether the queue can stand on these changes alone. */
+  /** Whether the queue can stand on these changes alone, with no parent. */
   private boolean defines(String queue) {
     Map<String, @Nullable String> thresholds = new TreeMap<>();
-    thresholds.put(
-        Setting.QUEUE_MEMORY_LIMIT.key(queue), edits.get(Setting.QUEUE_MEMORY_LIMIT.key(queue)));
-    for (Setting<?> setting : Setting.THRESHOLDS) {
-      thresholds.put(setting.key(queue), edits.get(setting.key(queue)));
-    }
-    return thresholds.values().stream().anyMatch(Objects::nonNull)
-        && new Overlay(thresholds, Set.of()).isValidWith(SettingsFile.EMPTY);
+    thresholds.put(Setting.QUEUE_MEMORY_LIMIT.key(queue), edits.get(Setting.QUEUE_MEMORY_LIMIT.key(queue)));
+    for (Setting<?> setting : Setting.THRESHOLDS) { thresholds.put(setting.key(queue), edits.get(setting.key(queue))); }
+    thresholds.remove(Setting.QUEUE_PARENT.key(queue));
+    return thresholds.values().stream().anyMatch(Objects::nonNull) && new Overlay(thresholds, Set.of()).isValidWith(SettingsFile.EMPTY);
   }
 
-  private static @Nullable String queueNamedBy(String key, @Nullable String value) {
-    Key known = Key.parse(key);
-    if (known == null || value == null) {
-      return null;
-    }
-    return known.setting().type() == Type.QUEUE ? Text.lower(value) : known.queue();
+  private boolean definesRule(String rule, Predicate<String> queueExists) {
+    Predicate<Setting<?>> isSet = setting -> edits.get(setting.key(rule)) != null;
+    String queue = edits.get(Setting.RULE_QUEUE.key(rule));
+    return Setting.CONDITIONS.stream().anyMatch(isSet) && Setting.ACTIONS.stream().anyMatch(isSet) && (queue == null || queueExists.test(Text.lower(queue)));
+  }
+
+  private static Stream<String> queuesNeededBy(Key key, String value) {
+    return Stream.concat(Stream.ofNullable(key.queue()), key.setting().type() == Type.QUEUE ? Stream.of(Text.lower(value)) : Stream.empty());
   }
 
   /** The settings of a file under these changes, which messages call {@code name}. */
   Settings applyTo(SettingsFile file, String name) throws ConfigException {
     RawSettings given = new RawSettings(file.problems());
     List<String> warnings = new ArrayList<>(file.warnings());
-    for (String key : orphans) {
-      warnings.add(
-          RawSettings.line(name, key, "has no effect, because its queue no longer exists"));
-    }
-    for (Map.Entry<String, String> entry : file.values().entrySet()) {
-      String key = entry.getKey();
-      String value = entry.getValue();
+    for (String key : orphans) { warnings.add(RawSettings.line(name, key, "has no effect, because its queue or its rule no longer exists")); }
+    file.values().forEach((key, value) -> {
       Key known = Key.parse(key);
-      if (known == null || !(edits.containsKey(key) || drops(key))) {
-        given.add(file.name(), key, value);
-      } else if (!value.equals(edits.get(key))) {
-        warnings.add(file.overridden(key, known, name));
-      }
-    }
-    for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
-      String value = edit.getValue();
-      if (value != null) {
-        given.add(name, edit.getKey(), value);
-      }
-    }
+      if (known == null || !hides(key)) { given.add(file.name(), key, value); }
+      else if (!value.equals(edits.get(key))) { warnings.add(file.overridden(key, known, name)); }
+    });
+    edits.forEach((key, value) -> {
+      if (value != null && holdsSql(key)) { warnings.add(RawSettings.line(name, key, "has no effect, because only the settings file can set it")); }
+      else if (value != null) { given.addChange(name, key, value); }
+    });
     return new Resolver(given, warnings).resolve();
   }
 
-  /** Refuses unknown keys, which a removal would otherwise pass over in silence. */
-  void checkRemovals(String name) throws ConfigException {
+  /** The text of each key that has a value under these changes. */
+  Map<String, String> valuesOver(SettingsFile file) {
+    Map<String, String> values = new HashMap<>(file.values());
+    values.keySet().removeIf(this::hides);
+    edits.forEach((key, value) -> { if (value != null) { values.put(key, value); } });
+    return values;
+  }
+
+  private boolean hides(String key) { return drops(key) || (edits.containsKey(key) && (edits.get(key) == null || !holdsSql(key))); }
+
+  /** Whoever could set such a key could run SQL as the application. */
+  private static boolean holdsSql(String key) { return is(key, Setting.QUEUE_PAUSE_WHEN); }
+
+  /** Refuses what no change may do. {@code name} is for messages. */
+  void check(String name) throws ConfigException {
     RawSettings given = new RawSettings(List.of());
-    for (Map.Entry<String, @Nullable String> edit : edits.entrySet()) {
-      if (edit.getValue() == null && Key.parse(edit.getKey()) == null) {
-        given.add(name, edit.getKey(), "");
+    for (String key : Stream.concat(edits.keySet().stream(), resets.stream()).toList()) {
+      // The first two say which cluster this JVM is in, and so where a change goes.
+      if (is(key, Setting.CLUSTER_REDIS) || is(key, Setting.CLUSTER_NAME) || (holdsSql(key) && edits.get(key) != null)) {
+        throw new ConfigException(name, Text.printable(key) + ": can be set only in the file");
+      } else if (edits.get(key) == null && Key.parse(key) == null) {
+        given.add(name, key, ""); // It would otherwise be passed over in silence.
       }
     }
     given.throwIfWrong();
   }
 
-  /** Refuses the keys that say which cluster this JVM is in, and so where a change goes. */
-  void checkKeepsCluster(String name) throws ConfigException {
-    for (Setting<?> fixed : List.of(Setting.CLUSTER_REDIS, Setting.CLUSTER_NAME)) {
-      if (edits.containsKey(fixed.pattern())) {
-        throw new ConfigException(name, fixed.pattern() + ": can be set only in the file");
-      }
-    }
+  /** Those of the changes that decide who is a superuser. */
+  Map<String, @Nullable String> editsOfSuperusers() {
+    Map<String, @Nullable String> found = new HashMap<>(edits);
+    found.keySet().removeIf(key -> !is(key, Setting.SUPERUSERS) && !is(key, Setting.ROLE_SUPERUSER));
+    return found;
   }
 
-  private boolean drops(String key) {
-    return !dropped.isEmpty() && dropped.contains(queueOf(key));
+  private static boolean is(String key, Setting<?> setting) { Key known = Key.parse(key); return known != null && known.setting() == setting; }
+
+  private boolean drops(String key) { return !dropped.isEmpty() && dropped.contains(nameIn(key, Key::queue)); }
+
+  private static Set<@Nullable String> namesIn(SettingsFile file, Function<Key, @Nullable String> kind) {
+    Set<@Nullable String> names = new HashSet<>();
+    file.values().keySet().forEach(key -> names.add(nameIn(key, kind)));
+    names.remove(null);
+    return names;
   }
 
-  private static @Nullable String queueOf(String key) {
-    Key known = Key.parse(key);
-    return known == null ? null : known.queue();
-  }
+  private static @Nullable String nameIn(String key, Function<Key, @Nullable String> kind) { Key known = Key.parse(key); return known == null ? null : kind.apply(known); }
 }

@@ -1,5 +1,7 @@
 package io.sluice.internal.config;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.Map;
 
 /**
@@ -26,11 +28,12 @@ public record QueueSettings(
     long tenantMaxConnections,
     long transactionTimeout,
     long idleInTransactionTimeout,
-    Map<Band, BandLimits> bands) {
+    TimeBudget timeBudget, TimeBudget tenantTimeBudget, @Nullable QueueSettings parent, @Nullable String pauseWhen, @Nullable QuarantineSettings quarantine, Map<Band, BandLimits> bands) {
+
 
   /** Whether admission needs the optimizer's estimate. */
   public boolean asksCost() {
-    return Double.isFinite(maxCost) || minCost > 0;
+    return Double.isFinite(maxCost) || minCost > 0 || (parent != null && parent.asksCost());
   }
 
   /**
@@ -50,10 +53,18 @@ public record QueueSettings(
         || Double.isFinite(maxCost)
         || memoryLimit != Settings.NONE
         || tenantActiveStatements != Settings.NONE
-        || limitsConnections();
+        || limitsConnections() || hasBudget() || pauseWhen != null;
   }
 
   public boolean limitsConnections() {
     return maxConnections != Settings.NONE || tenantMaxConnections != Settings.NONE;
   }
+
+public boolean hasBudget() { return timeBudget.isSet() || tenantTimeBudget.isSet(); }
+
+/** Whether its statements, apart from needing room, may have to wait for a budget or a pause. */
+public boolean isPaced() { return hasBudget() || pauseWhen != null || (parent != null && parent.isPaced()); }
+
+/** The statements that it can run at once, within its parent's limit too. */
+long mostStatements() { return parent == null ? activeStatements : Math.min(activeStatements, parent.activeStatements); }
 }

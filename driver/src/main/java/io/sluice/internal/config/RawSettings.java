@@ -1,5 +1,8 @@
 package io.sluice.internal.config;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,7 +26,10 @@ final class RawSettings {
   private final Map<String, SortedMap<String, String>> names = new HashMap<>();
 
   private final SortedMap<String, String> references = new TreeMap<>();
-  private final List<String> problems;
+  /** The keys that come from the overlay or from Redis. */
+private final Set<String> changed = new HashSet<>();
+
+private final List<String> problems;
 
   RawSettings(List<String> earlierProblems) {
     problems = new ArrayList<>(earlierProblems);
@@ -54,7 +60,12 @@ final class RawSettings {
     }
   }
 
-  <T> @Nullable T value(String key, Type<T> type) {
+  /** The same for a value that was set at run time. */
+void addChange(String overlay, String key, String text) { changed.add(key); add(overlay, key, text); }
+
+boolean isChange(String key) { return changed.contains(key); }
+
+<T> @Nullable T value(String key, Type<T> type) {
     String text = values.get(key);
     return text == null ? null : type.parse(text);
   }

@@ -1,22 +1,34 @@
 package io.sluice.internal.config;
+import java.time.Instant;
 
 import io.sluice.internal.sql.Kind;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A routing rule: at least one condition, {@code user} to {@code tag}, and at least one action. */
+/**
+ * A routing rule: at least one condition, {@code user} to {@code tenant}, and at least one action.
+ *
+ * @param tenant {@link #NO_TENANT} for callers who have none, and null for any caller
+ */
 public record Rule(
-    String name,
+    String name, Source source,
     @Nullable String user,
     @Nullable String application,
     @Nullable Kind kind,
     @Nullable String table,
     @Nullable String sqlLike,
     @Nullable String digest,
-    @Nullable String tag,
+    @Nullable String tag, @Nullable String tenant,
     @Nullable String queue,
     int queryPriority,
-    @Nullable String reject) {
+    @Nullable String reject, boolean override, @Nullable Instant until) {
+/** No setting can be empty, so only a quarantine has this. */
+public static final String NO_TENANT = "";
+
+/** Who made a rule. One of the file's stays so when SQL alters it. */
+public enum Source { FILE, SQL, QUARANTINE }
+
+
 
   /** A string, a comment, {@code $1}, or a number that stands where a name is unlikely. */
   private static final Pattern NOT_IN_A_SHAPE =
@@ -42,4 +54,6 @@ public record Rule(
   public boolean readsSql() {
     return kind != null || table != null || sqlLike != null || digest != null;
   }
+
+public boolean hasLapsed(Instant now) { return until != null && !until.isAfter(now); }
 }

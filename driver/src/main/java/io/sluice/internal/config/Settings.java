@@ -1,4 +1,5 @@
 package io.sluice.internal.config;
+import java.time.Instant;
 
 import io.sluice.internal.sql.Values;
 import java.util.List;
@@ -68,7 +69,10 @@ public record Settings(
     return parallelism == 0 || parallelism == Values.AUTO;
   }
 
-  /** Whether some database user has a queue or the superuser right. */
+  /** Those that have not lapsed. */
+public List<Rule> rulesAt(Instant now) { return rules.stream().filter(rule -> !rule.hasLapsed(now)).toList(); }
+
+/** Whether some database user has a queue or the superuser right. */
   public boolean namesRoles() {
     return !roles.isEmpty() || !superusers.isEmpty();
   }
@@ -86,7 +90,7 @@ public record Settings(
 
   /** Whether a queue has declared itself slow, and so leaves the reserve of a pool of this size. */
   public boolean isSlow(QueueSettings queue, long size) {
-    return queue.activeStatements() <= size / 2 && !queue.name().equals(defaultQueue);
+    return queue.mostStatements() <= size / 2 && !queue.name().equals(defaultQueue);
   }
 
   public boolean hasSlowQueue(long size) {

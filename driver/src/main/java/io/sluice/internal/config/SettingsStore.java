@@ -36,7 +36,7 @@ public final class SettingsStore {
   }
 
   static final String IN_MEMORY = "a change made by SQL";
-  private static final Check NO_CHECK = settings -> List.of();
+  
 
   private final ConfigSource source;
   private final Check check;
@@ -59,15 +59,14 @@ public final class SettingsStore {
   @GuardedBy("lock")
   private ClusterChanges shared = ClusterChanges.NONE;
 
-  /** What the change that is being made must pass as well. */
-  @GuardedBy("lock")
-  private Check ofChange = NO_CHECK;
+  /** Whether the change that is being made must leave the superusers alone. */
+@GuardedBy("lock") private boolean keepsSuperusers;
 
   private volatile Settings current;
 
   /** Reads the source and its overlay. */
   public SettingsStore(ConfigSource source) throws ConfigException {
-    this(source, NO_CHECK);
+    this(source, settings -> List.of());
   }
 
   /** Each later edit and change must also pass {@code check}, before anything is written. */
@@ -78,7 +77,7 @@ public final class SettingsStore {
     poller = new Poller(source);
     Reading first = poller.seen();
     file = source.parse(first.file());
-    saved = Overlay.parse(first.overlay());
+    saved = OverlayFormat.read(first.overlay());
     current = saved.fittedTo(file).applyTo(file, first.overlay().file());
   }
 
@@ -101,7 +100,7 @@ public final class SettingsStore {
       if (latest.version() > shared.version()) {
         // Kept even if they are refused, so that a change from here does not undo them.
         shared = latest;
-        unsaved = Overlay.parse(FileSnapshot.of(IN_MEMORY, latest.text()));
+        unsaved = OverlayFormat.read(FileSnapshot.of(IN_MEMORY, latest.text()));
         current = checked(saved.then(unsaved).fittedTo(file).applyTo(file, IN_MEMORY));
       }
     } finally {
@@ -132,53 +131,16 @@ public final class SettingsStore {
     }
   }
 
-  /**
-   * Sets keys, or with a null value removes them even if the user's file has them. Values are taken
-   * as they are: quotes and {@code #} mean nothing here.
-   *
-   * @throws ConfigException if the result would be invalid; nothing has changed
-   */
-  public ChangeResult change(Map<String, ? extends @Nullable String> edits) throws ConfigException {
-    Map<String, @Nullable String> stored = new HashMap<>();
-    edits.forEach(
-        (key, value) -> {
-          Key known = Key.parse(key);
-          stored.put(
-              key, known == null || value == null ? value : known.setting().type().stored(value));
-        });
-    Overlay change = new Overlay(stored, Set.of());
-    change.checkRemovals(IN_MEMORY);
-    change.checkKeepsCluster(IN_MEMORY);
-    return apply(change);
-  }
+  /** Makes the change {@link Overlay#setting}. */
+public ChangeResult change(Map<String, ? extends @Nullable String> edits) throws ConfigException { return apply(Overlay.setting(edits)); }
 
-  /**
-   * Removes every key of a queue, and any that the file's version of it gains later. A queue of the
-   * same name that {@link #change} then creates starts from nothing.
-   *
-   * @throws ConfigException if a role, a rule or {@code default_queue} names it
-   */
-  public ChangeResult dropQueue(String name) throws ConfigException {
-    return apply(new Overlay(Map.of(), Set.of(Text.lower(name))));
-  }
+/** Makes a change, unless it touches a key that decides who is a superuser. */
+public ChangeResult keepingSuperusers(SettingsChange change) throws ConfigException, SQLException {
+  lock.lock();
+  try { keepsSuperusers = true; return change.applyTo(this); } finally { keepsSuperusers = false; lock.unlock(); }
+}
 
-  /** Makes a change whose outcome must pass a further check, before anything is written. */
-  public ChangeResult checking(Check further, SettingsChange change)
-      throws ConfigException, SQLException {
-    lock.lock();
-    try {
-      ofChange = further;
-      try {
-        return change.applyTo(this);
-      } finally {
-        ofChange = NO_CHECK;
-      }
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** Whether what the last poll found has been refused. */
+/** Whether what the last poll found has been refused. */
   public boolean isRefusing() {
     return poller.isRefusing();
   }
@@ -193,7 +155,7 @@ public final class SettingsStore {
     }
     SettingsFile newFile = source.parse(reading.file());
     String overlayName = unsaved.isEmpty() ? reading.overlay().file() : IN_MEMORY;
-    Overlay newSaved = Overlay.parse(reading.overlay());
+    Overlay newSaved = OverlayFormat.read(reading.overlay());
     Settings settings =
         checked(newSaved.then(unsaved).fittedTo(newFile).applyTo(newFile, overlayName));
     file = newFile;
@@ -205,10 +167,19 @@ public final class SettingsStore {
     return true;
   }
 
-  private ChangeResult apply(Overlay change) throws ConfigException {
-    lock.lock();
-    try {
-      if (cluster != null) {
+  /**
+ * Makes a change.
+ *
+ * @throws ConfigException if the result would be invalid; nothing has changed
+ */
+public ChangeResult apply(Overlay change) throws ConfigException {
+change.check(IN_MEMORY);
+lock.lock(); try {
+Overlay before = saved.then(unsaved);
+if (keepsSuperusers && !before.then(change).editsOfSuperusers().equals(before.editsOfSuperusers())) {
+  throw new ConfigException(List.of("superusers cannot be changed this way; edit the settings file"));
+}
+if (cluster != null) {
         return share(change, cluster);
       } else if (overlayPath == null) {
         return hold(
@@ -219,12 +190,10 @@ public final class SettingsStore {
       }
       try (OverlayWriter writer = OverlayWriter.open(overlayPath)) {
         // Read under the lock, to keep what other processes have written since the last poll.
-        Overlay written = Overlay.parse(FileSnapshot.read(overlayPath));
+        Overlay written = OverlayFormat.read(FileSnapshot.read(overlayPath));
         Overlay next = written.then(unsaved).fittedTo(file).then(change).trimmedTo(file);
         Settings settings = checked(next.applyTo(file, overlayPath.toString()));
-        byte[] bytes = next.bytes();
-        checkSize(overlayPath.toString(), bytes);
-        writer.write(bytes);
+        writer.write(text(next, overlayPath.toString()).getBytes(StandardCharsets.UTF_8));
         saved = next;
         unsaved = Overlay.EMPTY;
         current = settings;
@@ -240,32 +209,31 @@ public final class SettingsStore {
 
   @GuardedBy("lock")
   private ChangeResult share(Overlay change, Cluster with) throws ConfigException {
-    Settings settings = withUnsaved(change);
-    Overlay next = unsaved.then(change);
-    byte[] bytes = next.bytes();
-    checkSize("the cluster's overlay", bytes);
-    String text = new String(bytes, StandardCharsets.UTF_8);
-    shared = new ClusterChanges(with.store(shared, text), text);
-    unsaved = next;
-    current = settings;
+    var unused = withUnsaved(change);
+String text = text(unsaved.then(change), "the cluster's overlay");
+// As the other JVMs will have it: a reset does not reach an overlay beside the file.
+Overlay next = OverlayFormat.read(FileSnapshot.of(IN_MEMORY, text));
+Settings settings = checked(saved.then(next).fittedTo(file).applyTo(file, IN_MEMORY));
+shared = new ClusterChanges(with.store(shared, text), text);
+unsaved = next;
+current = settings;
     return new ChangeResult(settings, null);
   }
 
-  private static void checkSize(String overlay, byte[] bytes) throws ConfigException {
-    if (bytes.length > FileSnapshot.MOST_BYTES) {
-      throw new ConfigException(overlay, "with this change it " + FileSnapshot.TOO_LARGE);
-    }
-  }
-
   @GuardedBy("lock")
+private String text(Overlay overlay, String name) throws ConfigException {
+  String text = OverlayFormat.write(overlay, file);
+  if (text.length() > FileSnapshot.MOST_BYTES) { throw new ConfigException(name, "with this change it " + FileSnapshot.TOO_LARGE); }
+  return text;
+}
+
+@GuardedBy("lock")
   private Settings withUnsaved(Overlay change) throws ConfigException {
     return checked(saved.then(unsaved).fittedTo(file).then(change).applyTo(file, IN_MEMORY));
   }
 
-  @GuardedBy("lock")
   private Settings checked(Settings settings) throws ConfigException {
-    List<String> problems = new ArrayList<>(check.problemsWith(settings));
-    problems.addAll(ofChange.problemsWith(settings));
+    List<String> problems = check.problemsWith(settings);
     if (!problems.isEmpty()) {
       throw new ConfigException(problems);
     }

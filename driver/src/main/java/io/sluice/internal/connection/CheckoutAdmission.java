@@ -1,5 +1,8 @@
 package io.sluice.internal.connection;
 
+import io.sluice.internal.queueing.Deadline;
+import io.sluice.internal.config.QueueSettings;
+
 import io.sluice.internal.runtime.DefaultTags;
 
 import io.sluice.api.Refusal;
@@ -75,14 +78,12 @@ public final class CheckoutAdmission {
   /** Borrows a connection on the caller's thread, in the caller's turn. */
   public ConnectionHolder checkOut() throws SQLException {
     Workload workload = Workload.current();
-    try {
-      Checkout resumed = pool.enlisted().resume();
+    try { checkDeadline(workload, null); Checkout resumed = pool.enlisted().resume();
       Checkout checkout = resumed != null ? resumed : admit(workload);
       try {
         return hold(pool.checkOut(checkout, workload, caller::dependsOnThisPool), checkout);
       } catch (Throwable e) {
-        checkout.end();
-        throw e;
+        checkout.end(); if (!(e instanceof Refusal)) { checkDeadline(workload, e); } throw e;
       }
     } catch (SQLException e) {
       if (e instanceof Refusal refusal) {
@@ -94,7 +95,17 @@ public final class CheckoutAdmission {
     }
   }
 
-  /**
+  /** {@code failure} is that of a pool which was given no more time than was left. */
+private void checkDeadline(Workload workload, @Nullable Throwable failure) throws SQLException {
+  QueueSettings queue = Deadline.left(workload) > 0 ? null : plan(workload).queue();
+  if (queue != null && queue.mode() == Mode.ENFORCE) {
+    SQLException refusal = Deadline.refusal(queue);
+    refusal.initCause(failure);
+    throw refusal;
+  }
+}
+
+/**
    * Takes over a connection that was borrowed before the pool was known. If its queue limits
    * connections, it goes back, and the caller takes its turn.
    */
@@ -227,12 +238,8 @@ public final class CheckoutAdmission {
   }
 
   private AdmissionPlan plan(Workload workload) {
-    boolean routed =
-        workload.isManaged()
-            && (workload.queue() != null
-                || workload.priority() != null
-                || (workload.tag() != null && queues.router().readsTags()));
-    if (routed) {
+    boolean routed = workload.isManaged() && !queues.router().treatsAlike(workload, Workload.unmanaged());
+if (routed) {
       return permits.attached.plan(
           queues.router().routeCheckout(pool.sessionSettings(), workload), workload.tenant());
     }

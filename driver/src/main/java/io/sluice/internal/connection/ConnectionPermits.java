@@ -50,7 +50,7 @@ final class ConnectionPermits {
   }
 
   AdmissionRequest request(Workload workload) {
-    return new AdmissionRequest(call, false, workload, session);
+    return new AdmissionRequest(call, false, workload, session, false);
   }
 
   /** Null if a limit is full. In observe mode none is. */

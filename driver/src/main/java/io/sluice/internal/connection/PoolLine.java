@@ -1,5 +1,7 @@
 package io.sluice.internal.connection;
 
+import io.sluice.internal.queueing.Deadline;
+
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Refusal.Reason;
@@ -129,10 +131,12 @@ private final PooledSource pool;
     Route route = requireNonNull(checkout.route());
     Ranking known = ranking();
     Demand demand = known.usualDemand;
+long timeLeft = Deadline.left(workload, route.queue().settings());
+long used = pool.usedWithOnly(timeLeft);
     boolean differs =
         route.queue().limits() != known.usualRoute.queue().limits()
             || route.priority() != known.usualRoute.priority()
-            || workload.tenant() != null;
+            || workload.tenant() != null || timeLeft != Limit.NONE;
     if (differs && workload.isManaged() && route.queue().settings().mode() == Mode.ENFORCE) {
       demand = demand(route).forTenant(workload.tenant());
       if (!known.callersDiffer) {
@@ -143,26 +147,23 @@ private final PooledSource pool;
       if (pool.isFull()) {
         checkMaxQueued(route, workload, pool.waitingInPool());
       } else if (waiters.isEmpty()) { // Else the connection that looks free is on its way to one.
-        return pool.borrowOutOfTurn();
-      }
-      return waitFor(checkout, false, pool::borrowOutOfTurn);
+        return pool.borrowOutOfTurn(0); } return waitFor(checkout, false, () -> pool.borrowOutOfTurn(0));
     }
     Permit permit = queues.scheduler().tryAdmit(demand);
     if (permit != null) {
-      return pool.borrow(permit, 0);
-    } else if (pool.mayLendToCallerWhenFull()) {
+      return pool.borrow(permit, used); } else if (pool.mayLendToCallerWhenFull()) {
       if (!pool.adapter().mayLendAgain() && !dependsOnPool.getAsBoolean()) {
         checkMaxQueued(route, workload, pool.waitingInPool());
       }
-      return waitFor(checkout, false, pool::borrowOutOfTurn);
+      return waitFor(checkout, false, () -> pool.borrowOutOfTurn(used));
     } else if (dependsOnPool.getAsBoolean()) {
       // It may take the connection that is kept for detached waiters.
-      return waitFor(checkout, false, this::borrowAgain);
+      return waitFor(checkout, false, () -> borrowAgain(workload));
     }
     try {
       checkMaxQueued(route, workload, queued.getAndIncrement());
       Demand ranked = demand;
-      return waitFor(checkout, true, () -> await(ranked, route));
+      return waitFor(checkout, true, () -> await(ranked, route, workload));
     } finally {
       queued.decrementAndGet();
     }
@@ -198,9 +199,11 @@ if (full || waited >= SHORTEST_WAIT_NANOS) { checkout.waitedForPool(waited); } }
   }
 
   /** Borrows for a holder that gave its connection back. It goes before all new checkouts. */
-  BorrowedConnection borrowAgain() throws SQLException {
+  BorrowedConnection borrowAgain() throws SQLException { return borrowAgain(Workload.unmanaged()); }
+
+private BorrowedConnection borrowAgain(Workload workload) throws SQLException {
     Permit permit = queues.scheduler().tryAdmit(returning);
-    return permit != null ? pool.borrow(permit, 0) : await(returning, ranking().usualRoute);
+    return permit != null ? pool.borrow(permit, 0) : await(returning, ranking().usualRoute, workload);
   }
 
   private Ranking ranking() {
@@ -217,23 +220,24 @@ if (full || waited >= SHORTEST_WAIT_NANOS) { checkout.waitedForPool(waited); } }
     return Demand.of(route.queue().limits().checkouts, route.priority()).plus(pool.limit(), 1);
   }
 
-  private BorrowedConnection await(Demand demand, Route route) throws SQLException {
+  private BorrowedConnection await(Demand demand, Route route, Workload workload) throws SQLException {
     Clock clock = queues.clock();
     PoolTimeout timeout = new PoolTimeout(pool, clock.nanoTime(), true);
     Permit permit = Threads.spinBeforeParking(clock, () -> queues.scheduler().tryAdmit(demand));
     if (permit == null) {
-      permit = parkUntilGranted(demand, route.queue().settings(), timeout);
+      permit = parkUntilGranted(demand, route.queue().settings(), timeout, workload);
     }
     timeout.granted(clock.nanoTime());
     pool.waiterServed();
-    return permit == null ? pool.borrowOutOfTurn() : pool.borrow(permit, timeout.used());
+    long used = pool.usedWithOnly(Deadline.left(workload, route.queue().settings()));
+return permit == null ? pool.borrowOutOfTurn(used) : pool.borrow(permit, Math.max(used, timeout.used()));
   }
 
   /**
    * Returns a held permit, or null if the pool is to decide: it is closed, or {@code queue_timeout}
    * has passed, and the pool may have a timeout that Sluice does not know.
    */
-  private @Nullable Permit parkUntilGranted(Demand demand, QueueSettings queue, PoolTimeout timeout)
+  private @Nullable Permit parkUntilGranted(Demand demand, QueueSettings queue, PoolTimeout timeout, Workload workload)
       throws SQLException {
     Thread caller = Thread.currentThread();
     PendingPermit asked =
@@ -252,8 +256,10 @@ if (full || waited >= SHORTEST_WAIT_NANOS) { checkout.waitedForPool(waited); } }
               queue.name(),
               "the thread was interrupted while it waited for a connection");
         }
-        timeout.check(queues.clock().nanoTime(), true, asked, queue.name(), queue.queueTimeout());
-        queues.clock().park(this, Math.min(timeout.untilNextCheck(), asked.untilDue()));
+        long timeLeft = Deadline.left(workload, queue);
+if (timeLeft <= 0) { throw Deadline.refusal(queue); }
+timeout.check(queues.clock().nanoTime(), true, asked, queue.name(), queue.queueTimeout());
+        queues.clock().park(this, Math.min(timeLeft, Math.min(timeout.untilNextCheck(), asked.untilDue())));
       }
       return permit;
     } finally {

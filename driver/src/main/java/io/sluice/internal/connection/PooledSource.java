@@ -135,13 +135,13 @@ public final class PooledSource implements ConnectionSource, PoolView {
   }
 
   /** Leaves any wait to the pool, and counts the connection once it has come. */
-  BorrowedConnection borrowOutOfTurn() throws SQLException {
+  BorrowedConnection borrowOutOfTurn(long waited) throws SQLException {
     if (!isFull()) {
-      return adopt(askPool(0));
+      return adopt(askPool(waited));
     }
     waitingInPool.incrementAndGet();
     try {
-      BorrowedConnection borrowed = adopt(askPool(0));
+      BorrowedConnection borrowed = adopt(askPool(waited));
       waiterServed();
       return borrowed;
     } catch (SQLException e) {
@@ -157,7 +157,10 @@ public final class PooledSource implements ConnectionSource, PoolView {
     }
   }
 
-  private Connection askPool(long waited) throws SQLException {
+  /** What must count as used up of the pool's timeout, for the pool to take no less than this, and little more. */
+long usedWithOnly(long timeLeft) { return timeLeft >= timeoutNanos ? 0 : Math.max(0, timeoutNanos - Math.max(0, timeLeft) - 1_000_000); }
+
+private Connection askPool(long waited) throws SQLException {
     try {
       Connection lent =
           waited == 0 || timeoutNanos == Limit.NONE
@@ -294,14 +297,11 @@ public final class PooledSource implements ConnectionSource, PoolView {
       Settings settings = queues.router().settings();
       return one -> settings.isSlow(one.queue().settings(), limit.configuredCapacity());
     }
-    QueueLimits queue = waiter.route().queue().limits();
-    boolean ofTenant = !full.name().equals(queue.connections.name()); // A cluster's is a copy.
-    return one ->
-        one.queue().limits() == queue
-            && (!ofTenant || Objects.equals(one.workload().tenant(), waiter.demand().tenant()));
-  }
+    boolean ofTenant = full.name().startsWith("tenant"); // A cluster's is a copy.
+return one -> one.queue().countsIn(full.queue()) && (!ofTenant || Objects.equals(one.workload().tenant(), waiter.demand().tenant()));
+}
 
-  /** The connections that the application holds, or that its JTA transactions do. */
+/** The connections that the application holds, or that its JTA transactions do. */
   public List<HeldConnection> held() {
     return Stream.concat(open.get().stream(), enlisted.held(queues.clock().nanoTime()).stream())
         .toList();
@@ -348,7 +348,7 @@ public final class PooledSource implements ConnectionSource, PoolView {
     Permit permit = mayWait ? null : queues.scheduler().tryAdmit(oneConnection);
     try {
       // The pool may have to connect, and would try for all of its timeout with an old password.
-      return permit == null ? null : borrow(permit, Math.max(0, timeoutNanos - SPARE_WAIT_NANOS));
+      return permit == null ? null : borrow(permit, usedWithOnly(SPARE_WAIT_NANOS));
     } catch (SQLException e) {
       nextSpare = queues.clock().nanoTime() + SPARE_RETRY_NANOS;
       throw e;

@@ -1,5 +1,7 @@
 package io.sluice.internal.dialect;
 
+import org.jspecify.annotations.Nullable;
+
 import io.sluice.internal.sql.Lexicon;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -85,7 +87,10 @@ public interface Dialect {
     }
   }
 
-  /** Sets up a new connection that will serve as {@link ExplainRequest#side} and nothing else. */
+  /** A query that gives true while a table is locked against readers; null if there is none. */
+default @Nullable String lockedTableQuery() { return null; }
+
+/** Sets up a new connection that will serve as {@link ExplainRequest#side} and nothing else. */
   default void dedicate(Connection side) throws SQLException {}
 
   /**

@@ -75,6 +75,9 @@ public final class Engine implements Housekeeper.Task {
   /** The shortest time after which a statement or a transaction may need the housekeeper. */
   private volatile long shortestTimedRun;
 
+/** The latest router of which the waiters and the cached plans have been told. */
+private volatile Router followed;
+
   Engine(ConfigSource source, JvmServices jvm, Timing timing) throws ConfigException {
     SettingsStore store = new SettingsStore(source, this::problemsWith);
     Settings settings = store.current();
@@ -100,9 +103,9 @@ public final class Engine implements Housekeeper.Task {
     AdmissionController admission =
         cluster == null ? new LocalAdmission(scheduler) : cluster.admission();
     this.queues =
-        new QueueSet(settings, jvm.clock(), scheduler, admission, monitor, jvm.housekeeper()::wake);
+        new QueueSet(settings, jvm.clock(), scheduler, admission, monitor, jvm.housekeeper()::tickBy);
     this.reloader = new SettingsReloader(source, store, monitor, jvm.clock(), this::enforce);
-    this.shortestTimedRun = shortestTimedRun(settings);
+    this.shortestTimedRun = TickInterval.of(settings); this.followed = router();
   }
 
   public Router router() {
@@ -312,9 +315,7 @@ public final class Engine implements Housekeeper.Task {
   }
 
   private void catchUpIfIdle() {
-    if (!isActive()) {
-      reloader.catchUp();
-    }
+    if (!isActive()) { reloader.catchUp(); queues.lapseRules(); }
   }
 
   void activate(SessionSource sessions) {
@@ -364,8 +365,7 @@ public final class Engine implements Housekeeper.Task {
   public long tick(long now) {
     lock.lock();
     try {
-      applyClusterCounts();
-      long next = shortestTimedRun;
+      applyClusterCounts(); queues.refillBudgets(now); long next = shortestTimedRun;
       for (SessionSource sessions : active) {
         next = Math.min(next, sessions.tick(now));
       }
@@ -387,7 +387,7 @@ public final class Engine implements Housekeeper.Task {
       monitor().timeline().add(now, activityAndPoolWaiters());
       monitor().usage().roll();
     }
-    reloader.poll(used);
+    reloader.poll(used); lapseRules();
     monitor().report(router(), sharedLimitsInUse(), this::isActive);
     if (isActive()) {
       ineffective.check(router().settings(), pools());
@@ -427,11 +427,22 @@ public final class Engine implements Housekeeper.Task {
       queues.apply(settings);
       active.forEach(sessions -> sessions.connections().resize());
       applyClusterCounts();
-      shortestTimedRun = shortestTimedRun(settings);
+      shortestTimedRun = TickInterval.of(settings);
     } finally {
       lock.unlock();
     }
-    // What a waiter is charged, and even its queue, may have changed. So may a time limit.
+    followRouter(); }
+
+/** Takes out the rules that have lapsed, and follows any change that a quarantine has made. */
+@SuppressWarnings("ReferenceEquality") // Each change makes a new router.
+public void lapseRules() { queues.lapseRules(); if (router() != followed) { followRouter(); } }
+
+/** Ends a quarantine. Returns false if none has a rule of this name. */
+public boolean dropQuarantine(String rule) { return queues.quarantine().drop(rule); }
+
+private void followRouter() {
+followed = router();
+// What a waiter is charged, and even its queue, may have changed. So may a time limit.
     active.forEach(
         sessions -> sessions.sessions().forEach(session -> new SessionWatch(session).recount()));
     work().forEach(Work::wake);
@@ -442,12 +453,4 @@ public final class Engine implements Housekeeper.Task {
         .forEach(database -> database.state().shapes().values().forEach(stats -> stats.memo(null)));
   }
 
-  private static long shortestTimedRun(Settings settings) {
-    long shortest = WorkerLimits.tickInterval(settings);
-    for (QueueSettings queue : settings.queues().values()) {
-      shortest =
-          Math.min(shortest, Math.min(queue.statementTimeout(), SessionWatch.tickInterval(queue)));
-    }
-    return shortest;
   }
-}

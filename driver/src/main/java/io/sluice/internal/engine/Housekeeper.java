@@ -1,5 +1,7 @@
 package io.sluice.internal.engine;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 import io.sluice.internal.runtime.Clock;
 import io.sluice.internal.runtime.Log;
 import java.util.Set;
@@ -50,9 +52,10 @@ final class Housekeeper {
   /** Left for maintenance to log, since an appender may block. */
   private volatile @Nullable Throwable tickFailure;
 
-  Housekeeper(Clock clock) {
-    this.clock = clock;
-  }
+  /** The earliest time by which someone has asked for a tick. It is moved on before that tick. */
+private final AtomicLong due;
+
+Housekeeper(Clock clock) { this.clock = clock; this.due = new AtomicLong(clock.nanoTime()); }
 
   void add(Task task) {
     tasks.add(task);
@@ -64,13 +67,15 @@ final class Housekeeper {
     tasks.remove(task);
   }
 
-  /** Brings the next tick forward. */
-  void wake() {
-    Thread running = thread;
-    if (running != null) {
-      clock.unpark(running);
-    }
+  /** Sees to it that there is a tick between now and about this time. */
+void tickBy(long time) {
+  if (time - due.get() < 0) {
+    due.accumulateAndGet(time, (a, b) -> a - b < 0 ? a : b);
+    wake();
   }
+}
+
+private void wake() { Thread running = thread; if (running != null) { clock.unpark(running); } }
 
   private void startIfNeeded() {
     if (!tasks.isEmpty() && started.compareAndSet(false, true)) {
@@ -88,7 +93,9 @@ final class Housekeeper {
           maintenanceDue = start + MAINTENANCE_INTERVAL;
           startMaintenance();
         }
-        long sleep = Math.min(maintenanceDue - start, tickAll(start));
+        due.updateAndGet(asked -> asked - start <= 0 ? start + MAINTENANCE_INTERVAL : asked);
+long sleep = Math.min(maintenanceDue - start, tickAll(start));
+sleep = Math.min(sleep, due.get() - start);
         long worked = clock.nanoTime() - start;
         long rest = Math.max(SHORTEST_SLEEP, Math.min(worked * REST, MAINTENANCE_INTERVAL));
         Thread.interrupted(); // Would turn each sleep into a spin.

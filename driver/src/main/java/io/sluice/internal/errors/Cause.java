@@ -11,8 +11,7 @@ public enum Cause {
   STATEMENT_TIMEOUT,
   CANCELLED,
   COST,
-  RULE,
-  BAD_VALUE;
+  RULE, QUARANTINE, DEADLINE, BAD_VALUE;
 
   /** The name in statistics, metrics, events and logs. */
   public String label() {

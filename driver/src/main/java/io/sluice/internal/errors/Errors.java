@@ -1,5 +1,8 @@
 package io.sluice.internal.errors;
 
+import java.time.Duration;
+import java.util.Optional;
+
 import io.sluice.api.Refusal;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Limit;
@@ -27,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class Errors {
   private static final String QUERY_CANCELED = "57014";
 
+/** When to try again after a wait, if nothing better is known. */
+public static final Duration SOON = Duration.ofSeconds(1);
+
   private Errors() {}
 
   public static SQLException badConfiguration(String message) {
@@ -48,14 +54,14 @@ public final class Errors {
   }
 
   /** For a statement that never reached the database. */
-  public static SQLException refusal(Reason reason, String queue, String why) {
-    return create(new Facts(reason, queue, false), why);
-  }
+  public static SQLException refusal(Reason reason, String queue, String why) { return refusal(reason, queue, why, reason == Reason.FULL ? SOON : null); }
+
+public static SQLException refusal(Reason reason, String queue, String why, @Nullable Duration retryAfter) { return create(new Facts(reason, queue, false, retryAfter), why); }
 
   /** For a statement that Sluice stopped on the database. */
   public static SQLException stopped(
       Reason reason, String queue, String why, @Nullable Throwable cause) {
-    SQLException e = create(new Facts(reason, queue, true), why);
+    SQLException e = create(new Facts(reason, queue, true, null), why);
     e.initCause(cause);
     return e;
   }
@@ -67,19 +73,18 @@ public final class Errors {
       String why,
       @Nullable Limit blockedOn,
       @Nullable Limit queueLength,
-      int waiting,
-      long waited) {
-    QueueLimits limits = queue.limits();
+      int waiting, long waited, Duration retryAfter) {
     StringBuilder text = new StringBuilder(why).append("; waited ").append(millis(waited));
     if (blockedOn != null) {
-      text.append(" for ").append(counts(blockedOn, limits, "in use"));
+      text.append(" for ").append(counts(blockedOn, queue, "in use"));
     }
     if (queueLength != null) {
-      text.append(", with no room in ").append(counts(queueLength, limits, "waiting"));
+      text.append(", with no room in ").append(counts(queueLength, queue, "waiting"));
     } else {
       text.append(", one of ").append(Math.max(1, waiting)).append(" waiting");
     }
-    return refusal(reason, queue.name(), text.toString());
+    boolean callerGaveUp = reason == Reason.CANCELLED || reason == Reason.DEADLINE;
+return refusal(reason, queue.name(), text.toString(), callerGaveUp ? null : retryAfter);
   }
 
   /** For a caller that waited in Sluice for the pool's whole timeout. Its type is HikariCP's. */
@@ -99,7 +104,7 @@ public final class Errors {
                 waitedFor.configuredCapacity(),
                 pending == 0 ? "" : ", one of " + pending + " waiting",
                 holders);
-    Facts facts = new Facts(Reason.QUEUE_TIMEOUT, queue, false);
+    Facts facts = new Facts(Reason.QUEUE_TIMEOUT, queue, false, SOON);
     String state = cause instanceof SQLException known ? known.getSQLState() : QUERY_CANCELED;
     return new NoConnection(facts.message(why), state, cause, facts);
   }
@@ -109,24 +114,23 @@ public final class Errors {
    */
   public static SQLException transactionExpired(
       String queue, String why, @Nullable Throwable cause) {
-    Facts facts = new Facts(Reason.STATEMENT_TIMEOUT, queue, true);
+    Facts facts = new Facts(Reason.STATEMENT_TIMEOUT, queue, true, null);
     return new Expired(
         facts.message(why + ", so its connection was closed and its uncommitted work is lost"),
         cause,
         facts);
   }
 
-  private static String counts(Limit limit, QueueLimits queue, String state) {
-    return "%s (%s of %s %s)"
-        .formatted(
-            limit.name(),
-            amount(limit.used(), limit, queue),
+  private static String counts(Limit limit, ResourceQueue of, String state) {
+QueueLimits queue = of.limits();
+return limit.reach() == Limit.Reach.PAUSE ? limit.nameFor(of.name()) : "%s (%s of %s %s)"
+        .formatted(limit.nameFor(of.name()), amount(limit.used(), limit, queue),
             amount(limit.configuredCapacity(), limit, queue),
             state);
   }
 
   private static String amount(long amount, Limit limit, QueueLimits queue) {
-    if (limit.name().equals(queue.memory.name())) {
+    if (limit.reach() == Limit.Reach.BUDGET) { return millis(amount); } else if (limit.name().equals(queue.memory.name())) {
       return Values.memoryText(amount);
     }
     return limit.name().equals(queue.cost.name())
@@ -150,12 +154,12 @@ public final class Errors {
     return switch (facts.reason) {
       case FULL -> new Transient(message, "53400", facts);
       case QUEUE_TIMEOUT -> new Transient(message, QUERY_CANCELED, facts);
-      case STATEMENT_TIMEOUT ->
+      case STATEMENT_TIMEOUT, DEADLINE ->
           HikariVersion.callerEvictsOnTimeout()
               ? new Transient(message, QUERY_CANCELED, facts)
               : new Timeout(message, facts);
       case CANCELLED -> new Cancelled(message, facts);
-      case COST, RULE -> new Rejected(message, facts);
+      case COST, RULE, QUARANTINE -> new Rejected(message, facts);
     };
   }
 
@@ -168,7 +172,7 @@ public final class Errors {
     }
   }
 
-  private record Facts(Reason reason, String queue, boolean started) implements Serializable {
+  private record Facts(Reason reason, String queue, boolean started, @Nullable Duration retryAfter) implements Serializable {
     String message(String why) {
       return "Sluice queue \"" + queue + "\": " + why;
     }
@@ -191,6 +195,8 @@ public final class Errors {
     default boolean started() {
       return facts().started;
     }
+
+@Override default Optional<Duration> retryAfter() { return Optional.ofNullable(facts().retryAfter); }
   }
 
   private static final class Transient extends SQLTransientException implements WithFacts {

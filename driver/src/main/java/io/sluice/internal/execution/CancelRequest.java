@@ -17,8 +17,14 @@ final class CancelRequest {
     /** By {@code Statement.cancel}. What that does to a stream is up to the driver. */
     APPLICATION,
     OPERATOR,
-    TIMEOUT
-  }
+/** By {@code statement_timeout}. */
+TIMEOUT,
+/** By {@code setQueryTimeout}, of which a wait has used up a part. */
+QUERY_TIMEOUT, DEADLINE;
+
+private boolean isTimeLimit() { return this != APPLICATION && this != OPERATOR; }
+
+private Reason reason() { return this == DEADLINE ? Reason.DEADLINE : isTimeLimit() ? Reason.STATEMENT_TIMEOUT : Reason.CANCELLED; } }
 
   private static final long FIRST_RETRY_NANOS = 100_000_000;
 
@@ -36,16 +42,18 @@ final class CancelRequest {
   CancelRequest(Source source, String why, long now) {
     this.source = source;
     this.why = why;
-    this.due = now + (source == Source.TIMEOUT ? 0 : interval);
+    this.due = now + (source.isTimeLimit() ? 0 : interval);
   }
 
-  boolean stopsStream() {
+  Source source() { return source; }
+
+boolean stopsStream() {
     return source != Source.APPLICATION;
   }
 
   /** False only until a time-out has been sent for the first time. */
   boolean isNextSendARepeat() {
-    return source != Source.TIMEOUT || interval > FIRST_RETRY_NANOS;
+    return !source.isTimeLimit() || interval > FIRST_RETRY_NANOS;
   }
 
   long untilDue(long now) {
@@ -60,12 +68,12 @@ final class CancelRequest {
   /** The exception for a stream that was stopped between two rows. */
   SQLException refusal(String queue) {
     return Errors.stopped(
-        source == Source.TIMEOUT ? Reason.STATEMENT_TIMEOUT : Reason.CANCELLED, queue, why, null);
+        source.reason(), queue, why, null);
   }
 
   /** The time-out that the driver's exception stands for, or null if it speaks for itself. */
   @Nullable SQLException explain(Throwable failure, String queue) {
-    if (source != Source.TIMEOUT || !(failure instanceof SQLException cause)) {
+    if (!source.isTimeLimit() || !(failure instanceof SQLException cause)) {
       return null;
     }
     String state = cause.getSQLState();
@@ -75,6 +83,6 @@ final class CancelRequest {
             && state.length() > 2
             && OWN_FAULTS.contains(state.substring(0, 2))
         ? null
-        : Errors.stopped(Reason.STATEMENT_TIMEOUT, queue, why, cause);
+        : Errors.stopped(source.reason(), queue, why, cause);
   }
 }

@@ -1,5 +1,9 @@
 package io.sluice.internal.execution;
 
+import io.sluice.internal.queueing.BudgetMeter;
+import io.sluice.internal.queueing.Deadline;
+import io.sluice.internal.queueing.Quarantine;
+
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Refusal;
@@ -124,7 +128,7 @@ public final class Execution implements Planner.Subject, Work {
   /** The driver's statement; null unless the driver has been given this execution. */
   private @Nullable Statement running;
 
-  private long startedAt;
+  private long startedAt; private boolean hasDeadline; private @Nullable BudgetMeter meter;
   private SessionOverrides overrides = SessionOverrides.NONE;
   private @Nullable OpenRows stream;
 
@@ -226,8 +230,7 @@ public final class Execution implements Planner.Subject, Work {
 
   /** A pool's validation and init SQL are never refused, or the pool could not work. */
   private @Nullable AdmissionPlan plan() throws SQLException {
-    try {
-      return session.context().planner().plan(request, this);
+    try { hasDeadline = session.context().planner().checkDeadline(request); return session.context().planner().plan(request, this);
     } catch (SQLException e) {
       if (Cause.of(e) != null && session.runsPoolSql()) {
         return null;
@@ -328,10 +331,13 @@ public final class Execution implements Planner.Subject, Work {
       if (cancel != null) {
         return CANCELLED;
       }
-      return statement().wasClosed() || session.isClosed()
-          ? "the statement or its connection was closed"
-          : null;
-    }
+      return statement().wasClosed() || session.isClosed() ? "the statement or its connection was closed" : null; }
+
+@Override public void whilePaused(Limit pause) {
+  if (!request.shape().sessionUse().readsPrevious()) {
+    session.context().planner().pacing().poll(pause, query -> session.gate().isPaused(Execution.this, query));
+  }
+}
 
     @Override
     public HeldResources heldResources() {
@@ -347,7 +353,7 @@ public final class Execution implements Planner.Subject, Work {
     session.gate().beforeStatement(this, request.shape(), plan != null);
     AdmissionPlan planned = plan;
     if (planned != null) {
-      ResourceEstimate estimate = planned.estimate();
+      meter = BudgetMeter.of(planned, request.workload()); ResourceEstimate estimate = planned.estimate();
       if (estimate.hasOverrides() && planned.enforced()) {
         overrides = session.gate().applyOverrides(this, estimate.memory(), estimate.parallelism());
       }
@@ -365,12 +371,10 @@ public final class Execution implements Planner.Subject, Work {
       throw refused;
     }
     if (wait != null && statement().timeoutSeconds() > 0) {
-      queues().wakeHousekeeper();
-    }
-  }
+      queues().wakeHousekeeper(); } else if (hasDeadline) { queues().tickBy(startedAt + Deadline.left(request.workload())); } }
 
-  /**
-   * Ends the statement, unless the database is still producing {@code rows}.
+/**
+ * Ends the statement, unless the database is still producing {@code rows}.
    *
    * @return whether it is a stream, whose rows must be read through {@link #next}
    */
@@ -453,11 +457,10 @@ public final class Execution implements Planner.Subject, Work {
     long took = running == null ? 0 : Math.max(1, queues().clock().nanoTime() - startedAt);
     AdmissionPlan planned = plan;
     Permit held = permit;
-    try {
-      if (planned != null && took > 0) {
+    try { if (meter != null) { meter.finish(took); } if (planned != null && took > 0) {
         Checkout checkout = session.holder().checkout();
         Hold hold = checkout == null ? null : checkout.hold();
-        session.context().planner().recordRun(request, planned, hold, startedAt, took, succeeded);
+        session.context().planner().recordRun(request, planned, hold, startedAt, took, outcome(succeeded));
       }
     } finally {
       if (held != null) {
@@ -470,7 +473,13 @@ public final class Execution implements Planner.Subject, Work {
     }
   }
 
-  private void countRefusal(@Nullable Throwable failure) {
+  private Quarantine.Outcome outcome(boolean succeeded) {
+  CancelRequest stopped = cancel;
+  if (stopped != null && stopped.source() == CancelRequest.Source.TIMEOUT) { return Quarantine.Outcome.TIMED_OUT; }
+  return succeeded && stopped == null ? Quarantine.Outcome.SUCCEEDED : Quarantine.Outcome.FAILED;
+}
+
+private void countRefusal(@Nullable Throwable failure) {
     Cause cause = Cause.of(failure);
     if (cause != null) {
       String queue = failure instanceof Refusal refusal ? refusal.queue() : queueName();
@@ -634,57 +643,41 @@ public final class Execution implements Planner.Subject, Work {
   long tick(long now) {
     State seen = state;
     if (seen == State.QUEUED) {
-      requireNonNull(wait).tick();
-    }
-    if (seen != State.RUNNING && !seen.isStream()) {
-      return NEVER;
-    }
-    long next = NEVER;
-    AdmissionPlan planned = plan;
-    if (planned != null) {
-      long ran = Math.max(0, now - startedAt);
-      next = Math.min(stopIfDue(planned, ran), rechargeIfDue(planned, ran));
-      Autopilot autopilot = planned.calculator().autopilot();
-      if (autopilot != null && seen != State.STREAM_IDLE) {
-        autopilot.sawRunning(request.runs().flows(), planned.run(), startedAt, now);
-      }
-    }
-    if (seen == State.STREAMING && requireNonNull(stream).isUnread(now)) {
-      suspend();
-    }
-    CancelRequest stopped = cancelInForce();
+  Wait waiting = requireNonNull(wait);
+  waiting.tick();
+  if (session.context().planner().pacing().visit(waiting.plan(), request.workload()) && session.holder().attached() != null) { waiting.wake(); }
+}
+if (seen != State.RUNNING && !seen.isStream()) { return NEVER; }
+AdmissionPlan planned = plan;
+long ran = Math.max(0, now - startedAt);
+long next = stopIfDue(planned, ran);
+if (seen == State.STREAMING && requireNonNull(stream).isUnread(now)) { suspend(); }
+if (planned != null) { next = Math.min(next, Math.min(rechargeIfDue(planned, ran), report(planned, seen, now))); }
+CancelRequest stopped = cancelInForce();
     return stopped == null ? next : Math.min(next, resendIfDue(stopped, now));
   }
 
-  private long stopIfDue(AdmissionPlan planned, long ran) {
-    if (cancelInForce() != null || !planned.enforced()) {
-      return NEVER;
-    }
-    // Leaving enforce mode spares the statements that run already.
-    ResourceQueue queue = queues().router().queue(planned.queue().name());
-    boolean spared = queue != null && queue.settings().mode() != Mode.ENFORCE;
-    long limit = spared ? NEVER : planned.queue().statementTimeout();
-    String name = "statement_timeout";
-    Wait waited = wait;
-    // The driver's own timer does not know of the wait.
-    if (waited != null && state == State.RUNNING && waited.queryTimeLeft() < limit) {
-      limit = waited.queryTimeLeft();
-      name = "the query timeout";
-    }
-    if (ran < limit) {
-      return limit - ran;
-    }
-    requestCancel(
-        CancelRequest.Source.TIMEOUT,
-        "the statement outran %s: it waited %s and ran %s"
-            .formatted(
-                name,
-                Errors.millis(waited == null ? 0 : waited.nanosAgainstQueryTimeout()),
-                Errors.millis(ran)));
-    return NEVER;
-  }
+  /** Tells all who follow its run that it is still on. Returns the nanoseconds until they want to hear again. */
+private long report(AdmissionPlan planned, State seen, long now) {
+  session.context().planner().pacing().visit(planned, request.workload());
+  if (meter != null) { meter.tick(now - startedAt, wasBusyAt(now)); }
+  Autopilot autopilot = planned.calculator().autopilot();
+  if (autopilot != null && seen != State.STREAM_IDLE) { autopilot.sawRunning(request.runs().flows(), planned.run(), startedAt, now); }
+  long timeout = queues().router().shortestQuarantiningTimeout();
+  return timeout == NEVER || seen != State.RUNNING ? NEVER : queues().quarantine().visit(request, planned, startedAt, now, timeout, session.context().sideQuestions()::isATableLocked);
+}
 
-  /** Charges a statement that outlasts what was expected of it as what it has turned out to be. */
+private long stopIfDue(@Nullable AdmissionPlan planned, long ran) {
+  if (cancelInForce() != null) { return NEVER; }
+  Wait waited = wait;
+  TimeLimit limit = TimeLimit.of(queues().router(), planned != null ? planned.route() : hasDeadline ? session.context().planner().route(request) : null, ran,
+      waited != null && state == State.RUNNING ? waited.queryTimeLeft() : NEVER, hasDeadline ? Deadline.left(request.workload()) : NEVER);
+  if (limit.left() > 0) { return limit.left(); }
+  requestCancel(limit.source(), limit.why(waited == null ? 0 : waited.nanosAgainstQueryTimeout(), ran));
+  return NEVER;
+}
+
+/** Charges a statement that outlasts what was expected of it as what it has turned out to be. */
   private long rechargeIfDue(AdmissionPlan planned, long ran) {
     Permit current = permit;
     Demand held = current == null ? null : current.held();

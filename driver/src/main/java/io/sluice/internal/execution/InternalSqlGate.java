@@ -1,5 +1,7 @@
 package io.sluice.internal.execution;
 
+import io.sluice.internal.dialect.YesOrNo;
+
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.connection.ConnectionHolder;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The gate for all SQL that Sluice sends on one of the application's connections: a question for a
- * cost, about locks or about roles, and per-statement overrides.
+ * cost, about locks, roles or a pause, and per-statement overrides.
  *
  * <p>Such SQL needs the connection to itself. It would wait for ever behind a COPY, and another
  * thread's statement could land in its transaction. So none is sent:
@@ -197,7 +199,13 @@ public final class InternalSqlGate {
     }
   }
 
-  /** The database's users and roles, if it tells. */
+  /** Runs a {@code pause_when} for a statement that waits; null if it may not be sent. */
+@Nullable Boolean isPaused(Object sender, String query) throws SQLException {
+  if (owner.transaction().isOpen() || !begin(sender)) { return null; }
+  try { return dialect().reportsTransaction(real()) ? null : YesOrNo.ask(real(), query); } finally { end(); }
+}
+
+/** The database's users and roles, if it tells. */
   public Roles roles() throws SQLException {
     return ask(() -> dialect().roles(real(), owner.transaction().canBeAsked()), Roles.UNKNOWN);
   }

@@ -1,5 +1,7 @@
 package io.sluice.internal.policy;
 
+import io.sluice.internal.routing.ResourceQueue;
+
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.Demand;
@@ -68,21 +70,28 @@ public final class DemandCalculator {
     return ResourceEstimate.of(sql, session, route, batch, cost, router.settings(), workers);
   }
 
-  /** The queue's limits come first, then the database's. */
+  /** The queue's limits come first, then its parent's, then the database's. */
   public Demand demand(
       Shape shape, Route route, ResourceEstimate estimate, LatencyClass latencyClass) {
-    Demand demand = Demand.of(route.queue().limits().state, route.priority());
-    if (!estimate.isUnderCost(route.queue().settings())) {
-      demand = withQueueLimits(demand, shape, route, estimate);
-    }
-    return policy
+    ResourceQueue queue = route.queue();
+ResourceQueue parent = queue.parent();
+Demand demand = Demand.of(queue.limits().state, route.priority());
+if (!estimate.isUnderCost(queue.settings())) {
+  demand = withLimitsOf(queue, demand, shape, route, estimate);
+  if (parent != null && !estimate.isUnderCost(parent.settings())) {
+    demand = withLimitsOf(parent, demand, shape, route, estimate);
+    demand = queue.settings().tenantActiveStatements() == Settings.NONE ? demand.withTenantsOf(parent.limits().state) : demand;
+  }
+}
+return policy
         .addCharges(demand, latencyClass)
         .plus(workers.parallel, estimate.parallelServers());
   }
 
   /** The bytes that a statement is charged against its queue's {@code memory_limit}. */
-  public long memory(Route route, ResourceEstimate estimate) {
-    QueueSettings queue = route.queue().settings();
+  public long memory(Route route, ResourceEstimate estimate) { return memory(route.queue().settings(), route, estimate); }
+
+private long memory(QueueSettings queue, Route route, ResourceEstimate estimate) {
     long limit = queue.memoryLimit();
     if (route.memory() != Values.UNSET) {
       return route.memory();
@@ -95,22 +104,19 @@ public final class DemandCalculator {
     return Math.min(limit, Math.max(router.settings().statementMem(), (long) (limit * part)));
   }
 
-  private Demand withQueueLimits(
-      Demand empty, Shape shape, Route route, ResourceEstimate estimate) {
-    QueueSettings queue = route.queue().settings();
-    QueueLimits limits = route.queue().limits();
-    Demand demand = empty.waitingIn(limits.length);
-    if (!shape.has(Trait.INSERT_VALUES)) {
+  private Demand withLimitsOf(ResourceQueue owner, Demand before, Shape shape, Route route, ResourceEstimate estimate) {
+QueueSettings queue = owner.settings(); QueueLimits limits = owner.limits();
+Demand demand = before.alsoWaitingIn(limits.length);
+if (!shape.has(Trait.INSERT_VALUES)) {
       Band band = Band.of(route.priority());
       boolean limited = requireNonNull(queue.bands().get(band)).maxConcurrent() != Settings.NONE;
       demand =
-          empty
-              .waitingIn(limits.length, limits.lengthOf(band))
+          demand.alsoWaitingIn(limits.lengthOf(band))
               .plus(limits.statementsOf(band), limited ? 1 : 0);
     }
     demand = demand.plus(limits.statements, 1);
     if (queue.memoryLimit() != Settings.NONE) {
-      demand = demand.plus(limits.memory, memory(route, estimate));
+      demand = demand.plus(limits.memory, memory(queue, route, estimate));
     }
     if (!Double.isInfinite(queue.maxCost())) {
       double cost = Double.isNaN(estimate.cost()) ? queue.maxCost() : estimate.cost();

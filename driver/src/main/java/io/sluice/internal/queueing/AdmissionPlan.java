@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * the settings.
  *
  * @param enforced false in observe mode, and for a waiter that a reload has taken out of the queues
+ * @param prepaid the nanoseconds that it charges to each time budget; 0 if it is under none
  * @param run null unless autopilot has had to decide on it
  */
 public record AdmissionPlan(
@@ -35,8 +36,7 @@ public record AdmissionPlan(
     Demand demand,
     LatencyClass latencyClass,
     boolean enforced,
-    @Nullable Run run) {
-  public QueueSettings queue() {
+    long prepaid, @Nullable Run run) { public QueueSettings queue() {
     return route.queue().settings();
   }
 
@@ -62,16 +62,18 @@ public record AdmissionPlan(
     return Objects.equals(tenant, demand.tenant())
         ? this
         : new AdmissionPlan(
-            calculator, route, estimate, demand.forTenant(tenant), latencyClass, enforced, run);
+            calculator, route, estimate, demand.forTenant(tenant), latencyClass, enforced, prepaid, run);
   }
 
-  /** The same plan under another decision of autopilot's. It has none while autopilot is off. */
+  AdmissionPlan paced(Demand charged, long expected) { return new AdmissionPlan(calculator, route, estimate, charged, latencyClass, enforced, expected, run); }
+
+/** The same plan under another decision of autopilot's. It has none while autopilot is off. */
   public AdmissionPlan with(@Nullable Run next) {
     if (next == null || calculator.autopilot() == null) {
       return this;
     }
     Demand charged = next.addTo(demand.only(limit -> limit.reach() != Limit.Reach.AUTOPILOT));
-    return new AdmissionPlan(calculator, route, estimate, charged, latencyClass, enforced, next);
+    return new AdmissionPlan(calculator, route, estimate, charged, latencyClass, enforced, prepaid, next);
   }
 
   /** The plan of a waiter as autopilot would now decide. It is this one if nothing has changed. */
@@ -113,9 +115,8 @@ public record AdmissionPlan(
     Rule rule = route.rejectedBy();
     return rule == null
         ? null
-        : Errors.refusal(
-            Reason.RULE,
+        : Errors.refusal(rule.source() == Rule.Source.QUARANTINE ? Reason.QUARANTINE : Reason.RULE,
             route.queue().name(),
-            rule.reject() + " (rejected by rule \"" + rule.name() + "\")");
+            rule.reject() + " (rejected by rule \"" + rule.name() + "\")", RetryAfter.ofRule(rule));
   }
 }

@@ -8,9 +8,13 @@ import io.sluice.internal.sql.ParsedSql;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
 
-/** All that decides how one execution of a statement is admitted. */
+/**
+ * All that decides how one execution of a statement is admitted.
+ *
+ * @param inTransaction whether its transaction has begun, and so must be let finish
+ */
 public record AdmissionRequest(
-    ParsedSql<ShapeStats> sql, boolean batch, Workload workload, SessionSettings session) {
+    ParsedSql<ShapeStats> sql, boolean batch, Workload workload, SessionSettings session, boolean inTransaction) {
   public Shape shape() {
     return sql.stats().shape();
   }

@@ -26,7 +26,7 @@ record CachedPlan(AdmissionPlan plan, SessionSettings session, Hints hints, Work
         && (known.hints == request.sql().hints() || known.hints.equals(request.sql().hints()))
         && (known.session == request.session() || known.session.equals(request.session()))
         && (known.workload == request.workload()
-            || routeAlike(known.workload, request.workload(), calculator.router()))
+            || known.routesAlike(request, calculator.router()))
         && calculator.policy().classify(request.runs()) == LatencyClass.SMALL) {
       return known.plan.forTenant(request.workload().tenant());
     }
@@ -49,10 +49,8 @@ record CachedPlan(AdmissionPlan plan, SessionSettings session, Hints hints, Work
     }
   }
 
-  private static boolean routeAlike(Workload a, Workload b, Router router) {
-    return b.isManaged()
-        && Objects.equals(a.queue(), b.queue())
-        && Objects.equals(a.priority(), b.priority())
-        && (!router.readsTags() || Objects.equals(a.tag(), b.tag()));
-  }
+  private boolean routesAlike(AdmissionRequest request, Router router) {
+  Workload other = request.workload();
+  return other.isManaged() && (router.treatsAlike(workload, other) || router.route(request.sql(), request.session(), other).leadsSameWayAs(plan.route()));
+}
 }

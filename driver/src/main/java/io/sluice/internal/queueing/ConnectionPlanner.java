@@ -60,8 +60,7 @@ public final class ConnectionPlanner implements Replanner {
         ResourceEstimate.PLAIN,
         demand.withPriority(route.priority()).forTenant(tenant),
         LatencyClass.SMALL,
-        queue.settings().mode() == Mode.ENFORCE,
-        null);
+        queue.settings().mode() == Mode.ENFORCE, 0, null);
   }
 
   @Override
@@ -88,15 +87,21 @@ public final class ConnectionPlanner implements Replanner {
   }
 
   private Demand demand(ResourceQueue queue, Version under) {
-    QueueLimits limits = queue.limits();
-    boolean limited = queue.settings().limitsConnections() && applies(queue.settings());
-    return Demand.of(limits.holders, 0)
-        .waitingIn(limits.connectionsLength)
-        .plus(limits.connections, limited ? 1 : 0)
-        .plus(pool.slowQueues(), isSlow(queue.settings(), under) ? 1 : 0);
-  }
+    Demand demand = withLimitsOf(queue, Demand.of(queue.limits().holders, 0));
+ResourceQueue parent = queue.parent();
+if (parent != null) {
+  demand = withLimitsOf(parent, demand);
+  demand = queue.settings().tenantMaxConnections() == Settings.NONE ? demand.withTenantsOf(parent.limits().holders) : demand;
+}
+return demand.plus(pool.slowQueues(), isSlow(queue.settings(), under) ? 1 : 0);
+}
 
-  private boolean isSlow(QueueSettings queue, Version under) {
+private Demand withLimitsOf(ResourceQueue queue, Demand demand) {
+  boolean limited = queue.settings().limitsConnections() && applies(queue.settings());
+  return demand.alsoWaitingIn(queue.limits().connectionsLength).plus(queue.limits().connections, limited ? 1 : 0);
+}
+
+private boolean isSlow(QueueSettings queue, Version under) {
     Settings settings = under.calculator.router().settings();
     return attached
         && settings.isSlow(queue, under.poolSize)

@@ -46,6 +46,9 @@ import java.sql.SQLException;
  * waits ahead of other statements, and {@code max_queued} does not refuse it. So does a transaction
  * in a queue that has admitted it before.
  *
+ * <p>A transaction that has begun passes budgets and pauses. Nothing else passes a pause, unless it
+ * blocks someone or has stalled the pool: a batch job may hold a stream or a lock for hours.
+ *
  * <p>A thread that holds a connection never waits for a limit on connections, and so is not in the
  * table. The rows about a place are for a statement that has given its connection back. A new
  * checkout passes only as a task.
@@ -90,16 +93,13 @@ final class DeadlockAvoidance {
 
   /** How far the statement may pass limits and other waiters now. */
   BypassPolicy bypass(AdmissionPlan plan) {
-    if (blocksSomeone()
-        || passesForPool
-        || (held.holdsLocks() && request.runs().latencies().isUsuallyBrief())) {
-      return BypassPolicy.PASSING;
-    }
-    boolean ahead = held.holdsLocks() || held.admittedIn().contains(plan.route().queue().limits());
-    Run run = plan.run();
+    if (blocksSomeone() || passesForPool) { return BypassPolicy.PASSING; }
+boolean brief = held.holdsLocks() && request.runs().latencies().isUsuallyBrief();
+boolean finishes = request.inTransaction();
+boolean ahead = held.holdsLocks() || held.admittedIn().contains(plan.route().queue().limits());
+Run run = plan.run();
     return new BypassPolicy(
-        limit ->
-            held.limits().contains(limit)
+        limit -> limit.reach() == Limit.Reach.PAUSE ? finishes : brief || (limit.reach() == Limit.Reach.BUDGET && finishes) || held.limits().contains(limit)
                 || (limit.reach() == Limit.Reach.AUTOPILOT && held.holdsLocks())
                 || (run != null && run.passes().contains(limit)),
         ahead,

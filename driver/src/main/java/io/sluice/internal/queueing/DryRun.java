@@ -1,5 +1,6 @@
 package io.sluice.internal.queueing;
 
+
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Permit;
@@ -96,8 +97,7 @@ public final class DryRun implements Permit {
       stats.ran(request.shape().digest(), ranNanos);
     }
     if (ranNanos > plan.queue().statementTimeout()) {
-      queues.monitor().wouldRefuse(plan.queue().name(), Cause.STATEMENT_TIMEOUT);
-    }
+      queues.monitor().wouldRefuse(plan.queue().name(), Cause.STATEMENT_TIMEOUT); } else if (Deadline.left(request.workload()) <= 0) { queues.monitor().wouldRefuse(plan.queue().name(), Cause.DEADLINE); }
   }
 
   @Override

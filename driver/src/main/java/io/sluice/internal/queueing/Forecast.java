@@ -254,7 +254,7 @@ entry.length = Math.min(ran > 0 ? ran : NEVER, time - entry.reallyArrived);
     }
     entry.state = State.WAITING;
     countWaiting(entry, 1);
-    if (waiting > MOST_WAITING || waitsForAutopilot(entry)) {
+    if (waiting > MOST_WAITING || cannotBeFollowed(entry)) {
       timeOut(entry);
       leave(entry);
     } else if (timeout(entry) != NEVER) {
@@ -311,16 +311,16 @@ entry.length = Math.min(ran > 0 ? ran : NEVER, time - entry.reallyArrived);
   }
 
   private void timeOut(Entry entry) {
-    if (timeout(entry) != NEVER && !waitsForAutopilot(entry)) {
+    if (timeout(entry) != NEVER && !cannotBeFollowed(entry)) {
       boolean ofQuery = entry.queryTimeout <= entry.queue.queueTimeout();
       wouldRefuse(entry, ofQuery ? Cause.STATEMENT_TIMEOUT : Cause.QUEUE_TIMEOUT);
     }
   }
 
-  /** Such a wait ends in no refusal, so it need not be followed. */
-  private static boolean waitsForAutopilot(Entry entry) {
+  /** A wait for autopilot ends in no refusal, and one for a budget or a pause has no known end. */
+  private static boolean cannotBeFollowed(Entry entry) {
     Limit blockedOn = requireNonNull(entry.permit).blockedOn();
-    return blockedOn != null && blockedOn.reach() == Limit.Reach.AUTOPILOT;
+    return blockedOn != null && (blockedOn.reach() == Limit.Reach.AUTOPILOT || blockedOn.reach().isPacing());
   }
 
   private void leave(Entry entry) {

@@ -1,5 +1,7 @@
 package io.sluice.internal.queueing;
 
+import io.sluice.internal.config.Settings;
+
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.autopilot.Autopilot;
@@ -33,14 +35,13 @@ public final class Planner {
 
   private final QueueSet queues;
   private final WorkerLimits workers;
-  private final @Nullable Limit pool;
+  private final @Nullable Limit pool; private final Pacing pacing;
 
   /** Replaced, by any thread, when the settings have changed. */
   private DemandCalculator calculator;
 
   /** {@code pool} is the limit of the pool below, if there is one. */
-  public Planner(QueueSet queues, WorkerLimits workers, @Nullable Limit pool) {
-    this.queues = queues;
+  public Planner(QueueSet queues, WorkerLimits workers, @Nullable Limit pool, Pause.Poller poller) { this.pacing = new Pacing(queues, poller); this.queues = queues;
     this.workers = workers;
     this.pool = pool;
     this.calculator = new DemandCalculator(queues.router(), workers, pool);
@@ -57,7 +58,21 @@ public final class Planner {
     return known;
   }
 
-  public Route route(AdmissionRequest request) {
+  public Pacing pacing() { return pacing; }
+
+/**
+ * Refuses a statement that comes after its workload's deadline.
+ *
+ * @return whether it has a deadline to keep
+ */
+public boolean checkDeadline(AdmissionRequest request) throws SQLException {
+  if (Deadline.left(request.workload()) == Settings.NONE || !Deadline.appliesTo(request.shape())) { return false; }
+  QueueSettings queue = route(request).queue().settings();
+  if (Deadline.left(request.workload(), queue) <= 0) { throw Deadline.refusal(queue); }
+  return true;
+}
+
+public Route route(AdmissionRequest request) {
     return route(request, calculator());
   }
 
@@ -78,11 +93,10 @@ public final class Planner {
     if (plan == null) {
       plan = planAnew(request, subject, current);
     }
-    if (plan != null && plan.enforced()) {
-      plan.policy().onAdmission(plan.latencyClass());
-    }
+    if (plan == null) { return null; } else if (plan.enforced()) { plan.policy().onAdmission(plan.latencyClass()); }
+plan = pacing.addTo(plan, request);
     Autopilot autopilot = current.autopilot();
-    if (plan == null || autopilot == null || request.runs().flows().isLight()) {
+    if (autopilot == null || request.runs().flows().isLight()) {
       return plan;
     }
     return plan.with(
@@ -96,10 +110,10 @@ public final class Planner {
 
   private @Nullable AdmissionPlan planAnew(
       AdmissionRequest request, Subject subject, DemandCalculator current) throws SQLException {
-    Route route = request.workload().isManaged() ? route(request, current) : null;
-    if (route == null || route.queue().settings().mode() == Mode.OFF) {
-      return null;
-    }
+    if (!request.workload().isManaged()) { return null; }
+Route matched = route(request, current);
+Route route = sparedIfDue(matched, request, current);
+if (route.queue().settings().mode() == Mode.OFF) { return null; }
     QueueSettings queue = route.queue().settings();
     boolean enforced = queue.mode() == Mode.ENFORCE;
     SQLException objection = AdmissionPlan.objection(route);
@@ -123,9 +137,12 @@ public final class Planner {
     if (enforced) {
       Errors.throwIfAny(plan.objection());
     }
-    CachedPlan.keep(request, plan);
-    return plan;
-  }
+    if (matched.quarantinedBy() == null) { CachedPlan.keep(request, plan); }
+return plan; }
+
+private Route sparedIfDue(Route route, AdmissionRequest request, DemandCalculator under) {
+  return route.quarantinedBy() != null && queues.quarantine().spares(request) ? under.router().route(request.sql(), request.session(), request.workload(), true) : route;
+}
 
   /**
    * A waiter's plan is outdated once its settings have changed, or what is expected of its shape.
@@ -149,11 +166,11 @@ public final class Planner {
   private AdmissionPlan replan(AdmissionRequest request, AdmissionPlan before) throws SQLException {
     DemandCalculator current = calculator();
     AdmissionPlan plan =
-        charge(request, current, route(request, current), before.estimate().cost());
+        charge(request, current, sparedIfDue(route(request, current), request, current), before.estimate().cost());
     if (plan.queue().mode() == Mode.ENFORCE) {
       Errors.throwIfAny(plan.objection());
     }
-    return plan.with(before.run());
+    return pacing.addTo(plan, request).with(before.run());
   }
 
   private static AdmissionPlan charge(
@@ -165,7 +182,7 @@ public final class Planner {
     Demand demand = under.demand(request.shape(), route, estimate, latencyClass);
     boolean enforced = queue.mode() == Mode.ENFORCE && route.queued();
     AdmissionPlan plan =
-        new AdmissionPlan(under, route, estimate, demand, latencyClass, enforced, null);
+        new AdmissionPlan(under, route, estimate, demand, latencyClass, enforced, 0, null);
     return estimate.isUnderCost(queue) ? plan : plan.forTenant(request.workload().tenant());
   }
 
@@ -179,11 +196,11 @@ public final class Planner {
       AdmissionPlan plan,
       @Nullable Hold hold,
       long started,
-      long took,
-      boolean succeeded) {
+      long took, Quarantine.Outcome outcome) {
+queues.quarantine().ran(request, plan, started, took, outcome);
     boolean telling =
         took < RecentLatencies.BRIEF_NANOS
-            ? succeeded
+            ? outcome == Quarantine.Outcome.SUCCEEDED
             : !(request.isRowWrite()
                 && started + took - workers.lastBypass() < RecentLatencies.BRIEF_NANOS);
     if (telling) {

@@ -1,5 +1,7 @@
 package io.sluice.internal.queueing;
 
+import io.sluice.internal.cluster.Member;
+
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Refusal.Reason;
@@ -67,7 +69,9 @@ public final class Wait {
     @Nullable String cancelReason();
 
     HeldResources heldResources();
-  }
+
+/** Called at each wake-up while it has a connection and waits for a pause to end. */
+default void whilePaused(Limit pause) {} }
 
   private static final long NEVER = Long.MAX_VALUE;
 
@@ -205,10 +209,7 @@ public final class Wait {
           "it is full",
           full.blockedOn(),
           full.queueLength(),
-          0,
-          waited());
-    }
-    return asked;
+          0, waited(), RetryAfter.ofWait(request, plan, full.blockedOn())); } return asked;
   }
 
   private Permit queue(Caller caller, HeldResources held) throws SQLException {
@@ -283,7 +284,9 @@ public final class Wait {
         return dryRun(caller.heldResources());
       }
       followAutopilot();
-      if (asksForConnection && caller.hasConnection()) {
+Limit blockedOn = plan.queue().isPaced() && caller.hasConnection() ? blockedOn() : null;
+if (blockedOn != null && blockedOn.reach() == Limit.Reach.PAUSE) { caller.whilePaused(blockedOn); }
+if (asksForConnection && caller.hasConnection()) {
         inSlowQueue = false;
         asksForConnection = false; // Another thread of the same connection has borrowed again.
         amend();
@@ -337,7 +340,7 @@ public final class Wait {
       amend();
     }
     Limit blockedOn = plan.run() == null || inQueuesOrder ? null : blockedOn();
-    if (blockedOn != null && blockedOn.reach() == Limit.Reach.QUEUE) {
+    if (blockedOn != null && blockedOn.reach().isOfQueue()) {
       inQueuesOrder = true;
       amend();
     }
@@ -355,7 +358,8 @@ public final class Wait {
     long queueTimeout = plan.queue().queueTimeout();
     long queueTimeLeft = queueTimeout - (waited - forAutopilot.total());
     long queryTimeLeft = queryTimeout - lessTimeForPool(waited);
-    if (queryTimeLeft <= 0) {
+    long untilDeadline = plan.isOfConnection() || Deadline.appliesTo(request.shape()) ? Deadline.left(request.workload()) : NEVER;
+if (untilDeadline <= 0) { throw refusal(Reason.DEADLINE, Deadline.RAN_OUT); } else if (queryTimeLeft <= 0) {
       throw refusal(Reason.STATEMENT_TIMEOUT, "the query timeout ran out");
     } else if (queueTimeLeft <= 0) {
       throw refusal(Reason.QUEUE_TIMEOUT, "queue_timeout ran out");
@@ -375,7 +379,7 @@ public final class Wait {
                     waited,
                     plan.settings().deadlockTimeout(),
                     queueTimeout));
-    return Math.min(due - waited, Math.min(queueTimeLeft, queryTimeLeft));
+    return Math.min(Math.min(due - waited, untilDeadline), Math.min(queueTimeLeft, queryTimeLeft));
   }
 
   /** Returns when to check again. */
@@ -468,8 +472,7 @@ public final class Wait {
         why,
         blockedOn(),
         null,
-        plan.demand().queue().waiting(),
-        waited());
+        plan.demand().queue().waiting(), waited(), RetryAfter.ofWait(request, plan, blockedOn()));
   }
 
   private void refuse(String why) {

@@ -21,25 +21,42 @@ public final class QueueLimits {
 
   private static final double MOST_COST = 0x1p53;
 
-  public final QueueState state = new QueueState(QueueState.Purpose.STATEMENTS);
-  public final QueueState holders = new QueueState(QueueState.Purpose.CONNECTIONS);
-  public final QueueState checkouts = new QueueState(QueueState.Purpose.CHECKOUTS);
-  public final Limit statements = limit("active_statements");
-  public final Limit memory = limit("memory_limit");
-  public final Limit cost = limit("max_cost");
-  public final Limit length = limit("max_queued");
-  public final Limit connections = limit("max_connections");
+  public final QueueState state;
+public final QueueState holders;
+public final QueueState checkouts;
+public final Limit statements;
+public final Limit memory;
+public final Limit cost;
+public final Limit length;
+public final Limit connections;
 
-  /**
-   * Those that wait for a connection limit are counted apart, or they could have the statements of
-   * those that hold a connection refused.
-   */
-  public final Limit connectionsLength = limit("max_queued");
+/**
+ * Those that wait for a connection limit are counted apart, or they could have the statements of
+ * those that hold a connection refused.
+ */
+public final Limit connectionsLength;
 
-  private final Map<Band, Limit> bandStatements = bandLimits(".max_concurrent");
-  private final Map<Band, Limit> bandLengths = bandLimits(".max_queued");
+public final TimeBudgets budgets;
 
-  public Limit statementsOf(Band band) {
+private final Map<Band, Limit> bandStatements;
+private final Map<Band, Limit> bandLengths;
+
+QueueLimits(String queue) {
+state = new QueueState(QueueState.Purpose.STATEMENTS, queue);
+holders = new QueueState(QueueState.Purpose.CONNECTIONS, queue);
+checkouts = new QueueState(QueueState.Purpose.CHECKOUTS, queue);
+statements = limit(queue, "active_statements");
+memory = limit(queue, "memory_limit");
+cost = limit(queue, "max_cost");
+length = limit(queue, "max_queued");
+connections = limit(queue, "max_connections");
+connectionsLength = limit(queue, "max_queued");
+budgets = new TimeBudgets(queue);
+bandStatements = bandLimits(queue, ".max_concurrent");
+bandLengths = bandLimits(queue, ".max_queued");
+}
+
+public Limit statementsOf(Band band) {
     return requireNonNull(bandStatements.get(band));
   }
 
@@ -49,7 +66,7 @@ public final class QueueLimits {
 
   public List<Limit> all() {
     List<Limit> all =
-        new ArrayList<>(List.of(statements, memory, cost, length, connections, connectionsLength));
+        new ArrayList<>(List.of(statements, memory, cost, length, connections, connectionsLength, budgets.limit()));
     all.addAll(bandStatements.values());
     all.addAll(bandLengths.values());
     return all;
@@ -67,7 +84,9 @@ public final class QueueLimits {
     return (long) Math.min(MOST_COST, Math.rint(cost * COST_SCALE));
   }
 
-  void apply(QueueSettings settings, Scheduler scheduler) {
+  /** {@code inFamily} is whether the queue is a parent or has one. */
+void apply(QueueSettings settings, boolean inFamily, Scheduler scheduler) {
+state.sharesQueueLimits(inFamily); holders.sharesQueueLimits(inFamily); budgets.refill(settings, 0, scheduler);
     double weight = settings.weight().weight();
     long tenantMaxQueued = settings.tenantMaxQueued();
     scheduler.configure(state, weight, settings.tenantActiveStatements(), tenantMaxQueued);
@@ -87,15 +106,14 @@ public final class QueueLimits {
     }
   }
 
-  private static Map<Band, Limit> bandLimits(String suffix) {
+  private static Map<Band, Limit> bandLimits(String queue, String suffix) {
     Map<Band, Limit> limits = new EnumMap<>(Band.class);
     for (Band band : Band.values()) {
-      limits.put(band, limit("band." + band.name().toLowerCase(Locale.ROOT) + suffix));
+      limits.put(band, limit(queue, "band." + band.name().toLowerCase(Locale.ROOT) + suffix));
     }
     return limits;
   }
 
-  private static Limit limit(String name) {
-    return new Limit(name, Limit.Reach.QUEUE, Limit.NONE);
+  private static Limit limit(String queue, String name) { return new Limit(name, Limit.Reach.QUEUE, Limit.NONE, queue);
   }
 }

@@ -1,5 +1,7 @@
 package io.sluice.internal.routing;
 
+import java.util.Objects;
+
 import io.sluice.internal.config.Rule;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param queued false if it only passes by the queue, as DDL does
  * @param memory the {@code statement_mem} of its hint or connection, or unset
  * @param rejectedBy the rule that rejects it
+ * @param quarantinedBy the rule of a quarantine that has rejected it or chosen its queue
  * @param badValue what is wrong with its hint, {@code SET} or workload
  */
 public record Route(
@@ -19,4 +22,14 @@ public record Route(
     boolean queued,
     long memory,
     @Nullable Rule rejectedBy,
-    @Nullable String badValue) {}
+    @Nullable Rule quarantinedBy, @Nullable String badValue) {
+static final String BY_KIND = "its kind";
+
+/** Whether the two differ at most in the rules that have led to them. */
+@SuppressWarnings("ReferenceEquality") // A router has one object for each queue and rule.
+public boolean leadsSameWayAs(Route other) {
+  return queue == other.queue && priority == other.priority && isByKind() == other.isByKind() && rejectedBy == other.rejectedBy && quarantinedBy == other.quarantinedBy && Objects.equals(badValue, other.badValue);
+}
+
+boolean isByKind() { return priorityReason.equals(BY_KIND); }
+}

@@ -1,5 +1,11 @@
 package io.sluice.internal.routing;
 
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import io.sluice.internal.routing.CompiledRule.Action;
+
 import static io.sluice.internal.sql.Values.UNSET;
 import static java.util.Objects.requireNonNull;
 
@@ -28,26 +34,24 @@ public final class Router {
   public static final int MAX_PRIORITY = 39;
   private static final int ETL_PRIORITY = 5;
   private static final int NORMAL_PRIORITY = 25;
-  private static final String BY_KIND = "its kind";
-  private static final CompiledRule[] NO_RULES = {};
+  
+  
   private static final Shape NO_SQL = Shape.of("", Lexicon.GENERIC);
 
   private final Settings settings;
-  private final Map<String, ResourceQueue> queues = new LinkedHashMap<>();
+  private final Map<String, ResourceQueue> queues = new HashMap<>(); private final List<ResourceQueue> inNameOrder;
 
-  /** Null if no rule has a condition on the SQL. */
-  private final @Nullable Rules rules;
+  private final List<Rule> inForce; private final Rules rules; private final List<ResourceQueue> budgeted;
 
   private final ResourceQueue defaultQueue;
-  private final CompiledRule[] checkoutRules;
-  private final boolean readsTags;
+  
+  private final long shortestQuarantiningTimeout;
   private final boolean asksCosts;
   private final boolean limitsStatements;
   private final boolean ordersCallers;
 
   /** Queues that {@code previous} had keep their limits, and so the counts of what is running. */
-  public Router(Settings settings, @Nullable Router previous) {
-    this.settings = settings;
+  public Router(Settings settings, List<Rule> inForce, @Nullable Router previous) { this.settings = settings; this.inForce = inForce; this.rules = new Rules(inForce);
     boolean anyAsks = false;
     boolean anyLimits = false;
     boolean anyRanks = false;
@@ -62,46 +66,53 @@ public final class Router {
         anyRanks |=
             queue.weight() != QueueWeight.MEDIUM || settings.poolMaxQueued() != Settings.NONE;
       }
-      ResourceQueue before = previous == null ? null : previous.queue(queue.name());
-      QueueLimits limits = before == null ? new QueueLimits() : before.limits();
-      queues.put(queue.name(), new ResourceQueue(queue, limits));
-    }
-    List<CompiledRule> clauses = new ArrayList<>();
-    List<CompiledRule> beforeSql = new ArrayList<>();
-    for (Rule rule : settings.rules()) {
-      CompiledRule clause =
-          new CompiledRule(rule, rule.queue() == null ? null : queue(rule.queue()));
-      clauses.add(clause);
-      if (!rule.readsSql()) {
-        beforeSql.add(clause);
       }
-    }
-    checkoutRules = beforeSql.toArray(NO_RULES);
-    rules = clauses.size() > beforeSql.size() ? new Rules(clauses) : null;
-    readsTags = settings.rules().stream().anyMatch(rule -> rule.tag() != null);
-    asksCosts = anyAsks;
+inNameOrder = settings.queues().values().stream().map(queue -> queueOf(queue, previous)).toList();
+budgeted = inNameOrder.stream().filter(queue -> queue.settings().hasBudget()).toList();
+shortestQuarantiningTimeout = settings.queues().values().stream().filter(queue -> queue.quarantine() != null).mapToLong(QueueSettings::statementTimeout).min().orElse(Settings.NONE);
+asksCosts = anyAsks;
     limitsStatements = anyLimits;
     ordersCallers = anyLimits || anyRanks;
     defaultQueue = requireNonNull(queue(settings.defaultQueue()));
   }
 
-  /** Gives each queue's limits the capacities of this version. */
-  public void apply(Scheduler scheduler) {
-    for (ResourceQueue queue : queues.values()) {
-      queue.limits().apply(queue.settings(), scheduler);
-    }
+  private ResourceQueue queueOf(QueueSettings queue, @Nullable Router previous) {
+  ResourceQueue made = queues.get(queue.name());
+  if (made == null) {
+    ResourceQueue before = previous == null ? null : previous.queue(queue.name());
+    QueueSettings parent = queue.parent();
+    made = new ResourceQueue(queue, before == null ? new QueueLimits(queue.name()) : before.limits(), parent == null ? null : queueOf(parent, previous));
+    queues.put(queue.name(), made);
   }
+  return made;
+}
 
-  public Settings settings() {
+/** Gives each queue's limits the capacities of this version. */
+public void apply(Scheduler scheduler) {
+  Set<String> parents = new HashSet<>();
+  inNameOrder.forEach(queue -> { if (queue.parent() != null) { parents.add(queue.parent().name()); } });
+  for (ResourceQueue queue : inNameOrder) {
+    queue.limits().apply(queue.settings(), queue.parent() != null || parents.contains(queue.name()), scheduler);
+  }
+}
+
+public Settings settings() {
     return settings;
   }
 
-  /** Whether a tag can change a route. */
-  public boolean readsTags() {
-    return readsTags;
-  }
+  /** Those of the settings that had not lapsed when it was made, and those of quarantines. */
+public List<Rule> rules() { return inForce; }
 
-  /** Whether any queue asks for costs. */
+/** Whether the two are sure to be routed alike, with no look at any rule. */
+public boolean treatsAlike(Workload a, Workload b) { return Objects.equals(a.queue(), b.queue()) && Objects.equals(a.priority(), b.priority()) && rules.treatAlike(a, b); }
+
+/** The queues that have a time budget of their own. */
+public List<ResourceQueue> budgeted() { return budgeted; }
+
+/** The least {@code statement_timeout} of a queue that quarantines. */
+public long shortestQuarantiningTimeout() { return shortestQuarantiningTimeout; }
+
+/** Whether any queue asks for costs. */
   public boolean asksCosts() {
     return asksCosts;
   }
@@ -127,26 +138,27 @@ public final class Router {
   }
 
   /** In name order. */
-  public Collection<ResourceQueue> queues() {
-    return queues.values();
-  }
+  public List<ResourceQueue> queues() { return inNameOrder; }
 
   public @Nullable ResourceQueue queue(String lowerCaseName) {
     return queues.get(lowerCaseName);
   }
 
   public String noSuchQueue(String name) {
-    return "resource queue \"" + name + "\" does not exist; the queues are " + queues.keySet();
+    return "resource queue \"" + name + "\" does not exist; the queues are " + settings.queues().keySet();
   }
 
-  public Route route(ParsedSql<ShapeStats> sql, SessionSettings who, Workload workload) {
-    CompiledRule[] matching = rules == null ? checkoutRules : rules.matching(sql.stats());
-    return route(matching, sql.stats().shape(), sql.hints(), who, workload);
-  }
+  public Route route(ParsedSql<ShapeStats> sql, SessionSettings who, Workload workload) { return route(sql, who, workload, false); }
 
-  /** The queue and the priority that follow from all that is known before any SQL. */
+/** A statement that is {@code spared} is routed as if there were no quarantine. */
+public Route route(ParsedSql<ShapeStats> sql, SessionSettings who, Workload workload, boolean spared) {
+  Rules.Decisions decided = rules.decide(sql.stats(), who, workload);
+  return route(decided, sql.stats().shape(), sql.hints(), who, workload, spared ? null : decided.first(Action.QUARANTINE));
+}
+
+/** The queue and the priority that follow from all that is known before any SQL. */
   public Route routeCheckout(SessionSettings who, Workload workload) {
-    return route(checkoutRules, NO_SQL, Hints.NONE, who, workload);
+    return route(rules.decide(null, who, workload), NO_SQL, Hints.NONE, who, workload, null);
   }
 
   /** An earlier route under these settings: to its queue, or to the default if that has gone. */
@@ -158,63 +170,44 @@ public final class Router {
         route.priority(),
         route.priorityReason(),
         route.queued(),
-        route.memory(),
-        null,
-        null);
+        route.memory(), null, null, null);
   }
 
   /** The priority of a statement that has waited long: one that only its kind lowered is normal. */
   public static int agedPriority(Route route) {
-    return route.priorityReason().equals(BY_KIND)
+    return route.isByKind()
         ? Math.min(NORMAL_PRIORITY, route.queue().settings().maxQueryPriority())
         : route.priority();
   }
 
-  /** {@code matching} has the rules whose conditions on the SQL hold. */
-  private Route route(
-      CompiledRule[] matching, Shape shape, Hints hints, SessionSettings who, Workload workload) {
-    CompiledRule queueRule = null;
-    CompiledRule userRule = null;
-    CompiledRule priorityRule = null;
-    Rule rejectedBy = null;
-    for (CompiledRule clause : matching) {
-      if (!clause.fits(who, workload)) {
-        continue;
-      }
-      Rule rule = clause.rule;
-      if (rule.queue() != null) {
-        queueRule = queueRule == null ? clause : queueRule;
-        userRule = userRule == null && rule.user() != null ? clause : userRule;
-      }
-      priorityRule = priorityRule == null && rule.queryPriority() != UNSET ? clause : priorityRule;
-      rejectedBy = rejectedBy == null && clause.rejects() ? rule : rejectedBy;
-    }
+  private Route route(Rules.Decisions decided, Shape shape, Hints hints, SessionSettings who, Workload workload, @Nullable CompiledRule quarantine) {
+CompiledRule chosen = decided.first(Action.OVERRIDING_QUEUE);
+String roleQueue = settings.roles().isEmpty() ? null : settings.roles().get(who.role());
+String named = null;
+String queueReason = "default_queue";
+if (chosen == null && workload.queue() != null) { named = workload.queue(); queueReason = "Workload"; }
+else if (chosen == null && roleQueue != null) { chosen = decided.first(Action.QUEUE_OF_USER); named = roleQueue; queueReason = "the role"; }
+else if (chosen == null && who.queue() != null) { named = who.queue(); queueReason = "the connection"; }
+else if (chosen == null) { chosen = decided.first(Action.QUEUE); }
+if (chosen != null) { named = chosen.rule.queue(); queueReason = chosen.label; }
+ResourceQueue queue = named == null ? defaultQueue : queue(named);
+String badValue = queue == null ? noSuchQueue(requireNonNull(named)) : hints.error();
+queue = queue == null ? defaultQueue : queue;
 
-    String roleQueue = settings.roles().isEmpty() ? null : settings.roles().get(who.role());
-    String named = null;
-    CompiledRule chosen = null;
-    String queueReason = "default_queue";
-    if (workload.queue() != null) {
-      named = workload.queue();
-      queueReason = "Workload";
-    } else if (roleQueue != null && userRule != null) {
-      chosen = userRule;
-    } else if (roleQueue != null) {
-      named = roleQueue;
-      queueReason = "the role";
-    } else if (who.queue() != null) {
-      named = who.queue();
-      queueReason = "the connection";
-    } else {
-      chosen = queueRule;
-    }
-    ResourceQueue queue = chosen != null ? chosen.destination : named != null ? queue(named) : null;
-    queueReason = chosen != null ? chosen.label : queueReason;
-    String badValue = queue == null && named != null ? noSuchQueue(named) : hints.error();
-    queue = queue == null ? defaultQueue : queue;
-    QueueSettings limits = queue.settings();
+CompiledRule rejecting = decided.first(Action.REJECTION);
+Rule rejectedBy = rejecting == null ? null : rejecting.rule;
+Rule quarantinedBy = null;
+if (quarantine != null && rejectedBy == null && queue.settings().quarantine() != null) {
+  quarantinedBy = quarantine.rule;
+  ResourceQueue apart = quarantinedBy.queue() == null ? null : queue(quarantinedBy.queue());
+  if (apart == null) { rejectedBy = quarantinedBy; }
+  else if (queue.settings().mode() == Mode.ENFORCE) { queue = apart; queueReason = quarantine.label; }
+}
 
-    int priority;
+QueueSettings limits = queue.settings();
+CompiledRule overriding = decided.first(Action.OVERRIDING_PRIORITY);
+CompiledRule priorityRule = decided.first(Action.PRIORITY);
+int priority;
     String priorityReason;
     Integer scoped = workload.priority();
     if (scoped != null && (scoped < 0 || scoped > MAX_PRIORITY)) {
@@ -223,8 +216,7 @@ public final class Router {
     }
     if (hints.priority() != UNSET && !shape.has(Trait.INSERT_VALUES)) {
       priority = hints.priority();
-      priorityReason = "the hint";
-    } else if (scoped != null) {
+      priorityReason = "the hint"; } else if (overriding != null) { priority = overriding.rule.queryPriority(); priorityReason = overriding.label; } else if (scoped != null) {
       priority = scoped;
       priorityReason = "Workload";
     } else if (who.priority() != UNSET) {
@@ -238,7 +230,7 @@ public final class Router {
       priorityReason = "the queue";
     } else {
       priority = shape.has(Trait.ETL) ? ETL_PRIORITY : NORMAL_PRIORITY;
-      priorityReason = BY_KIND;
+      priorityReason = Route.BY_KIND;
     }
     if (priority > limits.maxQueryPriority()) {
       priority = limits.maxQueryPriority();
@@ -260,7 +252,7 @@ public final class Router {
       rejectedBy = null;
     }
     return new Route(
-        queue, queueReason, priority, priorityReason, queued, memory, rejectedBy, badValue);
+        queue, queueReason, priority, priorityReason, queued, memory, rejectedBy, quarantinedBy, badValue);
   }
 
   private @Nullable String tooMuchMemory(long memory, QueueSettings queue) {

@@ -1,102 +1,117 @@
 package io.sluice.internal.routing;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.sluice.internal.routing.CompiledRule.Action;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import io.sluice.internal.config.Rule;
-import io.sluice.internal.sql.LikePattern;
-import io.sluice.internal.sql.LikeSet;
-import io.sluice.internal.sql.Shape;
-import io.sluice.internal.sql.Trait;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.stream.Collectors;
+import java.util.function.Function;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.sluice.internal.config.Rule;
+import io.sluice.api.Workload;
+import static java.util.Objects.requireNonNull;
 
 /**
- * One version's rules, and which of them a shape's SQL satisfies. Safe for many threads.
- *
- * <p>Shapes that satisfy the same rules share one {@link Matches}, which a cache of bounded weight
- * owns. A {@link ShapeStats} refers to it weakly, so a shape weighs the same under any number of
- * rules, and does not keep an old version alive.
+ * One version's rules, indexed so that a statement looks only at those that may match it. Each rule
+ * is found by one of its conditions, the likeliest to tell it from the others. Safe for many threads.
  */
 final class Rules {
-  private static final long CACHE_BYTES = 8 << 20;
+  private static final CompiledRule[] NO_RULES = {};
+  private static final long TAG_CACHE_BYTES = 8 << 20;
 
-  /** The rules whose conditions on the SQL hold, in the order in which they apply. */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Matches(Rules among, CompiledRule[] found) {}
+  private enum Index { TENANT, TAG, SQL, USER, APPLICATION }
 
-  private final List<CompiledRule> clauses;
-  private final LikeSet patterns;
-  private final Set<String> tables = new HashSet<>();
-  private final boolean anyRejects;
+  /** The first matching rule for each action. */
+  final class Decisions {
+    private final int @Nullable [] ranks;
 
-  private final Cache<List<CompiledRule>, Matches> shared =
-      Caffeine.newBuilder()
-          .executor(Runnable::run)
-          .maximumWeight(CACHE_BYTES)
-          .weigher((List<CompiledRule> found, Matches matches) -> 160 + 4 * found.size())
-          .build();
+    private Decisions(int @Nullable [] ranks) { this.ranks = ranks; }
 
-  Rules(List<CompiledRule> clauses) {
-    this.clauses = clauses;
-    List<LikePattern> likes = new ArrayList<>();
-    for (CompiledRule clause : clauses) {
-      if (clause.rule.sqlLike() != null) {
-        likes.add(LikePattern.of(clause.rule.sqlLike()));
-      }
-      if (clause.rule.table() != null) {
-        tables.add(clause.rule.table());
-      }
+    @SuppressWarnings("EnumOrdinal") // Never stored.
+    @Nullable CompiledRule first(Action action) {
+      int rank = ranks == null ? UNDECIDED : ranks[action.ordinal()];
+      return rank == UNDECIDED ? null : all.get(rank < all.size() ? rank : rank - all.size());
     }
-    patterns = new LikeSet(likes);
-    anyRejects = clauses.stream().anyMatch(CompiledRule::rejects);
   }
 
-  @SuppressWarnings("ReferenceEquality") // A reload makes new rules.
-  CompiledRule[] matching(ShapeStats stats) {
-    Matches known = stats.matches();
-    if (known == null || known.among != this) {
-      // A rule holds if it does in either reading of the quotes. The usual one's come first.
-      Set<CompiledRule> inOrder = new LinkedHashSet<>(match(stats, stats.shape()));
-      Shape other = stats.shape().otherReading();
-      if (other != null) {
-        inOrder.addAll(match(stats, other));
-      }
-      CompiledRule[] found = inOrder.toArray(new CompiledRule[0]);
-      known = shared.get(Arrays.asList(found), key -> new Matches(this, found));
-      stats.matches(known);
-    }
-    return known.found;
+  private static final int UNDECIDED = Integer.MAX_VALUE;
+  private static final int ACTIONS = Action.values().length;
+
+  private final Decisions none = new Decisions(null);
+  private final List<CompiledRule> all = new ArrayList<>();
+  private final Map<String, CompiledRule[]> byTenant;
+  private final Map<String, CompiledRule[]> byUser;
+  private final CompiledRule[] byApplication;
+
+  /** Null if no rule is found by its tag. */
+  private final @Nullable LoadingCache<String, CompiledRule[]> byTag;
+
+  /** Null if no rule has a condition on the SQL. */
+  private final @Nullable SqlConditions bySql;
+
+  private final boolean readsTags;
+
+  Rules(List<Rule> rules) {
+    rules.forEach(rule -> all.add(new CompiledRule(rule, all.size())));
+    byTenant = grouped(Index.TENANT, Rule::tenant);
+    byUser = grouped(Index.USER, Rule::user);
+    byApplication = under(Index.APPLICATION).toArray(NO_RULES);
+    List<CompiledRule> tagged = under(Index.TAG);
+    byTag = tagged.isEmpty() ? null : cacheOf(tagged);
+    bySql = rules.stream().anyMatch(Rule::readsSql) ? new SqlConditions(all, rule -> indexOf(rule) == Index.SQL) : null;
+    readsTags = rules.stream().anyMatch(rule -> rule.tag() != null);
   }
 
-  private List<CompiledRule> match(ShapeStats stats, Shape shape) {
-    BitSet holds = new BitSet();
-    mark(shape, false, holds);
-    if (anyRejects && shape.has(Trait.MULTI)) {
-      // A rejected statement stays rejected beside a heavier one.
-      stats.statementsOf(shape).forEach(statement -> mark(statement, true, holds));
-    }
-    return holds.stream().mapToObj(clauses::get).toList();
+  private static Index indexOf(Rule rule) {
+    if (rule.tenant() != null) { return Index.TENANT; }
+    else if (rule.tag() != null && rule.digest() == null) { return Index.TAG; }
+    return rule.readsSql() ? Index.SQL : rule.user() != null ? Index.USER : Index.APPLICATION;
   }
 
-  /** Sets the index of each rule whose conditions on the SQL hold for the shape. */
-  private void mark(Shape shape, boolean onlyRejecting, BitSet holds) {
-    BitSet liked = patterns.matching(shape.text());
-    Set<String> named = shape.tablesAmong(tables);
-    int pattern = 0;
-    for (int i = 0; i < clauses.size(); i++) {
-      Rule rule = clauses.get(i).rule;
-      if ((rule.sqlLike() == null || liked.get(pattern++))
-          && (rule.digest() == null || rule.digest().equals(shape.digest().id()))
-          && (rule.kind() == null || rule.kind() == shape.kind())
-          && (rule.table() == null || named.contains(rule.table()))
-          && (!onlyRejecting || clauses.get(i).rejects())) {
-        holds.set(i);
+  private List<CompiledRule> under(Index index) { return all.stream().filter(one -> indexOf(one.rule) == index).toList(); }
+
+  private Map<String, CompiledRule[]> grouped(Index index, Function<Rule, @Nullable String> key) {
+    return under(index).stream().collect(Collectors.groupingBy(one -> requireNonNull(key.apply(one.rule)), Collectors.collectingAndThen(Collectors.toList(), group -> group.toArray(NO_RULES))));
+  }
+
+  private static LoadingCache<String, CompiledRule[]> cacheOf(List<CompiledRule> tagged) {
+    return Caffeine.newBuilder().executor(Runnable::run).maximumWeight(TAG_CACHE_BYTES)
+        .weigher((String tag, CompiledRule[] found) -> 150 + 2 * tag.length() + 4 * found.length)
+        .build(tag -> tagged.stream().filter(one -> one.fitsTag(tag)).toArray(CompiledRule[]::new));
+  }
+
+  /** Whether no rule can tell the two apart. False says only that one might. */
+  boolean treatAlike(Workload a, Workload b) {
+    return (!readsTags || Objects.equals(a.tag(), b.tag())) && (byTenant.isEmpty() || Objects.equals(a.tenant(), b.tenant()));
+  }
+
+  /** {@code stats} is null for a checkout, which has no SQL. */
+  Decisions decide(@Nullable ShapeStats stats, SessionSettings who, Workload workload) {
+    if (all.isEmpty()) { return none; }
+    SqlConditions.Matches sql = stats == null || bySql == null ? null : bySql.matching(stats);
+    String tag = workload.tag();
+    int[] ranks = consider(null, byApplication, sql, who, workload);
+    ranks = consider(ranks, byTenant.get(CompiledRule.tenantOf(workload)), sql, who, workload);
+    ranks = consider(ranks, byTag == null || tag == null ? null : byTag.get(tag), sql, who, workload);
+    ranks = consider(ranks, sql == null ? null : sql.indexed(), sql, who, workload);
+    ranks = consider(ranks, byUser.get(who.role()), sql, who, workload);
+    return ranks == null ? none : new Decisions(ranks);
+  }
+
+  @SuppressWarnings("EnumOrdinal") // Never stored.
+  private static int @Nullable [] consider(int @Nullable [] before, CompiledRule @Nullable [] candidates, SqlConditions.@Nullable Matches sql, SessionSettings who, Workload workload) {
+    int[] ranks = before;
+    for (CompiledRule rule : candidates == null ? NO_RULES : candidates) {
+      int rank = !rule.rule.readsSql() ? rule.index : sql == null ? -1 : sql.rankOf(rule);
+      if (rank >= 0 && rule.fits(who, workload)) {
+        if (ranks == null) { ranks = new int[ACTIONS]; Arrays.fill(ranks, UNDECIDED); }
+        for (Action action : rule.actions) { ranks[action.ordinal()] = Math.min(ranks[action.ordinal()], rank); }
       }
     }
+    return ranks;
   }
 }

@@ -16,7 +16,7 @@ public final class ShapeStats {
   private final Lexicon lexicon;
   private final ShapeRuns alone;
   private final ShapeRuns batched;
-  private @Nullable WeakReference<Rules.Matches> matches;
+  private @Nullable WeakReference<SqlConditions.Matches> matches;
   private @Nullable Memo memo;
 
   public ShapeStats(Shape shape, Lexicon lexicon) {
@@ -43,13 +43,13 @@ public final class ShapeStats {
     memo = kept;
   }
 
-  /** The rules that its SQL satisfied last, unless {@link Rules} has dropped them. */
-  Rules.@Nullable Matches matches() {
-    WeakReference<Rules.Matches> known = matches;
+  /** The rules that its SQL satisfied last, unless {@link SqlConditions} has dropped them. */
+  SqlConditions.@Nullable Matches matches() {
+    WeakReference<SqlConditions.Matches> known = matches;
     return known == null ? null : known.get();
   }
 
-  void matches(Rules.Matches found) {
+  void matches(SqlConditions.Matches found) {
     matches = new WeakReference<>(found);
   }
 

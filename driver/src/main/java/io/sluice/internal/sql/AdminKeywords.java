@@ -33,21 +33,21 @@ public final class AdminKeywords {
       case "CREATE", "ALTER", "DROP" ->
           switch (term) {
             case "QUEUE" -> previous.equals("RESOURCE");
-            case "PLAN" -> previous.equals("FLUSH");
+            case "RULE" -> previous.equals("QUEUE"); case "PLAN" -> previous.equals("FLUSH");
             case "RDS_SUPERUSER", "NORDS_SUPERUSER" -> true;
             default -> false;
           };
       case "SHOW" ->
           switch (term) {
             case "QUEUES" -> previous.equals("RESOURCE");
-            case "ACTIVITY", "ADVICE", "AUTOPILOT", "CONNECTIONS", "STATISTICS" ->
+            case "ACTIVITY", "ADVICE", "AUTOPILOT", "CONNECTIONS", "RULES", "STATISTICS" ->
                 previous.equals("QUEUE");
             case "LIKE" -> previous.equals("VARIABLES") || previous.equals("PARAMETERS");
             default -> isKey(previous, term);
           };
-      case "SET", "RESET" -> isKey(previous, term);
+      case "SET" -> isKey(previous, term); case "RESET" -> isKey(previous, term) || (previous.equals("GLOBAL") && term.equals("ALL"));
       case "EXPLAIN" -> previous.equals(first) && term.equals("QUEUE");
-      case "CANCEL" -> previous.equals(first) && term.equals("STATEMENT");
+      case "CANCEL" -> previous.equals(first) && (term.equals("STATEMENT") || term.equals("STATEMENTS"));
       default -> false;
     };
   }

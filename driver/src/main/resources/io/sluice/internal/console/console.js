@@ -7,6 +7,8 @@ const TIMELINE_SECONDS = 300;
 const MOST_ROWS = 5;
 const MOST_CHARTS = 6;
 const POOL = 'pooled connections';
+const CONDITIONS = ['tenant', 'tag', 'digest', 'user', 'application', 'kind', 'table', 'sql_like'];
+const LONGEST_NAME = 128;
 const CHANGEABLE = ['active_statements', 'max_connections', 'max_queued'];
 
 const pagePath = location.pathname.replace(/\/+$/, '');
@@ -111,39 +113,42 @@ function largestGroups(rows) {
 
 const limitName = wait => wait.waiting_for === POOL ? 'a connection of the pool'
   : wait.waiting_for === 'pool_reserve' ? 'the slow queues’ part of the pool'
+  : wait.waiting_for === 'pause_when' ? 'a pause to end'
   : wait.waiting_for === 'autopilot' ? 'autopilot’s limit' : wait.waiting_for;
 
-function limitOf(tables, wait) {
-  const named = merge(tables.limits, ['queue', 'limit'], ['used', 'capacity']).filter(one => one.limit === wait.waiting_for);
-  return named.find(one => one.queue == null || one.queue === wait.queue);
-}
+/** The JVMs of a cluster each give a shared limit's whole capacity. */
+const limits = tables => groupBy(tables.limits, ['queue', 'limit']).map(group => ({
+  ...group[0], jvm: null, used: sum(group, 'used'),
+  capacity: (group[0].scope === 'cluster' ? greatest : sum)(group, 'capacity'),
+}));
+
+const limitOf = (tables, wait) => limits(tables).find(one => one.limit === wait.waiting_for && one.queue == wait.limit_of);
 
 function occupantsOf(tables, waits) {
-  const {waiting_for: name, queue} = waits[0];
+  const {waiting_for: name, queue, limit_of: owner} = waits[0];
   if (name === 'autopilot') {
     const heavy = tables.running.filter(row => row.flow != null && row.flow !== 'light');
     return heavy.length > 0 ? heavy : tables.holders;
   }
   const rows = /connections|pool/.test(name) ? tables.holders : tables.running;
-  const isShared = /pool|workers|parallel/.test(name);
+  const isShared = owner == null || owner !== queue;
   const tenants = name.startsWith('tenant_') ? new Set(waits.map(wait => wait.tenant)) : null;
   return rows.filter(row => (isShared || row.queue === queue) && (!tenants || tenants.has(row.tenant)));
 }
 
-function answers(title, groups, ifEmpty) {
+function answers(title, groups, ifEmpty, withButtons) {
   return el('div', '', el('h3', '', title), groups.length === 0 ? empty(ifEmpty)
-    : groups.slice(0, 3).map(group => el('div', 'answer', el('b', '', count(group.count) + '×'), who(group))));
+    : groups.slice(0, 3).map(group => el('div', 'answer', el('b', '', count(group.count) + '×'), who(group),
+      withButtons && stopButtons(group))));
 }
 
 function shortage(tables, waits) {
   const limit = limitOf(tables, waits[0]);
-  const isOfQueue = !limit || limit.queue != null;
   return el('div', 'answers',
     answers('Who waits', largestGroups(waits)),
-    el('div', '', el('h3', '', 'For what'), el('b', '', limitName(waits[0])), ' ',
-      isOfQueue && chip('queue', waits[0].queue),
+    el('div', '', el('h3', '', 'For what'), el('b', '', limitName(waits[0])), ' ', chip('queue', waits[0].limit_of),
       el('div', '', limit && `${count(limit.used)} of ${count(limit.capacity)} in use. `, `Longest wait: ${time(greatest(waits, 'age'))}`)),
-    answers('Who has it', largestGroups(occupantsOf(tables, waits)), 'It was freed a moment ago.'));
+    answers('Who has it', largestGroups(occupantsOf(tables, waits)), 'Nobody at this moment.', true));
 }
 
 function calm(tables) {
@@ -153,7 +158,7 @@ function calm(tables) {
   const refused = sum(tables.totals, 'refused');
   const period = byId('last').selectedOptions[0].text;
   return el('div', 'answers',
-    answers('Running now', largestGroups(tables.running), 'Nothing at this moment.'),
+    answers('Running now', largestGroups(tables.running), 'Nothing at this moment.', true),
     el('div', '', el('h3', '', 'Most database time, ' + period),
       !digest && empty('No statement has ended.'),
       digest && el('div', 'answer', share(digest), sql({...digest, digest: digest.name})),
@@ -166,8 +171,7 @@ function calm(tables) {
 
 function showVerdict(tables) {
   const waiting = sum(tables.waits, 'count');
-  const keyed = tables.waits.map(wait => ({...wait, of: (limitOf(tables, wait) ?? wait).queue}));
-  const shortages = groupBy(keyed, ['waiting_for', 'of']).sort((a, b) => sum(b, 'count') - sum(a, 'count'));
+  const shortages = groupBy(tables.waits, ['waiting_for', 'limit_of']).sort((a, b) => sum(b, 'count') - sum(a, 'count'));
   byId('verdict').className = waiting > 0 ? 'wide alarm' : 'wide';
   byId('verdict').replaceChildren(
     el('h2', '', waiting === 0 ? 'Nobody is waiting'
@@ -226,6 +230,8 @@ function showTimeline(tables) {
 
 const place = row => [chip('queue', row.queue), chip('JVM', row.jvm)];
 
+const actions = buttons => data.writable ? [['', 'number actions', buttons]] : [];
+
 function showLiveTables(tables) {
   const waits = merge(tables.waits, ['queue', 'waiting_for', 'tag', 'tenant', 'digest'], ['count'], ['age']);
   showTable('waits', largestFirst(waits, 'count'), [
@@ -237,19 +243,25 @@ function showLiveTables(tables) {
   showTable('running', largestFirst(tables.running, 'age'), [
     ['Who', '', row => [...place(row), ...who(row)]],
     ['Age', 'number', row => time(row.age)],
-    ...data.writable ? [['', 'number', row => button('Cancel', () => cancel(row))]] : [],
+    ...actions(row => [button('Cancel', () => cancel(row)), row.queue && button('Time limit', () => change({queue: row.queue, limit: 'statement_timeout', capacity: '30s'}))]),
   ], 'No statement is running.');
   showTable('holders', largestFirst(tables.holders, 'age'), [
     ['Who', '', row => [...place(row), row.origin !== row.tag && chip('from', row.origin), ...who(row)]],
     ['State', 'word', row => row.state],
     ['Age', 'number', row => time(row.age)],
   ], 'No connection is held.');
-  const fullest = tables.limits.map(row => ({...row, part: row.used / (row.capacity || 1)}));
+  const fullest = limits(tables).map(row => ({...row, part: row.used / (row.capacity || 1)}));
   showTable('limits', largestFirst(fullest, 'capacity').reverse(), [
     ['Limit', '', row => [row.limit, ' ', ...place(row), bar(row.part, row.part >= 1)]],
     ['In use', 'number', row => `${count(row.used)} of ${count(row.capacity)}`],
-    ...data.writable ? [['', 'number', row => CHANGEABLE.includes(row.limit) && button('Change', () => change(row))]] : [],
+    ...actions(row => CHANGEABLE.includes(row.limit) && button('Change', () => change(row))),
   ], 'No limit is set.');
+  showTable('rules', groupBy(tables.rules, ['name']).map(group => group[0]), [
+    ['Who', '', row => [el('div', 'faint', row.name), ...CONDITIONS.map(column => chip(column, row[column]))]],
+    ['Effect', 'minor', row => row.reject ?? [chip('queue', row.queue), chip('priority', row.query_priority)]],
+    ['Lapses', 'number', row => row.until == null ? 'never' : new Date(row.until).toLocaleTimeString()],
+    ...actions(row => button('Drop', () => confirm(`Drop the rule ${row.name}?`) && run('DROP QUEUE RULE ' + quotedName(row.name)))),
+  ], 'No rule was made by SQL or by a quarantine.');
 }
 
 function statistics(tables, by) {
@@ -267,12 +279,14 @@ function showStatistics(tables) {
   showTable('digest', statistics(tables, 'digest'), [
     ['Digest and SQL', '', row => sql({...row, digest: row.name}) ?? row.name],
     used, calls, ['p50', 'number minor', row => time(row.p50)], p99, waited, refused,
+    ...actions(row => stopButtons({digest: row.name})),
   ], 'No statement has ended in this time.');
   for (const by of ['tag', 'tenant']) {
     const rows = statistics(tables, by);
     showTable(by, rows.some(row => row.name != null) ? rows : [], [
       ['Name', '', row => row.name == null ? el('span', 'faint', 'no ' + by) : el('bdi', '', row.name)],
       used, ['Held', 'number', row => time(row.connection_time)], calls, waited, refused,
+      ...actions(row => stopButtons({[by]: row.name})),
     ], `No statement has had a ${by} in this time. A Workload gives it one.`);
   }
 }
@@ -284,6 +298,16 @@ function showAdvice(tables) {
   byId('advice').replaceChildren(rows.length === 0 ? empty('Nothing in this time calls for another setting.') : el('div', '',
     el('pre', '', rows.flatMap(row => [el('span', 'faint', `# ${row.reason}\n`), `${row.setting} = ${row.value}\n`])),
     navigator.clipboard && button('Copy', copy)));
+}
+
+function showMode(tables) {
+  const {mode} = tables.mode[0];
+  showBanner('mode', mode === 'enforce' ? null : `The mode is ${mode}: limits and rules bind only in a queue that the file enforces, if any.`);
+  byId('switch').hidden = !data.writable;
+  byId('switch').textContent = mode === 'enforce' ? 'Stop enforcing' : 'Reset mode';
+  byId('switch').onclick = () => mode === 'enforce'
+    ? confirm('Lift every limit and rule, and only observe?') && run('SET GLOBAL sluice.mode = observe')
+    : confirm('Go back to the mode in the settings file?') && run('RESET GLOBAL sluice.mode');
 }
 
 const chosenSet = () => data.sets[Math.max(0, byId('set').selectedIndex)] ?? data.sets[0];
@@ -300,7 +324,7 @@ function render() {
   document.querySelector('main').hidden = set == null;
   showBanner('problem', set?.warning);
   if (set != null) {
-    [showVerdict, showTimeline, showLiveTables, showStatistics, showAdvice].forEach(show => show(set.tables));
+    [showMode, showVerdict, showTimeline, showLiveTables, showStatistics, showAdvice].forEach(show => show(set.tables));
   }
 }
 
@@ -331,16 +355,18 @@ async function request(path, options) {
   return body;
 }
 
-async function run(statement) {
+/** Users' text goes in the parameter, so that it is never read as SQL. */
+async function run(statement, parameter) {
+  const shown = parameter == null ? statement : `${statement} (? is ${parameter})`;
   try {
     const {results: [result]} = await request(sqlPath, {
       method: 'POST',
       headers: {'Content-Type': 'application/json'},
-      body: JSON.stringify({sql: statement, settings: chosenSet().name}),
+      body: JSON.stringify({sql: statement, parameter, settings: chosenSet().name}),
     });
-    say(`${statement} — ${result.warning ?? 'done'}`);
+    say(`${shown} — ${statement.startsWith('CANCEL') ? result.count + ' found' : 'done'}. ${result.warning ?? ''}`);
   } catch (failure) {
-    say(`${statement} — failed: ${failure.message}`);
+    say(`${shown} — failed: ${failure.message}`);
   }
 }
 
@@ -348,10 +374,28 @@ function cancel(row) {
   if (confirm(`Cancel this statement?\n\n${row.sql}`)) run('CANCEL STATEMENT ' + row.id);
 }
 
+const quotedName = name => `"${name.replaceAll('"', '""')}"`;
+
 function change(row) {
-  const value = prompt(`New ${row.limit} of the queue ${row.queue}:`, row.capacity);
-  const quoted = (text, quote) => quote + text.replaceAll(quote, quote + quote) + quote;
-  if (value != null) run(`SET GLOBAL sluice.queue.${quoted(row.queue, '"')}.${row.limit} = ${quoted(value, "'")}`);
+  const value = prompt(`New ${row.limit} of the queue ${row.queue}. Leave it empty for the file’s value.`, row.capacity);
+  const key = `sluice.queue.${quotedName(row.queue)}.${row.limit}`;
+  if (value != null) value.trim() === '' ? run('RESET GLOBAL ' + key) : run(`SET GLOBAL ${key} = ?`, value);
+}
+
+/** For a row's tenant, or else its tag, or else its digest. A name that was cut short or stands for many gets none. */
+function stopButtons(row) {
+  const by = ['tenant', 'tag', 'digest'].find(column => row[column] != null && row[column] !== '(other)'
+    && row[column].length < LONGEST_NAME && !(column === 'tag' && row.tag.includes('%')));
+  if (by == null || !data.writable) return null;
+  const cancelAll = () => confirm(`Cancel all statements of the ${by} ${row[by]}?`) && run(`CANCEL STATEMENTS WHERE ${by} = ?`, row[by]);
+  return el('span', 'buttons', button('Block ' + by, () => block(by, row[by])), button('Cancel all', cancelAll));
+}
+
+function block(by, name) {
+  const life = prompt(`Reject all statements of the ${by} ${name} for how long?`, '10m');
+  if (life == null) return;
+  if (!/^[\w. ]+$/.test(life)) return say('Give a duration, such as 10m.');
+  run(`CREATE QUEUE RULE block_${by}_${Date.now().toString(36)} WITH (${by} = ?, REJECT = 'Blocked by an operator') FOR '${life}'`, name);
 }
 
 async function refresh() {

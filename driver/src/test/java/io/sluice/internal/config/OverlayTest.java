@@ -129,7 +129,7 @@ class OverlayTest {
   @Test
   void aDroppedQueueStaysDroppedWhenTheFileAddsToIt() throws Exception {
     store.change(Map.of("queue.etl.max_queued", "1"));
-    store.dropQueue("ETL");
+    store.apply(Overlay.droppingQueue("ETL"));
     Files.writeString(file, TEXT + "queue.etl.queue_timeout=1s\n");
 
     assertThat(settle(store)).isTrue();
@@ -168,21 +168,21 @@ class OverlayTest {
   void droppingAQueueSparesOneWhoseNameStartsAlike() throws Exception {
     store.change(Map.of("queue.etl.eu.max_cost", "1"));
 
-    assertThat(store.dropQueue("etl").settings().queues()).containsOnlyKeys("etl.eu", "pg_default");
+    assertThat(store.apply(Overlay.droppingQueue("etl")).settings().queues()).containsOnlyKeys("etl.eu", "pg_default");
   }
 
   @Test
   void aQueueThatARoleUsesCannotBeDropped() throws Exception {
     store.change(Map.of("role.ann.queue", "etl"));
 
-    assertThatThrownBy(() -> store.dropQueue("etl"))
+    assertThatThrownBy(() -> store.apply(Overlay.droppingQueue("etl")))
         .hasMessageContaining("role.ann.queue: there is no queue");
   }
 
   @Test
   void removingWhatTheFileNeverHadLeavesTheFileFreeToAddIt() throws Exception {
     store.change(Map.of("queue.bi.max_cost", "1", "mode", "off"));
-    store.dropQueue("bi");
+    store.apply(Overlay.droppingQueue("bi"));
     store.change(singletonMap("mode", null));
     Files.writeString(file, "queue.bi.max_cost=2\nmode=observe\n");
 

@@ -1,5 +1,7 @@
 package io.sluice.internal.config;
 
+import java.time.Instant;
+
 import static io.sluice.internal.config.Settings.NONE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -64,9 +66,7 @@ class SettingsTest {
             NONE,
             NONE,
             NONE,
-            NONE,
-            NONE,
-            bands);
+            NONE, NONE, TimeBudget.NONE, TimeBudget.NONE, null, null, null, bands);
 
     assertThat(settings)
         .isEqualTo(
@@ -204,8 +204,7 @@ class SettingsTest {
                 5,
                 4,
                 MINUTES.toNanos(10),
-                SECONDS.toNanos(30),
-                queue.bands()));
+                SECONDS.toNanos(30), TimeBudget.NONE, TimeBudget.NONE, null, null, null, queue.bands()));
     assertThat(queue.asksCost()).isTrue();
   }
 
@@ -218,7 +217,7 @@ class SettingsTest {
             "rule.b.kind=Select",
             "rule.b.table=Shop.Orders",
             "rule.b.sql_like=%Group%",
-            "rule.b.tag=Export",
+            "rule.b.tag=Export", "rule.b.tenant=Acme", "rule.b.override=on", "rule.b.until=2030-01-31t18:00+01:00",
             "rule.b.queue=PG_DEFAULT",
             "rule.b.query_priority=7",
             "rule.a.kind=delete",
@@ -227,29 +226,15 @@ class SettingsTest {
     assertThat(settings.rules())
         .containsExactly(
             new Rule(
-                "a",
-                null,
-                null,
-                Kind.DELETE,
-                null,
-                null,
-                null,
-                null,
-                null,
-                Values.UNSET,
-                "Not now"),
+                "a", Rule.Source.FILE, null, null, Kind.DELETE, null, null, null, null, null, null, Values.UNSET, "Not now", false, null),
             new Rule(
-                "b",
-                "ann",
+                "b", Rule.Source.FILE, "ann",
                 "BI",
                 Kind.SELECT,
                 "shop.orders",
                 "%Group%",
                 null,
-                "Export",
-                "pg_default",
-                7,
-                null));
+                "Export", "Acme", "pg_default", 7, null, true, Instant.parse("2030-01-31T17:00:00Z")));
   }
 
   @Test
@@ -422,7 +407,7 @@ class SettingsTest {
   @Test
   void queuesAreLimitedInNumber() {
     Map<String, String> values = new HashMap<>();
-    for (int i = 0; i <= Resolver.MOST_QUEUES; i++) {
+    for (int i = 0; i <= QueueResolver.MOST_QUEUES; i++) {
       values.put("queue.q" + i + ".max_cost", "1");
     }
     assertThatThrownBy(() -> TestSettings.of(values)).hasMessageContaining("at most 10000 queues");

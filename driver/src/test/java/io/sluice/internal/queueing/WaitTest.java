@@ -213,14 +213,14 @@ class WaitTest {
             clock,
             Stream.concat(Stream.of("queue.pg_default.active_statements=1"), Stream.of(more))
                 .toArray(String[]::new));
-    planner = new Planner(queues, Queues.workers(queues), pool.limit);
+    planner = new Planner(queues, Queues.workers(queues), pool.limit, query -> null);
     holder = queues.admission().tryAcquire(planner.plan(request(QUERY), statement));
   }
 
   private AdmissionRequest request(String sql) {
     SessionSettings session =
         new SessionSettings("app", null, null, Values.UNSET, Values.UNSET, Values.UNSET);
-    return new AdmissionRequest(shapes.plain(sql), false, Workload.current(), session);
+    return new AdmissionRequest(shapes.plain(sql), false, Workload.current(), session, false);
   }
 
   private Permit await(String sql) throws SQLException {

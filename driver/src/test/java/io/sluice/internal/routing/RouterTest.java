@@ -1,5 +1,7 @@
 package io.sluice.internal.routing;
 
+import io.sluice.internal.config.Settings;
+
 import static io.sluice.internal.sql.Values.UNSET;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,7 +38,7 @@ class RouterTest {
   }
 
   private Route route(String sql) {
-    return new Router(TestSettings.of(settings), null).route(shapes.plain(sql), who, workload);
+    return router(settings, null).route(shapes.plain(sql), who, workload);
   }
 
   private String queue(String sql) {
@@ -147,9 +149,14 @@ class RouterTest {
 
   @Test
   void aQueueKeepsItsLimitsWhenTheSettingsChange() {
-    Router before = new Router(TestSettings.of(settings), null);
+    Router before = router(settings, null);
     set("queue.a.active_statements=9");
-    assertThat(new Router(TestSettings.of(settings), before).queue("a").limits())
+    assertThat(router(settings, before).queue("a").limits())
         .isSameAs(before.queue("a").limits());
   }
+
+private static Router router(Map<String, String> values, Router previous) {
+  Settings settings = TestSettings.of(values);
+  return new Router(settings, settings.rules(), previous);
+}
 }

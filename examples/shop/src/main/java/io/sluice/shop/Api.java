@@ -50,13 +50,4 @@ class Api {
         });
   }
 
-  @ExceptionHandler(SQLException.class)
-  ResponseEntity<Void> refused(Exception thrown) throws Exception {
-    if (Refusal.find(thrown).isEmpty()) {
-      throw thrown;
-    }
-    return ResponseEntity.status(HttpStatus.TOO_MANY_REQUESTS)
-        .header(HttpHeaders.RETRY_AFTER, "10")
-        .build();
   }
-}

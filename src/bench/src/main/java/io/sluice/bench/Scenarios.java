@@ -1,5 +1,7 @@
 package io.sluice.bench;
 
+import java.time.Duration;
+
 import static io.sluice.bench.Layer.BULKHEAD;
 import static io.sluice.bench.Layer.DATASOURCE_PROXY;
 import static io.sluice.bench.Layer.P6SPY;
@@ -29,7 +31,9 @@ final class Scenarios {
           .mapToObj(i -> POINT_SQL.replace("name", "c" + i))
           .toArray(String[]::new);
 
-  /** Runs with Sluice's meters bound to a registry. */
+  private static final LongFunction<Workload> TENANTS = inTurn(100, "tenant", name -> Workload.current().withTenant(name));
+
+/** Runs with Sluice's meters bound to a registry. */
   static final Scenario METERED = Scenario.of("micrometer", POINT);
 
   static final List<Scenario> OVERHEAD =
@@ -65,7 +69,14 @@ final class Scenarios {
           Scenario.of("hints", prepared("/*+ query_priority=HIGH */ " + POINT_SQL)),
           Scenario.of("1-rule", POINT).withSettings(rules(1)),
           Scenario.of("200-rules", POINT).withSettings(rules(200)),
-          Scenario.of("scope", POINT)
+          Scenario.of("10000-rules", POINT).withSettings(rules(10_000)),
+Scenario.of("tenants", POINT).inScope(TENANTS),
+Scenario.of("10000-tenant-rules", POINT).withSettings(join(10_000, i -> "rule.r%1$d.tenant = tenant%1$d\nrule.r%1$d.queue = app\n".formatted(i))).inScope(TENANTS),
+Scenario.of("time-budget", POINT).withSettings("queue.app.time_budget = 10m/1m"),
+Scenario.of("tenant-budget", POINT).withSettings("queue.app.tenant_time_budget = 1m/1m").inScope(TENANTS),
+Scenario.of("quarantine", POINT).withSettings("queue.app.statement_timeout = 1m\nqueue.app.quarantine_after = 3"),
+Scenario.of("deadline", POINT).inScope(n -> Workload.current().withTimeout(Duration.ofSeconds(1))),
+Scenario.of("scope", POINT)
               .inScope(n -> Workload.current().withQueue("app").withPriority(5).withTag("export")),
           Scenario.of("10000-tenants", POINT)
               .withSettings("queue.app.tenant_active_statements = 2")
@@ -102,7 +113,7 @@ final class Scenarios {
     return join(
         count,
         i -> {
-          String rule = "rule.r" + (1_000 + i);
+          String rule = "rule.r" + (10_000 + i);
           String table = i == count - 1 ? "customers" : "table" + i;
           return rule + ".sql_like = %from " + table + " %\n" + rule + ".queue = app\n";
         });

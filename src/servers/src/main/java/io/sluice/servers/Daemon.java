@@ -85,7 +85,10 @@ abstract class Daemon implements Instance {
     }
   }
 
-  private Running start() {
+  /** Ends the server for good, and removes its folder. */
+final void stop() { Running current = running; if (current != null) { remove(current.folder()); } }
+
+private Running start() {
     lock.lock();
     try {
       Running current = running;

@@ -1,4 +1,10 @@
 package com.example.callers;
+import org.springframework.web.bind.annotation.RequestParam;
+import java.time.Duration;
+import java.io.IOException;
+import jakarta.servlet.http.HttpServletResponse;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.transaction.PlatformTransactionManager;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,7 +17,6 @@ import java.util.concurrent.Executor;
 import org.springframework.batch.core.job.SimpleJob;
 import org.springframework.batch.core.repository.JobRepository;
 import org.springframework.batch.core.step.builder.StepBuilder;
-import org.springframework.batch.support.transaction.ResourcelessTransactionManager;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -38,8 +43,8 @@ public class Callers {
   }
 
   @Bean
-  TenantResolver tenants() {
-    return () -> {
+  TenantResolver tenants(ObjectProvider<Routes> routes) { return () -> {
+if ("looked-up".equals(TENANT.get())) { return routes.getObject().lookUpTenant(); }
       if ("broken".equals(TENANT.get())) {
         throw new IllegalStateException("No such tenant");
       }
@@ -68,7 +73,7 @@ public class Callers {
   }
 
   @Bean
-  SimpleJob importOrders(JobRepository repository) {
+  SimpleJob importOrders(JobRepository repository, PlatformTransactionManager transactions) {
     SimpleJob job = new SimpleJob("importOrders");
     job.setJobRepository(repository);
     job.addStep(
@@ -78,7 +83,7 @@ public class Callers {
                   JOB.complete(workload());
                   return null;
                 },
-                new ResourcelessTransactionManager())
+                transactions)
             .build());
     return job;
   }
@@ -106,7 +111,18 @@ public class Callers {
       return workload();
     }
 
-    @GetMapping("/stream")
+    @InWorkload(tag = "login") public String lookUpTenant() { return "found"; }
+
+@GetMapping("/late") public void late() {
+  try (var ignored = Workload.current().withTimeout(Duration.ZERO).open()) { order(); }
+}
+
+@GetMapping("/rows") public void rows(@RequestParam("bytes") int bytes, HttpServletResponse response) throws IOException {
+  response.getOutputStream().write("x".repeat(bytes).getBytes(UTF_8));
+  order();
+}
+
+@GetMapping("/stream")
     public StreamingResponseBody stream() {
       return out -> out.write(workload().getBytes(UTF_8));
     }
