@@ -1,8 +1,7 @@
 package io.sluice.api;
 
-import java.time.Duration;
-
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -34,10 +33,11 @@ public interface Refusal {
     COST,
     /** A rule rejects it. SQLSTATE 53000. */
     RULE,
-/** It kept outrunning {@code statement_timeout}, and is in quarantine. SQLSTATE 53000. */
-QUARANTINE,
-/** The time of {@link Workload#withTimeout} ran out. SQLSTATE 57014. */
-DEADLINE }
+    /** It kept outrunning {@code statement_timeout}, and is in quarantine. SQLSTATE 53000. */
+    QUARANTINE,
+    /** The time of {@link Workload#withTimeout} ran out. SQLSTATE 57014. */
+    DEADLINE
+  }
 
   /** Why the statement was refused. */
   Reason reason();
@@ -48,8 +48,10 @@ DEADLINE }
   /** Whether the statement reached the database. If not, its transaction is still usable. */
   boolean started();
 
-/** When the same statement is worth trying again; empty if waiting would not help. */
-default Optional<Duration> retryAfter() { return Optional.empty(); }
+  /** When the same statement is worth trying again; empty if waiting would not help. */
+  default Optional<Duration> retryAfter() {
+    return Optional.empty();
+  }
 
   /**
    * Finds a refusal in an exception, its causes or its {@linkplain SQLException#getNextException

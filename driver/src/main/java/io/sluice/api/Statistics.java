@@ -42,8 +42,8 @@ public record Statistics(String name, long failedReloads, List<Queue> queues) {
       @Nullable Observed observed) {}
 
   /**
-   * What a queue would have done, had it been enforced. A statement counts at most once as having
-   * waited or been refused before its start.
+   * What a queue would have done, had it been enforced. A statement that would have waited and then
+   * timed out counts as both.
    *
    * @param since when the queue entered observe mode, or its settings last changed in that mode
    * @param statements how many the queue would have managed

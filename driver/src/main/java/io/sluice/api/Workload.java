@@ -1,14 +1,13 @@
 package io.sluice.api;
 
-import java.time.Duration;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.runtime.CurrentWorkload;
 import io.sluice.internal.runtime.ThreadContext;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -29,34 +28,37 @@ public final class Workload {
   private static final Workload DEFAULT = new Workload(null, null, null, null, true, null);
   private static final Workload UNMANAGED = new Workload(null, null, null, null, false, null);
 
-/** It keeps deadlines far from overflow. */
-private static final Duration LONGEST_TIMEOUT = Duration.ofDays(365);
+  /** It keeps deadlines far from overflow. */
+  private static final Duration LONGEST_TIMEOUT = Duration.ofDays(365);
 
-/**
- * A time limit.
- *
- * @param timeout null once a scope has started it
- * @param deadline by {@link System#nanoTime}, that of the scopes that have been opened, if any
- */
-private record TimeLimit(@Nullable Duration timeout, @Nullable Long deadline) {}
+  /**
+   * A time limit.
+   *
+   * @param timeout null once a scope has started it
+   * @param deadline by {@link System#nanoTime}, that of the scopes that have been opened, if any
+   */
+  private record TimeLimit(@Nullable Duration timeout, @Nullable Long deadline) {}
 
   private final @Nullable String queue;
   private final @Nullable Integer priority;
   private final @Nullable String tenant;
   private final @Nullable String tag;
-  private final boolean managed; private final @Nullable TimeLimit limit;
+  private final boolean managed;
+  private final @Nullable TimeLimit limit;
 
   private Workload(
       @Nullable String queue,
       @Nullable Integer priority,
       @Nullable String tenant,
       @Nullable String tag,
-      boolean managed, @Nullable TimeLimit limit) {
+      boolean managed,
+      @Nullable TimeLimit limit) {
     this.queue = queue;
     this.priority = priority;
     this.tenant = tenant;
     this.tag = tag;
-    this.managed = managed; this.limit = limit;
+    this.managed = managed;
+    this.limit = limit;
   }
 
   /** The workload of this thread's innermost open scope, or one that says nothing. */
@@ -72,7 +74,8 @@ private record TimeLimit(@Nullable Duration timeout, @Nullable Long deadline) {}
 
   /** Sends statements to this queue, whatever the roles and rules say. */
   public Workload withQueue(String name) {
-    return new Workload(name.strip().toLowerCase(Locale.ROOT), priority, tenant, tag, managed, limit);
+    return new Workload(
+        name.strip().toLowerCase(Locale.ROOT), priority, tenant, tag, managed, limit);
   }
 
   /** Gives statements this priority, 0 to 39, unless they carry a hint. */
@@ -91,25 +94,38 @@ private record TimeLimit(@Nullable Duration timeout, @Nullable Long deadline) {}
   }
 
   /**
- * Gives each scope of this workload one deadline, from when it is opened, for all of its checkouts, waits and statements. An earlier deadline of this workload stands.
- * Past it they fail with {@link Refusal.Reason#DEADLINE}, but {@code commit}, {@code rollback} and {@code close} work.
- */
-public Workload withTimeout(Duration timeout) {
-  Duration bounded = timeout.isNegative() ? Duration.ZERO : timeout.compareTo(LONGEST_TIMEOUT) > 0 ? LONGEST_TIMEOUT : timeout;
-  return with(new TimeLimit(bounded, limit == null ? null : limit.deadline));
-}
+   * Gives each scope of this workload one deadline, from when it is opened, for all of its
+   * checkouts, waits and statements. An earlier deadline of this workload stands. Past it they fail
+   * with {@link Refusal.Reason#DEADLINE}, but {@code commit}, {@code rollback} and {@code close}
+   * work.
+   */
+  public Workload withTimeout(Duration timeout) {
+    Duration bounded =
+        timeout.isNegative()
+            ? Duration.ZERO
+            : timeout.compareTo(LONGEST_TIMEOUT) > 0 ? LONGEST_TIMEOUT : timeout;
+    return with(new TimeLimit(bounded, limit == null ? null : limit.deadline));
+  }
 
-/** Frees work from the deadline that it has inherited, as a task that outlives a request needs. */
-public Workload withoutTimeout() { return with(null); }
+  /**
+   * Frees work from the deadline that it has inherited, as a task that outlives a request needs.
+   */
+  public Workload withoutTimeout() {
+    return with(null);
+  }
 
-private Workload with(@Nullable TimeLimit other) { return new Workload(queue, priority, tenant, tag, managed, other); }
+  private Workload with(@Nullable TimeLimit other) {
+    return new Workload(queue, priority, tenant, tag, managed, other);
+  }
 
-/** The time until the deadline, which is negative past it. It is empty if no scope has one. */
-public Optional<Duration> timeLeft() {
-  return limit == null || limit.deadline == null ? Optional.empty() : Optional.of(Duration.ofNanos(limit.deadline - System.nanoTime()));
-}
+  /** The time until the deadline, which is negative past it. It is empty if no scope has one. */
+  public Optional<Duration> timeLeft() {
+    return limit == null || limit.deadline == null
+        ? Optional.empty()
+        : Optional.of(Duration.ofNanos(limit.deadline - System.nanoTime()));
+  }
 
-/** The queue in lower case, or null to leave it to the settings. */
+  /** The queue in lower case, or null to leave it to the settings. */
   public @Nullable String queue() {
     return queue;
   }
@@ -137,13 +153,19 @@ public Optional<Duration> timeLeft() {
   /** Makes this the current thread's workload until the scope is closed, on the same thread. */
   public Scope open() {
     Scope scope = new Scope(CurrentWorkload.OF_THREAD.get());
-    CurrentWorkload.OF_THREAD.set(started()); return scope; }
+    CurrentWorkload.OF_THREAD.set(started());
+    return scope;
+  }
 
-private Workload started() {
-  if (limit == null || limit.timeout == null) { return this; }
-  long own = System.nanoTime() + limit.timeout.toNanos();
-  return with(new TimeLimit(null, limit.deadline == null || own - limit.deadline < 0 ? own : limit.deadline));
-}
+  private Workload started() {
+    if (limit == null || limit.timeout == null) {
+      return this;
+    }
+    long own = System.nanoTime() + limit.timeout.toNanos();
+    return with(
+        new TimeLimit(
+            null, limit.deadline == null || own - limit.deadline < 0 ? own : limit.deadline));
+  }
 
   /** Returns a task that runs in this workload on whichever thread it is given to. */
   public Runnable wrap(Runnable task) {

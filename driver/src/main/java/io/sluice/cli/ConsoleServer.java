@@ -37,7 +37,8 @@ final class ConsoleServer implements AutoCloseable {
 
   private record Response(int status, String type, String body) {}
 
-  private record Posted(@Nullable String sql, @Nullable String parameter, @Nullable String settings) {}
+  private record Posted(
+      @Nullable String sql, @Nullable String parameter, @Nullable String settings) {}
 
   private final Gson gson = new GsonBuilder().serializeNulls().create();
   private final RunningJvm jvm;

@@ -45,6 +45,9 @@ final class Explain implements Callable<Integer> {
   @Option(names = "--tag", paramLabel = "TAG", description = "The Workload's tag.")
   @Nullable String tag;
 
+  @Option(names = "--tenant", paramLabel = "NAME", description = "The Workload's tenant.")
+  @Nullable String tenant;
+
   @Option(names = "--queue", paramLabel = "NAME", description = "The Workload's queue.")
   @Nullable String queue;
 
@@ -63,6 +66,7 @@ final class Explain implements Callable<Integer> {
     SessionSettings who =
         new SessionSettings(user.toLowerCase(Locale.ROOT), application, null, UNSET, UNSET, UNSET);
     Workload workload = tag == null ? Workload.current() : Workload.current().withTag(tag);
+    workload = tenant == null ? workload : workload.withTenant(tenant);
     workload = queue == null ? workload : workload.withQueue(queue);
     System.out.print(Admin.explain(settings, lexicon(settings), sql, who, workload).asText());
     return 0;

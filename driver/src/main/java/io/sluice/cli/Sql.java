@@ -25,7 +25,9 @@ final class Sql implements Callable<Integer> {
   public Integer call() throws IOException, SQLException {
     try (RunningJvm jvm = RunningJvm.attach(pid)) {
       System.out.print(
-          jvm.query(settings, sql, null).stream().map(Answer::asText).collect(Collectors.joining("\n")));
+          jvm.query(settings, sql, null).stream()
+              .map(Answer::asText)
+              .collect(Collectors.joining("\n")));
     }
     return 0;
   }

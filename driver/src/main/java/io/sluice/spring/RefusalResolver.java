@@ -1,32 +1,52 @@
 package io.sluice.spring;
-import org.springframework.web.servlet.ModelAndView;
-import org.springframework.web.servlet.HandlerExceptionResolver;
 
-import org.springframework.http.HttpHeaders;
+import io.sluice.api.Refusal;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import org.springframework.http.HttpStatus;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
-import io.sluice.api.Refusal;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.ModelAndView;
 
 /**
- * Answers a request that has failed on a {@link Refusal}, unless the application's own handlers have.
+ * Answers a request that has failed on a {@link Refusal}, unless the application's own handlers
+ * have.
  *
  * <p>It leaves alone a response that has begun. The exception then reaches the server, which breaks
  * the connection, so that the client does not take a part for the whole.
  */
 final class RefusalResolver implements HandlerExceptionResolver, Ordered {
-  @Override public int getOrder() { return LOWEST_PRECEDENCE; }
+  @Override
+  public int getOrder() {
+    return LOWEST_PRECEDENCE;
+  }
 
   @Override
-  public @Nullable ModelAndView resolveException(HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
+  public @Nullable ModelAndView resolveException(
+      HttpServletRequest request,
+      HttpServletResponse response,
+      @Nullable Object handler,
+      Exception thrown) {
     Refusal refusal = Refusal.find(thrown).orElse(null);
     HttpStatus status = refusal == null ? null : status(refusal);
-    if (refusal == null || status == null || response.isCommitted()) { return null; }
-    refusal.retryAfter().ifPresent(time -> response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(time.plusNanos(999_999_999).toSeconds())));
-    try { response.sendError(status.value()); } catch (IOException clientHasGone) { return null; }
+    if (refusal == null || status == null || response.isCommitted()) {
+      return null;
+    }
+    refusal
+        .retryAfter()
+        .ifPresent(
+            time ->
+                response.setHeader(
+                    HttpHeaders.RETRY_AFTER,
+                    Long.toString(time.plusNanos(999_999_999).toSeconds())));
+    try {
+      response.sendError(status.value());
+    } catch (IOException clientHasGone) {
+      return null;
+    }
     return new ModelAndView();
   }
 
@@ -36,7 +56,8 @@ final class RefusalResolver implements HandlerExceptionResolver, Ordered {
     return switch (refusal.reason()) {
       case FULL, QUARANTINE -> HttpStatus.TOO_MANY_REQUESTS;
       case RULE -> mayRetry ? HttpStatus.TOO_MANY_REQUESTS : HttpStatus.FORBIDDEN;
-      case QUEUE_TIMEOUT, STATEMENT_TIMEOUT, DEADLINE -> mayRetry ? HttpStatus.SERVICE_UNAVAILABLE : HttpStatus.GATEWAY_TIMEOUT;
+      case QUEUE_TIMEOUT, STATEMENT_TIMEOUT, DEADLINE ->
+          mayRetry ? HttpStatus.SERVICE_UNAVAILABLE : HttpStatus.GATEWAY_TIMEOUT;
       case COST -> HttpStatus.valueOf(422); // Its constant differs between versions of Spring.
       case CANCELLED -> null;
     };

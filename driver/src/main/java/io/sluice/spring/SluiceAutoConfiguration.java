@@ -103,9 +103,12 @@ public final class SluiceAutoConfiguration {
       return new RequestWorkloads(defaults);
     }
 
-    @Bean RefusalResolver sluiceRefusalResolver() { return new RefusalResolver(); }
+    @Bean
+    RefusalResolver sluiceRefusalResolver() {
+      return new RefusalResolver();
+    }
 
-@Bean
+    @Bean
     SluiceWebEndpoint.PageWithHeaders sluiceConsolePage() {
       return () ->
           ResponseEntity.ok()
@@ -195,13 +198,18 @@ public final class SluiceAutoConfiguration {
         Environment environment, ObjectProvider<SluiceWebEndpoint.PageWithHeaders> page) {
       return new SluiceWebEndpoint(
           Binder.get(environment)
-              .bind("sluice." + ApplicationSettings.ACTUATOR_SQL, Boolean.class)
-              .orElse(false) && !isServedByJersey(), page.getIfAvailable(() -> () -> ConsolePage.HTML));
+                  .bind("sluice." + ApplicationSettings.ACTUATOR_SQL, Boolean.class)
+                  .orElse(false)
+              && !isServedByJersey(),
+          page.getIfAvailable(() -> () -> ConsolePage.HTML));
     }
 
-/** JAX-RS lets a request with no body pass for JSON, and a page on another site can send one. */
-private static boolean isServedByJersey() {
-  return ClassUtils.isPresent("org.glassfish.jersey.server.ResourceConfig", null) && !ClassUtils.isPresent("org.springframework.web.servlet.DispatcherServlet", null);
-}
+    /**
+     * JAX-RS lets a request with no body pass for JSON, and a page on another site can send one.
+     */
+    private static boolean isServedByJersey() {
+      return ClassUtils.isPresent("org.glassfish.jersey.server.ResourceConfig", null)
+          && !ClassUtils.isPresent("org.springframework.web.servlet.DispatcherServlet", null);
+    }
   }
 }

@@ -1,7 +1,6 @@
 package io.sluice.spring;
 
 import io.sluice.internal.admin.Admin;
-import io.sluice.internal.admin.EngineChoice;
 import io.sluice.internal.admin.Table;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;

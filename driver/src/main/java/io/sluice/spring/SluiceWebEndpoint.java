@@ -56,13 +56,17 @@ final class SluiceWebEndpoint {
   /** Actuator lets it consume only JSON, which a form on another site cannot send. */
   @WriteOperation
   public WebEndpointResponse<Object> execute(
-      String sql, @org.springframework.lang.Nullable String parameter, @org.springframework.lang.Nullable String settings) {
+      String sql,
+      @org.springframework.lang.Nullable String parameter,
+      @org.springframework.lang.Nullable String settings) {
     if (!takesSql) {
-      return failure(403, "SQL is off. It needs sluice.actuator.sql set to on, and Spring MVC or WebFlux");
+      return failure(
+          403, "SQL is off. It needs sluice.actuator.sql set to on, and Spring MVC or WebFlux");
     }
     try {
       Engine engine = EngineChoice.only(settings, "Name one in the field settings");
-      return new WebEndpointResponse<>(Map.of("results", new Admin(engine).executeRemotely(sql, parameter)));
+      return new WebEndpointResponse<>(
+          Map.of("results", new Admin(engine).executeRemotely(sql, parameter)));
     } catch (SQLException e) {
       return failure(400, String.valueOf(e.getMessage()));
     }

@@ -1,11 +1,8 @@
 package io.sluice.spring;
 
-import io.sluice.internal.runtime.DefaultTags;
-
 import io.sluice.api.Workload;
+import io.sluice.internal.runtime.DefaultTags;
 import io.sluice.internal.runtime.Log;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.util.function.SingletonSupplier;
@@ -18,9 +15,9 @@ final class WorkloadDefaults implements SmartInitializingSingleton {
   private final Log.RateLimit faults = new Log.RateLimit();
 
   /** Set while the resolver runs, since it may call a bean that has {@link InWorkload}. */
-private static final ThreadLocal<Boolean> RESOLVING = new ThreadLocal<>();
+  private static final ThreadLocal<Boolean> RESOLVING = new ThreadLocal<>();
 
-WorkloadDefaults(ObjectProvider<TenantResolver> resolver) {
+  WorkloadDefaults(ObjectProvider<TenantResolver> resolver) {
     this.tenants = SingletonSupplier.of(() -> resolver.getIfAvailable(() -> NO_TENANT));
   }
 
@@ -33,19 +30,29 @@ WorkloadDefaults(ObjectProvider<TenantResolver> resolver) {
   /** It replaces a tag that was given here, as when a request starts a job. */
   Workload withTag(Workload workload, String tag) {
     String present = workload.tag();
-    if (present != null && !DefaultTags.contains(present)) { return workload; }
-DefaultTags.add(tag);
+    if (present != null && !DefaultTags.contains(present)) {
+      return workload;
+    }
+    DefaultTags.add(tag);
     return workload.withTag(tag);
   }
 
   Workload withTenant(Workload workload) {
-    if (workload.tenant() != null || RESOLVING.get() != null) { return workload; }
-RESOLVING.set(true);
-try { String tenant = tenants.obtain().tenant();
+    if (workload.tenant() != null || RESOLVING.get() != null) {
+      return workload;
+    }
+    RESOLVING.set(true);
+    try {
+      String tenant = tenants.obtain().tenant();
       return tenant == null ? workload : workload.withTenant(tenant);
     } catch (RuntimeException e) {
       if (faults.allows()) {
-        Log.get().warn("The TenantResolver failed, so this work has no tenant", e); } return workload; } finally { RESOLVING.remove(); }
+        Log.get().warn("The TenantResolver failed, so this work has no tenant", e);
+      }
+      return workload;
+    } finally {
+      RESOLVING.remove();
+    }
   }
 
   /** Opens the workload of a task that is about to run on this thread. */

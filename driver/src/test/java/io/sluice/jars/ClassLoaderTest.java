@@ -1,5 +1,4 @@
 package io.sluice.jars;
-import org.HdrHistogram.Histogram;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,6 +27,7 @@ import net.bytebuddy.jar.asm.Handle;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.utility.OpenedClassReader;
 import net.sf.jsqlparser.parser.CCJSqlParser;
+import org.HdrHistogram.Histogram;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
 import org.slf4j.Logger;
@@ -51,7 +51,8 @@ class ClassLoaderTest {
         Stream.of(
                 SluiceDriver.class,
                 Deregister.class,
-                Caffeine.class, Histogram.class,
+                Caffeine.class,
+                Histogram.class,
                 CCJSqlParser.class,
                 Logger.class,
                 SimpleLogger.class)

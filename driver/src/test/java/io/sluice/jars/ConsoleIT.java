@@ -1,19 +1,16 @@
 package io.sluice.jars;
 
-import java.util.List;
-import io.sluice.servers.TestRedis;
-import java.io.File;
-
 import static io.sluice.jars.Java.ALL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.zaxxer.hikari.HikariDataSource;
 import io.sluice.jars.Java.Outcome;
 import io.sluice.servers.Server;
 import io.sluice.servers.TestDatabase;
+import io.sluice.servers.TestRedis;
 import io.sluice.testing.Task;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.Socket;
@@ -21,6 +18,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,7 +29,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Alert;
 import org.openqa.selenium.By;
 import org.openqa.selenium.JavascriptException;
-import org.slf4j.Logger;
 
 /**
  * The commands {@code console} and {@code sql} on a running application, and the console in a real
@@ -47,24 +44,35 @@ class ConsoleIT {
   private PrintStream commands;
   private String pid;
 
-  private void startShop(String tag, String tenant) throws Exception { startShop(tag, tenant, "superusers = ann"); }
+  private void startShop(String tag, String tenant) throws Exception {
+    startShop(tag, tenant, "superusers = ann");
+  }
 
-private void startShop(String tag, String tenant, String settings) throws Exception { database = Server.POSTGRESQL.newDatabase();
+  private void startShop(String tag, String tenant, String settings) throws Exception {
+    database = Server.POSTGRESQL.newDatabase();
     database.execute(
         "create table orders as select 1 id, 1 region, 10 total",
         "create function nap(s int) returns int language sql as 'select pg_sleep(s * (0.5 + random())); select s'");
     Files.writeString(folder.resolve("sluice.properties"), settings);
-shop = newShop(tag, tenant);
-commands = new PrintStream(shop.process.getOutputStream(), true, UTF_8);
+    shop = newShop(tag, tenant);
+    commands = new PrintStream(shop.process.getOutputStream(), true, UTF_8);
     pid = shop.await("ready (\\d+)");
   }
 
   private Java newShop(String tag, String tenant) throws Exception {
-String classPath = Java.MAIN + File.pathSeparator + System.getProperty("java.class.path");
-return new Java(folder, "-Dsluice.config=" + folder.resolve("sluice.properties"), "-cp", classPath, FloodedShop.class.getName(), database.url(), tag, tenant);
-}
+    String classPath = Java.MAIN + File.pathSeparator + System.getProperty("java.class.path");
+    return new Java(
+        folder,
+        "-Dsluice.config=" + folder.resolve("sluice.properties"),
+        "-cp",
+        classPath,
+        FloodedShop.class.getName(),
+        database.url(),
+        tag,
+        tenant);
+  }
 
-@AfterEach
+  @AfterEach
   void stopShop() throws SQLException {
     if (shop != null) {
       shop.close();
@@ -133,45 +141,51 @@ return new Java(folder, "-Dsluice.config=" + folder.resolve("sluice.properties")
   }
 
   @Test
-void anOperatorStopsATenantsRunawayOnTwoJvmsAndTheBlockLapses() throws Exception {
-  try (TestRedis redis = new TestRedis().start()) {
-    startShop("GET /cart", "initech", "cluster.redis = " + redis.uri());
-    try (Java second = newShop("GET /cart", "initech"); Browser browser = new Browser(); Java console = new Java(folder, "-jar", ALL, "console", pid)) {
-      List<PrintStream> both = List.of(commands, new PrintStream(second.process.getOutputStream(), true, UTF_8));
-      both.forEach(one -> one.println("look up"));
-      browser.look(1280, 1500, "light");
-      browser.driver.get(console.await("(http://\\S+)"));
-      browser.await("tenant", "globex");
-      both.forEach(one -> one.println("run away"));
-      browser.await("verdict", "20 of 20.*WHO HAS IT\\s+20×[^×]*tenant\\s*acme");
-      browser.photograph("runaway");
+  void anOperatorStopsATenantsRunawayOnTwoJvmsAndTheBlockLapses() throws Exception {
+    try (TestRedis redis = new TestRedis().start()) {
+      startShop("GET /cart", "initech", "cluster.redis = " + redis.uri());
+      try (Java second = newShop("GET /cart", "initech");
+          Browser browser = new Browser();
+          Java console = new Java(folder, "-jar", ALL, "console", pid)) {
+        List<PrintStream> both =
+            List.of(commands, new PrintStream(second.process.getOutputStream(), true, UTF_8));
+        both.forEach(one -> one.println("look up"));
+        browser.look(1280, 1500, "light");
+        browser.driver.get(console.await("(http://\\S+)"));
+        browser.await("tenant", "globex");
+        both.forEach(one -> one.println("run away"));
+        browser.await("verdict", "20 of 20.*WHO HAS IT\\s+20×[^×]*tenant\\s*acme");
+        browser.photograph("runaway");
 
-      browser.click("//*[@id='verdict']//button[. = 'Block tenant']");
-      Alert prompt = browser.driver.switchTo().alert();
-      prompt.sendKeys(System.getProperty("block", "15s"));
-      prompt.accept();
-      browser.await("rules", "tenant\\s*acme");
-      browser.click("//*[@id='verdict']//button[. = 'Cancel all']");
-      browser.driver.switchTo().alert().accept();
-      long cancelled = System.nanoTime();
+        browser.click("//*[@id='verdict']//button[. = 'Block tenant']");
+        Alert prompt = browser.driver.switchTo().alert();
+        prompt.sendKeys(System.getProperty("block", "15s"));
+        prompt.accept();
+        browser.await("rules", "tenant\\s*acme");
+        browser.click("//*[@id='verdict']//button[. = 'Cancel all']");
+        browser.driver.switchTo().alert().accept();
+        long cancelled = System.nanoTime();
 
-      String napping = "select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";
-      Task.until("the runaways ended", () -> database.queryLong(napping) == 0);
-      System.out.printf("The pools were free %d ms after the cancel%n", (System.nanoTime() - cancelled) / 1_000_000);
-      browser.await("verdict", "Nobody is waiting");
-      browser.photograph("blocked");
-      browser.await("rules", "No rule was made");
-      Task.until("the tenant ran again", () -> database.queryLong(napping) == 20);
+        String napping =
+            "select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";
+        Task.until("the runaways ended", () -> database.queryLong(napping) == 0);
+        System.out.printf(
+            "The pools were free %d ms after the cancel%n",
+            (System.nanoTime() - cancelled) / 1_000_000);
+        browser.await("verdict", "Nobody is waiting");
+        browser.photograph("blocked");
+        browser.await("rules", "No rule was made");
+        Task.until("the tenant ran again", () -> database.queryLong(napping) == 20);
 
-      browser.click("//*[@id='switch']");
-      browser.driver.switchTo().alert().accept();
-      browser.await("mode", "The mode is observe");
-      assertThat(browser.errors()).isEmpty();
+        browser.click("//*[@id='switch']");
+        browser.driver.switchTo().alert().accept();
+        browser.await("mode", "The mode is observe");
+        assertThat(browser.errors()).isEmpty();
+      }
     }
   }
-}
 
-/** Makes the README's picture: {@code -Dit.test=ConsoleIT#picture -Dpicture=true}. */
+  /** Makes the README's picture: {@code -Dit.test=ConsoleIT#picture -Dpicture=true}. */
   @Test
   @EnabledIfSystemProperty(named = "picture", matches = "true")
   void picture() throws Exception {

@@ -42,7 +42,10 @@ final class FloodedShop {
             "select id as \"<i>id</i>\" from orders where id = 1");
       } else if (command.equals("flood")) {
         repeat(source, 13, export, REPORT.formatted(3));
-      } else if (command.equals("run away")) { repeat(source, 12, export, REPORT.formatted(600)); } else { repeat(source, 1, export.withTag("stuck"), REPORT.formatted(600));
+      } else if (command.equals("run away")) {
+        repeat(source, 12, export, REPORT.formatted(600));
+      } else {
+        repeat(source, 1, export.withTag("stuck"), REPORT.formatted(600));
       }
     }
     System.exit(0);
@@ -55,7 +58,10 @@ final class FloodedShop {
             while (true) {
               try (Connection connection = source.getConnection();
                   PreparedStatement statement = connection.prepareStatement(sql)) {
-                statement.execute(); } catch (SQLException e) { System.out.println("failed " + e.getSQLState()); }
+                statement.execute();
+              } catch (SQLException e) {
+                System.out.println("failed " + e.getSQLState());
+              }
               Thread.sleep(ThreadLocalRandom.current().nextLong(20, 200));
             }
           } catch (InterruptedException e) {

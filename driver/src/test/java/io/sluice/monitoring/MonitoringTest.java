@@ -117,7 +117,10 @@ class MonitoringTest {
     }
     assertThat(stormLines(log))
         .hasSizeLessThanOrEqualTo(2)
-        .allMatch(line -> line.endsWith("The latest: select ? from \"storm forged\" (digest 45b26b60fa694001)"));
+        .allMatch(
+            line ->
+                line.endsWith(
+                    "The latest: select ? from \"storm forged\" (digest 45b26b60fa694001)"));
     assertThat(log.toString(UTF_8)).doesNotContain("secret");
   }
 

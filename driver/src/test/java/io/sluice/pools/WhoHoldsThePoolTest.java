@@ -1,7 +1,5 @@
 package io.sluice.pools;
 
-import io.sluice.internal.runtime.DefaultTags;
-
 import static io.sluice.servers.Server.H2;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.Workload;
+import io.sluice.internal.runtime.DefaultTags;
 import io.sluice.micrometer.SluiceMetrics;
 import io.sluice.pools.Pooled.Place;
 import io.sluice.testing.Logged;
@@ -65,7 +64,10 @@ class WhoHoldsThePoolTest {
               "thread",
               "state",
               "age",
-              "pinned_by", "sql", "digest"); String shape = "select count(*) from t where n = ?";
+              "pinned_by",
+              "sql",
+              "digest");
+      String shape = "select count(*) from t where n = ?";
       assertThat(rows)
           .extracting("queue", "tenant", "tag", "state", "pinned_by", "sql")
           .containsExactly(
@@ -134,15 +136,17 @@ class WhoHoldsThePoolTest {
     }
   }
 
-@Test
-void aTagThatSluiceFilledInDoesNotHideTheCallSite() throws Exception {
-  DefaultTags.add("POST /graphql");
-  try (Pooled pooled = pooled(Place.WRAPPER, 3, "#")) {
-    for (int i = 0; i < 3; i++) { pooled.borrow(Workload.current().withTag("POST /graphql")).admitted(); }
+  @Test
+  void aTagThatSluiceFilledInDoesNotHideTheCallSite() throws Exception {
+    DefaultTags.add("POST /graphql");
+    try (Pooled pooled = pooled(Place.WRAPPER, 3, "#")) {
+      for (int i = 0; i < 3; i++) {
+        pooled.borrow(Workload.current().withTag("POST /graphql")).admitted();
+      }
 
-    List<Map<String, Object>> rows = pooled.admin("SHOW QUEUE CONNECTIONS");
-    assertThat(rows.get(0)).containsEntry("origin", "POST /graphql");
-    assertThat((String) rows.get(2).get("origin")).startsWith("io.sluice.pools.Pooled.connect:");
+      List<Map<String, Object>> rows = pooled.admin("SHOW QUEUE CONNECTIONS");
+      assertThat(rows.get(0)).containsEntry("origin", "POST /graphql");
+      assertThat((String) rows.get(2).get("origin")).startsWith("io.sluice.pools.Pooled.connect:");
+    }
   }
-}
 }

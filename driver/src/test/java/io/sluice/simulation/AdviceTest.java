@@ -1,7 +1,5 @@
 package io.sluice.simulation;
 
-import java.util.HashMap;
-
 import static io.sluice.simulation.Load.arrivals;
 import static io.sluice.simulation.Load.clients;
 import static io.sluice.simulation.Request.Kind.FLOOD;
@@ -9,6 +7,7 @@ import static io.sluice.simulation.Request.Kind.LOOKUP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.api.Workload;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,7 +43,9 @@ class AdviceTest {
   void pastingTheAdviceProtectsTheLookups(String name, Request flood, int rules) {
     Load flooding = clients(24, flood);
     Map<String, String> advice = advice(Map.of("mode", "observe"), LOOKUPS, flooding);
-    Map<String, String> pasted = new HashMap<>(advice); pasted.put("mode", "observe"); Scenario scenario = new Scenario(LOOKUPS, flooding).measured(10, 20);
+    Map<String, String> pasted = new HashMap<>(advice);
+    pasted.put("mode", "observe");
+    Scenario scenario = new Scenario(LOOKUPS, flooding).measured(10, 20);
     Figures bare = scenario.run(new Contestant.OnePool(10));
     Figures advised = scenario.run(new Contestant.Configured(10, pasted));
 

@@ -1,28 +1,57 @@
 package io.sluice.simulation;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import java.util.Map;
 import io.sluice.api.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BudgetTest {
   private static Request of(String tenant, Request request) {
-    return new Request(request.kind(), client -> { try (var unused = Workload.current().withTenant(tenant).open()) { request.body().run(client); } });
+    return new Request(
+        request.kind(),
+        client -> {
+          try (var unused = Workload.current().withTenant(tenant).open()) {
+            request.body().run(client);
+          }
+        });
   }
 
-  /** The bucket starts full, so the first half minute is left out. */
+  /** The bucket starts full, and the first statements overdraw it, so the start is left out. */
   @ParameterizedTest
-  @CsvSource({"tenant_time_budget, 1, 6", "tenant_time_budget, 5000, 30", "tenant_time_budget, 5000, 10", "time_budget, 200, 30"})
-  void aGreedyTenantGetsItsBudgetInAMinuteAndOthersDoNotWait(String key, double millis, int seconds) {
+  @CsvSource({
+    "tenant_time_budget, 1, 6",
+    "tenant_time_budget, 5000, 30",
+    "tenant_time_budget, 5000, 10",
+    "time_budget, 200, 30"
+  })
+  void aGreedyTenantGetsItsBudgetInAMinuteAndOthersDoNotWait(
+      String key, double millis, int seconds) {
     Request greedy = of("greedy", Requests.report(Cost.cpu(millis)));
-    Scenario scenario = new Scenario(Load.clients(8, greedy), Load.arrivals(10, of("small", Requests.lookup()))).cores(16).roundTrip(0).measured(37, 97);
+    Scenario scenario =
+        new Scenario(Load.clients(8, greedy), Load.arrivals(10, of("small", Requests.lookup())))
+            .cores(16)
+            .roundTrip(0)
+            .measured(127, 187);
 
-    Figures figures = scenario.run(new Contestant.Configured(10, Map.of("queue.q." + key, seconds + "s/1m", "queue.q.queue_timeout", "-1", "rule.r.tenant", "greedy", "rule.r.queue", "q")));
+    Figures figures =
+        scenario.run(
+            new Contestant.Configured(
+                10,
+                Map.of(
+                    "queue.q." + key,
+                    seconds + "s/1m",
+                    "queue.q.queue_timeout",
+                    "-1",
+                    "rule.r.tenant",
+                    "greedy",
+                    "rule.r.queue",
+                    "q")));
 
-    assertThat(figures.of(Request.Kind.FLOOD).perSecond() * 60 * millis / 1000).isCloseTo(seconds, withinPercentage(5));
+    assertThat(figures.of(Request.Kind.FLOOD).perSecond() * 60 * millis / 1000)
+        .isCloseTo(seconds, withinPercentage(5));
     assertThat(figures.of(Request.Kind.LOOKUP).p99()).isLessThan(1);
     assertThat(figures.errors()).isEmpty();
   }

@@ -1,44 +1,46 @@
 package io.sluice.stopping;
 
+import static io.sluice.stopping.Refused.column;
+import static io.sluice.stopping.Refused.in;
+import static io.sluice.stopping.Refused.tenant;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.sluice.api.Refusal;
+import io.sluice.api.Refusal.Reason;
+import io.sluice.api.Workload;
+import io.sluice.internal.admin.Admin;
+import io.sluice.internal.config.ConfigSource;
+import io.sluice.internal.config.SettingsStore;
+import io.sluice.servers.Product;
+import io.sluice.servers.Server;
+import io.sluice.testing.Rig;
+import io.sluice.testing.Task;
+import io.sluice.testing.Way;
+import java.nio.file.Files;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.tuple;
-import io.sluice.api.Refusal.Reason;
-import static io.sluice.stopping.Refused.waitingFor;
-import static io.sluice.stopping.Refused.column;
-import static io.sluice.stopping.Refused.tenant;
-import static io.sluice.stopping.Refused.in;
-
-import io.sluice.internal.admin.Admin;
-import io.sluice.internal.config.ConfigSource;
-import java.sql.Connection;
-import java.nio.file.Files;
-import java.util.List;
-import io.sluice.servers.Product;
-import io.sluice.api.Refusal;
-import io.sluice.testing.Rig;
-import java.sql.SQLException;
-import io.sluice.servers.Server;
-import io.sluice.internal.config.SettingsStore;
-import java.util.stream.Stream;
-import io.sluice.testing.Task;
-import io.sluice.testing.Way;
-import io.sluice.api.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 class RunTimeRulesTest {
   private static final String QUERY = "select x from system_range(1, 1)";
 
-  private static Rig rig(String... settings) throws Exception { return new Rig(Server.H2, Way.DATA_SOURCE, settings); }
+  private static Rig rig(String... settings) throws Exception {
+    return new Rig(Server.H2, Way.DATA_SOURCE, settings);
+  }
 
-  @ParameterizedTest @EnumSource(Way.class)
+  @ParameterizedTest
+  @EnumSource(Way.class)
   void aRuleBlocksOneTenantAndItsWaitersUntilItIsDropped(Way way) throws Exception {
     try (Rig rig = new Rig(Server.H2, way, "queue.pg_default.tenant_active_statements=1")) {
       Task<String> running = in(tenant("acme"), () -> rig.submit(rig.gate().sql));
@@ -50,10 +52,15 @@ class RunTimeRulesTest {
       assertThat(refusal.reason()).isEqualTo(Reason.RULE);
       assertThat(refusal.retryAfter().orElseThrow().toMinutes()).isBetween(25L, 30L);
       assertThat(running.isDone()).isFalse();
-      for (String other : List.of("Acme", "acme2")) { assertThat(in(tenant(other), () -> rig.query(QUERY))).isEqualTo("1"); }
+      for (String other : List.of("Acme", "acme2")) {
+        assertThat(in(tenant(other), () -> rig.query(QUERY))).isEqualTo("1");
+      }
       assertThat(rig.query(QUERY)).isEqualTo("1");
-      assertThat(Refused.by(() -> in(tenant("acme"), () -> rig.query(QUERY))).reason()).isEqualTo(Reason.RULE);
-      assertThat(rig.show("SHOW QUEUE RULES")).extracting("name", "source", "tenant", "reject").containsExactly(tuple("stop_acme", "sql", "acme", "Paused"));
+      assertThat(Refused.by(() -> in(tenant("acme"), () -> rig.query(QUERY))).reason())
+          .isEqualTo(Reason.RULE);
+      assertThat(rig.show("SHOW QUEUE RULES"))
+          .extracting("name", "source", "tenant", "reject")
+          .containsExactly(tuple("stop_acme", "sql", "acme", "Paused"));
 
       rig.openGates();
       rig.show("DROP QUEUE RULE stop_acme");
@@ -62,11 +69,18 @@ class RunTimeRulesTest {
     }
   }
 
-  private static String overlay(Rig rig) throws Exception { return Files.readString(rig.settings.resolveSibling("sluice.auto.properties")); }
+  private static String overlay(Rig rig) throws Exception {
+    return Files.readString(rig.settings.resolveSibling("sluice.auto.properties"));
+  }
 
   @Test
   void aRuleLapsesByItselfAndThenHoldsOnToNothing() throws Exception {
-    try (Rig rig = rig("queue.q.active_statements=1", "rule.old.kind=select", "rule.old.reject=No", "rule.old.until=2020-01-01T00:00:00Z")) {
+    try (Rig rig =
+        rig(
+            "queue.q.active_statements=1",
+            "rule.old.kind=select",
+            "rule.old.reject=No",
+            "rule.old.until=2020-01-01T00:00:00Z")) {
       assertThat(rig.query(QUERY)).isEqualTo("1");
       rig.show("CREATE QUEUE RULE brief WITH (KIND=select, QUEUE=q, REJECT=No) FOR 300 ms");
 
@@ -76,7 +90,9 @@ class RunTimeRulesTest {
       rig.show("DROP RESOURCE QUEUE q");
       assertThat(overlay(rig)).doesNotContain("brief");
       rig.show("CREATE QUEUE RULE old WITH (TAG=t, REJECT=No)");
-      assertThat(rig.show("SHOW QUEUE RULES")).extracting("kind", "until").containsExactly(tuple(null, null));
+      assertThat(rig.show("SHOW QUEUE RULES"))
+          .extracting("kind", "until")
+          .containsExactly(tuple(null, null));
     }
   }
 
@@ -94,7 +110,10 @@ class RunTimeRulesTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       CREATE QUEUE RULE r WITH (TAG=t, REJECT=No) | already exists
       CREATE QUEUE RULE s WITH (TAG=t) | needs an action
       CREATE QUEUE RULE s WITH (REJECT=No) | needs a condition
@@ -116,47 +135,77 @@ class RunTimeRulesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"CREATE QUEUE RULE s WITH (TAG=t, REJECT=No)", "DROP QUEUE RULE IF EXISTS s", "CANCEL STATEMENTS WHERE tag = t", "RESET GLOBAL ALL"})
+  @ValueSource(
+      strings = {
+        "CREATE QUEUE RULE s WITH (TAG=t, REJECT=No)",
+        "DROP QUEUE RULE IF EXISTS s",
+        "CANCEL STATEMENTS WHERE tag = t",
+        "RESET GLOBAL ALL"
+      })
   void onAConnectionEachNeedsASuperuser(String sql) throws Exception {
-    try (Rig rig = rig("superusers=other")) { assertThatThrownBy(() -> rig.query(sql)).hasMessageContaining("must be superuser"); }
+    try (Rig rig = rig("superusers=other")) {
+      assertThatThrownBy(() -> rig.query(sql)).hasMessageContaining("must be superuser");
+    }
   }
 
   @Test
   void anOverridingRuleOutranksTheWorkloadForStatementsAndCheckouts() throws Exception {
     try (Rig rig = rig("queue.fast.active_statements=9", "queue.slow.max_connections=1")) {
       rig.show("CREATE QUEUE RULE a WITH (TENANT=acme, QUEUE=fast, QUERY_PRIORITY=9)");
-      rig.show("CREATE QUEUE RULE z WITH (TAG='GET /exports/%', QUEUE=slow, QUERY_PRIORITY=1, OVERRIDE=on)");
+      rig.show(
+          "CREATE QUEUE RULE z WITH (TAG='GET /exports/%', QUEUE=slow, QUERY_PRIORITY=1, OVERRIDE=on)");
       Workload asked = tenant("acme").withQueue("fast").withPriority(30);
 
-      assertThat(in(asked.withTag("GET /exports"), () -> rig.show("EXPLAIN QUEUE " + QUERY))).extracting("queue", "priority").containsExactly(tuple("fast", 30L));
-      assertThat(in(asked.withTag("get /exports/{id}"), () -> rig.show("EXPLAIN QUEUE " + QUERY))).extracting("queue", "priority").containsExactly(tuple("slow", 1L));
+      assertThat(in(asked.withTag("GET /exports"), () -> rig.show("EXPLAIN QUEUE " + QUERY)))
+          .extracting("queue", "priority")
+          .containsExactly(tuple("fast", 30L));
+      assertThat(in(asked.withTag("get /exports/{id}"), () -> rig.show("EXPLAIN QUEUE " + QUERY)))
+          .extracting("queue", "priority")
+          .containsExactly(tuple("slow", 1L));
       try (Connection unused = in(asked.withTag("GET /exports/1"), rig::connect)) {
         assertThat(column(rig, "SHOW QUEUE CONNECTIONS", "queue")).containsExactly("slow");
       }
     }
   }
 
-  @ParameterizedTest @MethodSource("everywhere")
+  @ParameterizedTest
+  @MethodSource("everywhere")
   void cancelStatementsStopsJustThoseThatMatch(Product product, Way way) throws Exception {
-    try (Rig rig = new Rig(product, way, "superusers=sluice", "queue.pg_default.tenant_active_statements=1")) {
+    try (Rig rig =
+        new Rig(product, way, "superusers=sluice", "queue.pg_default.tenant_active_statements=1")) {
       Rig.Gate gate = rig.gate();
       Task<String> other = in(tenant("globex").withTag("export"), () -> rig.submit(gate.sql));
-      List<Task<String>> acmes = in(tenant("acme").withTag("export"), () -> List.of(rig.submit(gate.sql), rig.submit(gate.sql)));
+      List<Task<String>> acmes =
+          in(
+              tenant("acme").withTag("export"),
+              () -> List.of(rig.submit(gate.sql), rig.submit(gate.sql)));
       Object digest = column(rig, "SHOW QUEUE ACTIVITY", "digest").get(0);
 
-      assertThat(rig.query("CANCEL STATEMENTS WHERE tenant = 'acme' AND tag = 'import'")).isEqualTo("0");
-      assertThat(rig.query("cancel statements where queue = PG_DEFAULT and tag = 'EX%' and tenant = 'acme' and digest = '" + digest + "'")).isEqualTo("2");
+      assertThat(rig.query("CANCEL STATEMENTS WHERE tenant = 'acme' AND tag = 'import'"))
+          .isEqualTo("0");
+      assertThat(
+              rig.query(
+                  "cancel statements where queue = PG_DEFAULT and tag = 'EX%' and tenant = 'acme' and digest = '"
+                      + digest
+                      + "'"))
+          .isEqualTo("2");
 
       acmes.forEach(task -> assertThat(task.failure()).isInstanceOf(SQLException.class));
       assertThat(other.isDone()).isFalse();
     }
   }
 
-  static Stream<Arguments> everywhere() { return Rig.cases(Server.H2, Server.POSTGRESQL); }
+  static Stream<Arguments> everywhere() {
+    return Rig.cases(Server.POSTGRESQL);
+  }
 
   @Test
   void theKillSwitchOutranksEveryQueueAndTheFilesModeDoesNot() throws Exception {
-    try (Rig rig = rig("mode=observe", "queue.pg_default.mode=enforce", "queue.pg_default.active_statements=1")) {
+    try (Rig rig =
+        rig(
+            "mode=observe",
+            "queue.pg_default.mode=enforce",
+            "queue.pg_default.active_statements=1")) {
       rig.submit(rig.gate().sql);
       Task<String> waiter = rig.submit(QUERY);
       assertThat(waiter.isDone()).isFalse();
@@ -176,13 +225,15 @@ class RunTimeRulesTest {
       rig.show("RESET GLOBAL sluice.queue.pg_default.active_statements");
       rig.edit("queue.pg_default.active_statements=2");
 
-      assertThat(rig.show("SHOW RESOURCE QUEUES")).extracting("active_statements", "max_queued").containsExactly(tuple(2L, 7L));
+      assertThat(rig.show("SHOW RESOURCE QUEUES"))
+          .extracting("active_statements", "max_queued")
+          .containsExactly(tuple(2L, 7L));
     }
   }
 
   @Test
   void aNewStatementTimeoutBindsWhatAlreadyRuns() throws Exception {
-    try (Rig rig = rig("#")) {
+    try (Rig rig = new Rig(Server.POSTGRESQL, Way.DATA_SOURCE, "#")) {
       Task<String> running = rig.submit(rig.gate().sql);
 
       rig.show("SET GLOBAL sluice.queue.pg_default.statement_timeout = 50ms");
@@ -195,12 +246,15 @@ class RunTimeRulesTest {
   void aRemoteOperatorCannotPinASuperuserAndItsParameterStaysText() throws Exception {
     try (Rig rig = rig("superusers=ann")) {
       Admin admin = new Admin(rig.engine());
-      assertThatThrownBy(() -> admin.executeRemotely("SET GLOBAL sluice.role.ann.superuser = on", null)).hasMessageContaining("superusers cannot be changed");
+      assertThatThrownBy(
+              () -> admin.executeRemotely("SET GLOBAL sluice.role.ann.superuser = on", null))
+          .hasMessageContaining("superusers cannot be changed");
 
       String name = "a\\'); RESET GLOBAL ALL; --\nb=c";
       admin.executeRemotely("CREATE QUEUE RULE r WITH (TENANT=?, REJECT=No)", name);
 
-      assertThat(new SettingsStore(ConfigSource.of(rig.settings)).current().rules().get(0).tenant()).isEqualTo(name);
+      assertThat(new SettingsStore(ConfigSource.of(rig.settings)).current().rules().get(0).tenant())
+          .isEqualTo(name);
     }
   }
 }

@@ -1,24 +1,22 @@
 package io.sluice.stopping;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import io.sluice.api.Refusal.Reason;
-import static io.sluice.stopping.Refused.waitingFor;
-import static io.sluice.stopping.Refused.column;
-import static io.sluice.stopping.Refused.tenant;
 import static io.sluice.stopping.Refused.in;
-
-import java.sql.Connection;
-import java.time.Duration;
-import io.sluice.testing.Rig;
-import java.sql.SQLException;
-import io.sluice.servers.Server;
-import io.sluice.testing.Task;
-import io.sluice.testing.Way;
+import static io.sluice.stopping.Refused.tenant;
+import static io.sluice.stopping.Refused.waitingFor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.sluice.servers.Server;
+import io.sluice.testing.Rig;
+import io.sluice.testing.Task;
+import io.sluice.testing.Way;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class TimeBudgetTest {
   private static final String QUERY = "select x from system_range(1, 1)";
@@ -32,17 +30,27 @@ class TimeBudgetTest {
     running.result();
   }
 
-  @ParameterizedTest @EnumSource(Way.class)
+  @ParameterizedTest
+  @EnumSource(Way.class)
   void aTenantInDebtIsHeldBackButItsOpenTransactionAndOthersAreNot(Way way) throws Exception {
-    try (Rig rig = new Rig(Server.H2, way, "queue.pg_default.tenant_time_budget=200ms/1d", "queue.pg_default.max_queued=0"); Connection open = rig.connect()) {
+    try (Rig rig =
+            new Rig(
+                Server.H2,
+                way,
+                "queue.pg_default.tenant_time_budget=200ms/1d",
+                "queue.pg_default.max_queued=0");
+        Connection open = rig.connect()) {
       try (var scope = tenant("acme").open()) {
         open.setAutoCommit(false);
         Rig.query(open, QUERY);
         overdraw(rig);
 
         SQLException refused = catchThrowableOfType(SQLException.class, () -> rig.query(QUERY));
-        assertThat((Throwable) refused).hasMessageContaining("for tenant_time_budget").hasMessageContaining("of 200 ms in use");
-        assertThat(Refused.of(refused).retryAfter().orElseThrow()).isBetween(Duration.ofSeconds(2), Duration.ofDays(1));
+        assertThat((Throwable) refused)
+            .hasMessageContaining("for tenant_time_budget")
+            .hasMessageContaining("of 200 ms in use");
+        assertThat(Refused.of(refused).retryAfter().orElseThrow())
+            .isBetween(Duration.ofSeconds(2), Duration.ofDays(1));
         assertThat(Rig.query(open, QUERY)).isEqualTo("1");
       }
       assertThat(in(tenant("globex"), () -> rig.query(QUERY))).isEqualTo("1");
@@ -67,10 +75,15 @@ class TimeBudgetTest {
 
   @Test
   void tenantsThatOweNothingAreForgotten() throws Exception {
-    try (Rig rig = new Rig(Server.H2, Way.DATA_SOURCE, "queue.pg_default.tenant_time_budget=1s/1s")) {
-      for (int i = 0; i < 1000; i++) { in(tenant("t" + i), () -> rig.query(QUERY)); }
+    try (Rig rig =
+        new Rig(Server.H2, Way.DATA_SOURCE, "queue.pg_default.tenant_time_budget=1s/1s")) {
+      for (int i = 0; i < 1000; i++) {
+        in(tenant("t" + i), () -> rig.query(QUERY));
+      }
 
-      Task.until("all were forgotten", () -> rig.engine().router().defaultQueue().limits().budgets.tenants() == 0);
+      Task.until(
+          "all were forgotten",
+          () -> rig.engine().router().defaultQueue().limits().budgets.tenants() == 0);
     }
   }
 }

@@ -1,8 +1,5 @@
 package io.sluice.internal.admin;
 
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-
 import io.sluice.api.Workload;
 import io.sluice.internal.cluster.ClusterCoordinator;
 import io.sluice.internal.config.Settings;
@@ -11,10 +8,12 @@ import io.sluice.internal.engine.Engines;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.sql.Lexicon;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sluice's own statements for an operator who has no connection. Whoever can call this is inside
@@ -54,13 +53,21 @@ public final class Admin {
   }
 
   /** The same for any set of queues. This JVM goes first, since a Redis may be down. */
-public static boolean cancelInAnySet(long id) throws SQLException {
-  for (Engine engine : Engines.all()) { if (Report.cancelHere(engine, id)) { return true; } }
-  for (Engine engine : Engines.all()) { if (new Admin(engine).cancel(id)) { return true; } }
-  return false;
-}
+  public static boolean cancelInAnySet(long id) throws SQLException {
+    for (Engine engine : Engines.all()) {
+      if (Report.cancelHere(engine, id)) {
+        return true;
+      }
+    }
+    for (Engine engine : Engines.all()) {
+      if (new Admin(engine).cancel(id)) {
+        return true;
+      }
+    }
+    return false;
+  }
 
-/** Runs one or more of Sluice's statements, and returns an answer for each. */
+  /** Runs one or more of Sluice's statements, and returns an answer for each. */
   public List<Answer> execute(String sql) throws SQLException {
     return execute(sql, null, false);
   }
@@ -69,10 +76,12 @@ public static boolean cancelInAnySet(long id) throws SQLException {
    * As {@link #execute}, for an operator who has come by HTTP or the command line, and so cannot
    * change {@code superusers}. Each answer has {@code rows} or a {@code count}, and perhaps a
    * {@code warning}, all in the JDK's types.
- *
- * @param parameter the value of each {@code ?}
+   *
+   * @param parameter the value of each {@code ?}
    */
-  public List<Map<String, Object>> executeRemotely(String sql, @Nullable String parameter) throws SQLException { return execute(sql, parameter, true).stream().map(Answer::asMap).toList();
+  public List<Map<String, Object>> executeRemotely(String sql, @Nullable String parameter)
+      throws SQLException {
+    return execute(sql, parameter, true).stream().map(Answer::asMap).toList();
   }
 
   /**
@@ -105,8 +114,10 @@ public static boolean cancelInAnySet(long id) throws SQLException {
     return set;
   }
 
-  private List<Answer> execute(String sql, @Nullable String parameter, boolean remote) throws SQLException {
-    AdminScript script = AdminScript.parse(sql, engine.lexicon(), parameter == null ? null : index -> parameter);
+  private List<Answer> execute(String sql, @Nullable String parameter, boolean remote)
+      throws SQLException {
+    AdminScript script =
+        AdminScript.parse(sql, engine.lexicon(), parameter == null ? null : index -> parameter);
     if (script == null) {
       throw Failure.UNSUPPORTED.because("this is not one of Sluice's own statements");
     }
@@ -118,6 +129,7 @@ public static boolean cancelInAnySet(long id) throws SQLException {
   /** The row of {@code EXPLAIN QUEUE} with no database, and so with no cost and no run times. */
   public static Table explain(
       Settings settings, Lexicon lexicon, String sql, SessionSettings who, Workload workload) {
-    return Explanation.offline(settings, settings.rulesAt(Instant.now()), lexicon, sql, who, workload);
+    return Explanation.offline(
+        settings, settings.rulesAt(Instant.now()), lexicon, sql, who, workload);
   }
 }

@@ -127,10 +127,13 @@ public final class AdminScript {
       return show;
     } else if (in.take("CANCEL", "STATEMENT")) {
       return Cancellation.parse(in);
-    } else if (in.take("CANCEL", "STATEMENTS")) { return Cancellation.parseMany(in);
-} else if (in.take("CREATE", "QUEUE", "RULE")) { return RuleDdl.parseCreate(in);
-} else if (in.take("DROP", "QUEUE", "RULE")) { return RuleDdl.parseDrop(in);
-} else if (in.take("EXPLAIN", "QUEUE")) {
+    } else if (in.take("CANCEL", "STATEMENTS")) {
+      return Cancellation.parseMany(in);
+    } else if (in.take("CREATE", "QUEUE", "RULE")) {
+      return RuleDdl.parseCreate(in);
+    } else if (in.take("DROP", "QUEUE", "RULE")) {
+      return RuleDdl.parseDrop(in);
+    } else if (in.take("EXPLAIN", "QUEUE")) {
       return Explanation.parse(in);
     } else if (in.take("ALTER", "SYSTEM", "FLUSH", "PLAN", "CACHE")) {
       return AdminScript::forgetShapes;

@@ -1,13 +1,11 @@
 package io.sluice.internal.admin;
 
-import io.sluice.internal.config.Mode;
-import java.util.TreeSet;
-
 import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Settings;
@@ -22,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +75,8 @@ final class Advice {
     List<Tally> slow = advice.slowShapes();
     advice.autopilot(slow);
     advice.queue(slow);
-    advice.tenants(); advice.enforce();
+    advice.tenants();
+    advice.enforce();
     return new Table(COLUMNS, advice.rows);
   }
 
@@ -187,19 +187,23 @@ final class Advice {
   }
 
   /** A second line for {@code mode} itself would make the file invalid. */
-private void enforce() {
-  if (rows.isEmpty() || settings.mode() != Mode.OBSERVE) { return; }
-  Set<String> queues = new TreeSet<>(Set.of(settings.defaultQueue()));
-  if (rows.stream().anyMatch(row -> QUEUE.equals(row.get(1)))) { queues.add(QUEUE); }
-  for (String name : queues) {
-    QueueSettings queue = settings.queues().get(name);
-    if (queue == null || queue.mode() == Mode.OBSERVE) {
-      add(Setting.QUEUE_MODE.key(name), "enforce", "In observe mode, this would only be counted");
+  private void enforce() {
+    if (rows.isEmpty() || settings.mode() != Mode.OBSERVE) {
+      return;
+    }
+    Set<String> queues = new TreeSet<>(Set.of(settings.defaultQueue()));
+    if (rows.stream().anyMatch(row -> QUEUE.equals(row.get(1)))) {
+      queues.add(QUEUE);
+    }
+    for (String name : queues) {
+      QueueSettings queue = settings.queues().get(name);
+      if (queue == null || queue.mode() == Mode.OBSERVE) {
+        add(Setting.QUEUE_MODE.key(name), "enforce", "In observe mode, this would only be counted");
+      }
     }
   }
-}
 
-private static double share(Tally one, HeavyHitters all, ToLongFunction<Tally> time) {
+  private static double share(Tally one, HeavyHitters all, ToLongFunction<Tally> time) {
     return (double) time.applyAsLong(one) / Math.max(1, all.sum(time));
   }
 

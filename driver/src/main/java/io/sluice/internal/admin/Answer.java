@@ -20,9 +20,11 @@ public record Answer(@Nullable Table rows, int count, @Nullable String warning) 
     return new Answer(rows, -1, null);
   }
 
-  Answer orWarning(@Nullable String other) { return warning != null ? this : new Answer(rows, count, other); }
+  Answer orWarning(@Nullable String other) {
+    return warning != null ? this : new Answer(rows, count, other);
+  }
 
-Map<String, Object> asMap() {
+  Map<String, Object> asMap() {
     Map<String, Object> map = new LinkedHashMap<>();
     map.put(rows == null ? "count" : "rows", rows == null ? count : rows.asMaps());
     if (warning != null) {

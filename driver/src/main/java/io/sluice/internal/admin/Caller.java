@@ -6,8 +6,6 @@ import io.sluice.internal.config.SettingsChange;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.execution.Session;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,17 +47,20 @@ record Caller(Engine engine, @Nullable Client client, boolean remote) {
     if (client != null && (session().inTransaction() || !client.autoCommit())) {
       throw Failure.IN_TRANSACTION.because(statement + " cannot run inside a transaction block");
     }
-    requireSuperuser(statement.contains("SET ") || statement.contains("RULE") ? "change settings" : "alter resource queues");
+    requireSuperuser(
+        statement.contains("SET ") || statement.contains("RULE")
+            ? "change settings"
+            : "alter resource queues");
   }
 
   Answer change(String statement, SettingsChange change) throws SQLException {
     requireRightToChange(statement);
     try {
-      return Answer.done(engine.change(remote ? store -> store.keepingSuperusers(change) : change).warning());
+      return Answer.done(
+          engine.change(remote ? store -> store.keepingSuperusers(change) : change).warning());
     } catch (ConfigException e) {
       throw Failure.BAD_VALUE.because(
           statement + " changed nothing. " + String.join("\n", e.problems()));
     }
   }
-
-  }
+}

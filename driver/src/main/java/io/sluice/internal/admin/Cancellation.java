@@ -24,26 +24,33 @@ final class Cancellation {
   }
 
   /** Reads what follows CANCEL STATEMENTS. */
-static Command parseMany(Words in) throws SQLException {
-  Selection selection = Selection.parse(in);
-  return caller -> { caller.requireSuperuser("cancel statements"); return cancel(caller.engine(), selection); };
-}
-
-/** Its count is that of the statements found. This JVM's are cancelled even while Redis is down. */
-private static Answer cancel(Engine engine, Selection selection) {
-  ClusterCoordinator cluster = engine.cluster();
-  String warning = null;
-  if (cluster != null) {
-    try {
-      ClusterReport all = ClusterReport.gather(cluster, Report.CANCEL_MANY, selection.encoded());
-      int missed = all.warning() == null ? 0 : Report.cancelHere(engine, selection);
-      return new Answer(null, Math.max(all.count(), missed), all.warning());
-    } catch (SQLException e) { warning = e.getMessage(); }
+  static Command parseMany(Words in) throws SQLException {
+    Selection selection = Selection.parse(in);
+    return caller -> {
+      caller.requireSuperuser("cancel statements");
+      return cancel(caller.engine(), selection);
+    };
   }
-  return new Answer(null, Report.cancelHere(engine, selection), warning);
-}
 
-/** Its count is 1 if the statement was found, in this JVM or another of its cluster. */
+  /**
+   * Its count is that of the statements found. This JVM's are cancelled even while Redis is down.
+   */
+  private static Answer cancel(Engine engine, Selection selection) {
+    ClusterCoordinator cluster = engine.cluster();
+    String warning = null;
+    if (cluster != null) {
+      try {
+        ClusterReport all = ClusterReport.gather(cluster, Report.CANCEL_MANY, selection.encoded());
+        int missed = all.warning() == null ? 0 : Report.cancelHere(engine, selection);
+        return new Answer(null, Math.max(all.count(), missed), all.warning());
+      } catch (SQLException e) {
+        warning = e.getMessage();
+      }
+    }
+    return new Answer(null, Report.cancelHere(engine, selection), warning);
+  }
+
+  /** Its count is 1 if the statement was found, in this JVM or another of its cluster. */
   static Answer cancel(Engine engine, long id) throws SQLException {
     ClusterCoordinator cluster = engine.cluster();
     if (Report.cancelHere(engine, id)) {

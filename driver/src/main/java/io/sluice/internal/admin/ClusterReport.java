@@ -63,6 +63,10 @@ record ClusterReport(Map<String, Table> tables, @Nullable String warning) {
     return requireNonNull(tables.get(Report.ROWS));
   }
 
-/** The sum of the JVMs' counts, for a request that does something. */
-int count() { return rows().rows().stream().mapToInt(row -> row.get(0) instanceof Long count ? count.intValue() : 0).sum(); }
+  /** The sum of the JVMs' counts, for a request that does something. */
+  int count() {
+    return rows().rows().stream()
+        .mapToInt(row -> row.get(0) instanceof Long count ? count.intValue() : 0)
+        .sum();
+  }
 }

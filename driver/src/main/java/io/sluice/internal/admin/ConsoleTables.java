@@ -1,9 +1,5 @@
 package io.sluice.internal.admin;
 
-import io.sluice.internal.config.ClusterSettings;
-import io.sluice.internal.config.Rule;
-import io.sluice.internal.config.Settings;
-
 import static io.sluice.internal.admin.Table.real;
 import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
@@ -12,6 +8,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
+import io.sluice.internal.config.ClusterSettings;
+import io.sluice.internal.config.Rule;
+import io.sluice.internal.config.Settings;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.engine.Engines;
 import io.sluice.internal.monitor.Activity;
@@ -57,8 +56,18 @@ final class ConsoleTables {
     for (Dimension dimension : Dimension.values()) {
       tables.put(Status.word(dimension), UsageTable.of(usage, dimension, MOST_NAMES));
     }
-    tables.put("rules", RuleTable.of(engine, rule -> rule.source() != Rule.Source.FILE || rule.until() != null, MOST_LIVE_ROWS)); tables.put("advice", Advice.of(engine, usage));
-    tables.put("mode", new Table(List.of(text("mode")), List.of(row(Status.word(engine.router().settings().mode()))))); return tables;
+    tables.put(
+        "rules",
+        RuleTable.of(
+            engine,
+            rule -> rule.source() != Rule.Source.FILE || rule.until() != null,
+            MOST_LIVE_ROWS));
+    tables.put("advice", Advice.of(engine, usage));
+    tables.put(
+        "mode",
+        new Table(
+            List.of(text("mode")), List.of(row(Status.word(engine.router().settings().mode())))));
+    return tables;
   }
 
   /** Waiters that are alike make one row. The smallest groups are summed by their limit alone. */
@@ -84,7 +93,8 @@ final class ConsoleTables {
           long longest = group.stream().mapToLong(Activity::age).max().orElse(0);
           rows.add(join(key, (long) group.size(), UsageTable.millis(longest)));
         });
-    return new Table(columns(text("waiting_for"), text("limit_of"), whole("count"), real("age")), rows);
+    return new Table(
+        columns(text("waiting_for"), text("limit_of"), whole("count"), real("age")), rows);
   }
 
   private static List<@Nullable Object> waiter(
@@ -92,7 +102,8 @@ final class ConsoleTables {
     Limit limit = requireNonNull(one.blockedOn());
     return join(
         who(requireNonNull(one.route()).queue().name(), workload, shape),
-        limit.reach() == Limit.Reach.AUTOPILOT ? LimitUse.AUTOPILOT : limit.name(), limit.queue());
+        limit.reach() == Limit.Reach.AUTOPILOT ? LimitUse.AUTOPILOT : limit.name(),
+        limit.queue());
   }
 
   private static Table running(Engine engine) {
@@ -136,20 +147,30 @@ final class ConsoleTables {
     return new Table(
         List.of(text("queue"), text("limit"), real("used"), real("capacity"), text("scope")),
         engine.limitsInUse().stream()
-            .map(one -> row(one.queue(), one.limit(), one.used(), one.capacity(), scope(one, engine.router().settings())))
+            .map(
+                one ->
+                    row(
+                        one.queue(),
+                        one.limit(),
+                        one.used(),
+                        one.capacity(),
+                        scope(one, engine.router().settings())))
             .toList());
   }
 
   /** Of a limit whose scope is the cluster, each JVM gives the whole capacity and its own use. */
-private static String scope(LimitUse use, Settings settings) {
-  ClusterSettings cluster = settings.cluster();
-  boolean shared = cluster != null && (use.queue() == null
-      ? cluster.database() && use.limit().matches(".*(workers|parallel).*")
-      : cluster.queues().contains(use.queue()) && !use.limit().matches(".*(max_queued|time_budget)"));
-  return shared ? "cluster" : "local";
-}
+  private static String scope(LimitUse use, Settings settings) {
+    ClusterSettings cluster = settings.cluster();
+    boolean shared =
+        cluster != null
+            && (use.queue() == null
+                ? cluster.database() && use.limit().matches(".*(workers|parallel).*")
+                : cluster.queues().contains(use.queue())
+                    && !use.limit().matches(".*(max_queued|time_budget)"));
+    return shared ? "cluster" : "local";
+  }
 
-private static Table timeline(Engine engine) {
+  private static Table timeline(Engine engine) {
     long now = engine.nanoTime();
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (Timeline.Point point : engine.monitor().timeline().points()) {

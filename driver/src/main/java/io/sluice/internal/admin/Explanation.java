@@ -96,7 +96,13 @@ final class Explanation {
     Client client = caller.client();
     if (client == null) {
       SessionSettings nobody = new SessionSettings("", null, null, UNSET, UNSET, UNSET);
-      return offline(caller.settings(), caller.engine().router().rules(), lexicon, text.sql(), nobody, Workload.current());
+      return offline(
+          caller.settings(),
+          caller.engine().router().rules(),
+          lexicon,
+          text.sql(),
+          nobody,
+          Workload.current());
     }
     Session session = client.session();
     Explanation it =
@@ -110,7 +116,13 @@ final class Explanation {
     return it.table(asks ? client.estimate(text, it.shape(), it.queue()) : Double.NaN);
   }
 
-  static Table offline(Settings settings, List<Rule> rules, Lexicon lexicon, String sql, SessionSettings who, Workload workload) {
+  static Table offline(
+      Settings settings,
+      List<Rule> rules,
+      Lexicon lexicon,
+      String sql,
+      SessionSettings who,
+      Workload workload) {
     WorkerLimits workers = new WorkerLimits(new Scheduler(() -> 0), "", settings, 0);
     return new Explanation(
             new DemandCalculator(new Router(settings, rules, null), workers, null),

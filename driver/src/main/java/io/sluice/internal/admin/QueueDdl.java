@@ -1,18 +1,16 @@
 package io.sluice.internal.admin;
 
-import java.time.Instant;
-import io.sluice.internal.config.Overlay;
-import io.sluice.internal.config.QueueSettings;
-
 import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.Key;
+import io.sluice.internal.config.Overlay;
+import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.monitor.Load;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,11 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class QueueDdl {
   private final Words in;
   private final String name;
-  private final Attributes attributes; private final Map<String, @Nullable String> edits;
+  private final Attributes attributes;
+  private final Map<String, @Nullable String> edits;
 
   private QueueDdl(Words in) throws SQLException {
     this.in = in;
-    this.name = in.name("a queue's name"); this.attributes = Attributes.ofQueue(name); this.edits = attributes.edits();
+    this.name = in.name("a queue's name");
+    this.attributes = Attributes.ofQueue(name);
+    this.edits = attributes.edits();
   }
 
   static @Nullable Command parse(Words in) throws SQLException {
@@ -138,7 +139,8 @@ final class QueueDdl {
                 throw Failure.IN_USE.because(
                     "cannot drop resource queue \"" + name + "\": " + user);
               }
-              return store.apply(RuleDdl.droppingLapsed(settings).then(Overlay.droppingQueue(name)));
+              return store.apply(
+                  RuleDdl.droppingLapsed(settings).then(Overlay.droppingQueue(name)));
             });
   }
 
@@ -154,9 +156,12 @@ final class QueueDdl {
       }
     }
     for (QueueSettings queue : settings.queues().values()) {
-  if ((queue.parent() != null && queue.parent().name().equals(name)) || (queue.quarantine() != null && name.equals(queue.quarantine().queue()))) { return "it is used by queue \"" + queue.name() + "\""; }
-}
-for (Rule rule : settings.rulesAt(Instant.now())) {
+      if ((queue.parent() != null && queue.parent().name().equals(name))
+          || (queue.quarantine() != null && name.equals(queue.quarantine().queue()))) {
+        return "it is used by queue \"" + queue.name() + "\"";
+      }
+    }
+    for (Rule rule : settings.rulesAt(Instant.now())) {
       if (name.equals(rule.queue())) {
         return "it is used by rule \"" + rule.name() + "\"";
       }
@@ -190,5 +195,4 @@ for (Rule rule : settings.rulesAt(Instant.now())) {
       throw in.expected("WITH");
     }
   }
-
-  }
+}

@@ -87,7 +87,8 @@ final class Queues implements QueuesMBean {
   }
 
   @Override
-  public List<Map<String, Object>> query(String sql, @Nullable String parameter) throws SQLException {
+  public List<Map<String, Object>> query(String sql, @Nullable String parameter)
+      throws SQLException {
     try {
       return admin.executeRemotely(sql, parameter);
     } catch (SQLException e) {

@@ -1,12 +1,11 @@
 package io.sluice.internal.admin;
 
-import org.jspecify.annotations.Nullable;
-
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import javax.management.openmbean.OpenDataException;
 import javax.management.openmbean.TabularData;
+import org.jspecify.annotations.Nullable;
 
 /** One set of queues in JMX. Its types are all the JDK's, so a client needs none of Sluice. */
 public interface QueuesMBean {
@@ -29,7 +28,8 @@ public interface QueuesMBean {
 
   /**
    * As {@link #execute}, but it cannot change {@code superusers}, and its results are for a
-   * program. Each has {@code rows} or a {@code count}, and perhaps a {@code warning}. {@code parameter} is the value of each {@code ?}.
+   * program. Each has {@code rows} or a {@code count}, and perhaps a {@code warning}. {@code
+   * parameter} is the value of each {@code ?}.
    */
   List<Map<String, Object>> query(String sql, @Nullable String parameter) throws SQLException;
 

@@ -23,7 +23,9 @@ final class Show {
       return parseEnd(in, Report.CONNECTIONS, 0, "age");
     } else if (in.take("SHOW", "QUEUE", "AUTOPILOT")) {
       return parseEnd(in, Report.AUTOPILOT, 0, null);
-    } else if (in.take("SHOW", "QUEUE", "RULES")) { return parseEnd(in, Report.RULES, 0, null); } else if (in.take("SHOW", "QUEUE", "ADVICE")) {
+    } else if (in.take("SHOW", "QUEUE", "RULES")) {
+      return parseEnd(in, Report.RULES, 0, null);
+    } else if (in.take("SHOW", "QUEUE", "ADVICE")) {
       return parseEnd(in, Report.ADVICE, parseWindow(in), null);
     } else if (in.take("SHOW", "QUEUE", "STATISTICS")) {
       Report report = in.take("BY") ? parseDimension(in) : Report.BY_DIGEST;
@@ -45,9 +47,10 @@ final class Show {
     if (!in.take("LAST")) {
       return Usage.LONGEST_WINDOW;
     }
-    return window(in.duration()); }
+    return window(in.duration());
+  }
 
-/** The nanoseconds of a duration that statistics can cover. */
+  /** The nanoseconds of a duration that statistics can cover. */
   static long window(String duration) throws SQLException {
     long window;
     try {
@@ -72,7 +75,9 @@ final class Show {
       }
       return ofCluster
           ? ofCluster(caller, report, window, order)
-          : Answer.of(requireNonNull(report.tables(caller.engine(), Long.toString(window)).get(Report.ROWS)));
+          : Answer.of(
+              requireNonNull(
+                  report.tables(caller.engine(), Long.toString(window)).get(Report.ROWS)));
     };
   }
 

@@ -1,15 +1,11 @@
 package io.sluice.internal.admin;
 
-import io.sluice.internal.config.Overlay;
-
 import static io.sluice.internal.admin.Table.row;
 import static io.sluice.internal.admin.Table.text;
 import static io.sluice.internal.sql.AdminKeywords.BARE_KEYS;
 
-import io.sluice.internal.config.DialectName;
 import io.sluice.internal.config.Key;
-import io.sluice.internal.config.Rule;
-import io.sluice.internal.config.Setting;
+import io.sluice.internal.config.Overlay;
 import io.sluice.internal.sql.LikePattern;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -33,8 +29,11 @@ final class Variables {
       return verb.equals("SET") ? AdbConfig.parseSet(in) : AdbConfig.parseShow(in);
     }
     boolean global = in.take("GLOBAL");
-    if (global && verb.equals("RESET") && in.take("ALL")) { in.expectEnd(); return resetGlobal(Overlay.RESET_ALL); }
-boolean local = !global && !in.take("SESSION") && in.take("LOCAL");
+    if (global && verb.equals("RESET") && in.take("ALL")) {
+      in.expectEnd();
+      return resetGlobal(Overlay.RESET_ALL);
+    }
+    boolean local = !global && !in.take("SESSION") && in.take("LOCAL");
     if (verb.equals("SHOW") && in.take("PARAMETERS", "LIKE")) {
       return parseLike(in, true);
     } else if (verb.equals("SHOW") && in.take("VARIABLES", "LIKE")) {
@@ -52,22 +51,35 @@ boolean local = !global && !in.take("SESSION") && in.take("LOCAL");
       return (Command.Local)
           caller -> Answer.of(new Table(label, List.of(row(show(caller, key, global)))));
     } else if (global) {
-      return verb.equals("RESET") ? resetGlobal(Overlay.resetting(key)) : caller -> setGlobal(caller, key, value);
+      return verb.equals("RESET")
+          ? resetGlobal(Overlay.resetting(key))
+          : caller -> setGlobal(caller, key, value);
     } else if (local) {
       throw Failure.UNSUPPORTED.because("Sluice has no SET LOCAL: use SET and RESET, or a hint");
     }
     return setForConnection(key, value);
   }
 
-  private static Command resetGlobal(Overlay reset) { return caller -> caller.change("RESET GLOBAL", store -> store.apply(reset)); }
+  private static Command resetGlobal(Overlay reset) {
+    return caller -> caller.change("RESET GLOBAL", store -> store.apply(reset));
+  }
 
-private static Answer setGlobal(Caller caller, String key, @Nullable String value) throws SQLException {
-  Answer done = caller.change("SET GLOBAL", store -> { QueueDdl.check(key, value, store.current()); return store.change(Collections.singletonMap(key, value)); });
-  Key known = Key.parse(key);
-  return known != null && key.startsWith("rule.") ? done.orWarning(RuleDdl.doubt(known.name(), caller.settings())) : done;
-}
+  private static Answer setGlobal(Caller caller, String key, @Nullable String value)
+      throws SQLException {
+    Answer done =
+        caller.change(
+            "SET GLOBAL",
+            store -> {
+              QueueDdl.check(key, value, store.current());
+              return store.change(Collections.singletonMap(key, value));
+            });
+    Key known = Key.parse(key);
+    return known != null && key.startsWith("rule.")
+        ? done.orWarning(RuleDdl.doubt(known.name(), caller.settings()))
+        : done;
+  }
 
-private static Command.Local setForConnection(String key, @Nullable String text)
+  private static Command.Local setForConnection(String key, @Nullable String text)
       throws SQLException {
     ConnectionValue value = ConnectionValue.of(key);
     if (value == null) {

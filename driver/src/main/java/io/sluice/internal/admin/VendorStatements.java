@@ -24,7 +24,10 @@ final class VendorStatements {
 
   private static @Nullable Vendor vendorOf(Words in) throws SQLException {
     if (in.take("ALTER", "SYSTEM")) {
-      return Vendor.OCEANBASE; } else if (in.term(1).equals("QUEUE")) { return null; }
+      return Vendor.OCEANBASE;
+    } else if (in.term(1).equals("QUEUE")) {
+      return null;
+    }
     return switch (in.next().term()) {
       case "CREATE", "ALTER", "DROP", "SELECT", "WITH", "(" -> Vendor.GREENPLUM;
       case "SET", "RESET", "SHOW" -> vendorOfKey(key(in));

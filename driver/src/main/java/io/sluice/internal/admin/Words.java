@@ -174,13 +174,16 @@ final class Words {
       throw expected("a value");
     }
     String word = sign + text(next());
-return take("/") ? word + "/" + text(next()) : word; // As in 30s/1m.
+    return take("/") ? word + "/" + text(next()) : word; // As in 30s/1m.
   }
 
   /** Reads a duration, whose unit may stand apart from its number. */
-String duration() throws SQLException { String amount = value(); return atEnd() || term(0).equals("CLUSTER") ? amount : amount + " " + value(); }
+  String duration() throws SQLException {
+    String amount = value();
+    return atEnd() || term(0).equals("CLUSTER") ? amount : amount + " " + value();
+  }
 
-/** Reads {@code =} or TO, and then a value, or null for DEFAULT, which ends the statement. */
+  /** Reads {@code =} or TO, and then a value, or null for DEFAULT, which ends the statement. */
   @Nullable String assignment() throws SQLException {
     if (!take("TO")) {
       expect("=");

@@ -17,8 +17,8 @@ public final class Demand {
 
   private final QueueState queue;
 
-/** The queue in which it counts as its tenant's: its own, or the parent. */
-private final QueueState tenantQueue;
+  /** The queue in which it counts as its tenant's: its own, or the parent. */
+  private final QueueState tenantQueue;
 
   private final int priority;
 
@@ -32,14 +32,17 @@ private final QueueState tenantQueue;
   /** The {@code max_queued} limits, each charged 1 while the statement waits. */
   private final List<Limit> queueLengths;
 
-  private Demand(QueueState queue, QueueState tenantQueue,
+  private Demand(
+      QueueState queue,
+      QueueState tenantQueue,
       int priority,
       long virtualTime,
       @Nullable String tenant,
       Limit[] limits,
       long[] amounts,
       List<Limit> queueLengths) {
-    this.queue = queue; this.tenantQueue = tenantQueue;
+    this.queue = queue;
+    this.tenantQueue = tenantQueue;
     this.priority = priority;
     this.virtualTime = virtualTime;
     this.tenant = tenant;
@@ -62,45 +65,53 @@ private final QueueState tenantQueue;
     long[] moreAmounts = Arrays.copyOf(amounts, limits.length + 1);
     moreLimits[limits.length] = limit;
     moreAmounts[limits.length] = amount;
-    return new Demand(queue, tenantQueue, priority, virtualTime, tenant, moreLimits, moreAmounts, queueLengths);
+    return new Demand(
+        queue, tenantQueue, priority, virtualTime, tenant, moreLimits, moreAmounts, queueLengths);
   }
 
   /** Adds a charge before all others. */
-public Demand after(Limit limit, long amount) {
-  Limit[] moreLimits = new Limit[limits.length + 1];
-  long[] moreAmounts = new long[limits.length + 1];
-  System.arraycopy(limits, 0, moreLimits, 1, limits.length);
-  System.arraycopy(amounts, 0, moreAmounts, 1, limits.length);
-  moreLimits[0] = limit;
-  moreAmounts[0] = amount;
-  return new Demand(queue, tenantQueue, priority, virtualTime, tenant, moreLimits, moreAmounts, queueLengths);
-}
+  public Demand after(Limit limit, long amount) {
+    Limit[] moreLimits = new Limit[limits.length + 1];
+    long[] moreAmounts = new long[limits.length + 1];
+    System.arraycopy(limits, 0, moreLimits, 1, limits.length);
+    System.arraycopy(amounts, 0, moreAmounts, 1, limits.length);
+    moreLimits[0] = limit;
+    moreAmounts[0] = amount;
+    return new Demand(
+        queue, tenantQueue, priority, virtualTime, tenant, moreLimits, moreAmounts, queueLengths);
+  }
 
-/** The same demand, counted against these limits while it waits and refused if one is full. */
+  /** The same demand, counted against these limits while it waits and refused if one is full. */
   public Demand waitingIn(Limit... lengths) {
-    return new Demand(queue, tenantQueue, priority, virtualTime, tenant, limits, amounts, List.of(lengths));
+    return new Demand(
+        queue, tenantQueue, priority, virtualTime, tenant, limits, amounts, List.of(lengths));
   }
 
   /** As {@link #waitingIn}, with one more limit. */
-public Demand alsoWaitingIn(Limit length) {
-  Limit[] lengths = queueLengths.toArray(new Limit[queueLengths.size() + 1]);
-  lengths[queueLengths.size()] = length;
-  return waitingIn(lengths);
-}
+  public Demand alsoWaitingIn(Limit length) {
+    Limit[] lengths = queueLengths.toArray(new Limit[queueLengths.size() + 1]);
+    lengths[queueLengths.size()] = length;
+    return waitingIn(lengths);
+  }
 
-/** Makes the statement take turns as this tenant, and count against the queue's tenant limit. */
+  /** Makes the statement take turns as this tenant, and count against the queue's tenant limit. */
   public Demand forTenant(@Nullable String name) {
     return Objects.equals(name, tenant)
         ? this
-        : new Demand(queue, tenantQueue, priority, virtualTime, name, limits, amounts, queueLengths);
+        : new Demand(
+            queue, tenantQueue, priority, virtualTime, name, limits, amounts, queueLengths);
   }
 
   /** Has its tenant take turns in another queue, and count against that one's tenant limit. */
-public Demand withTenantsOf(QueueState other) { return new Demand(queue, other, priority, virtualTime, tenant, limits, amounts, queueLengths); }
+  public Demand withTenantsOf(QueueState other) {
+    return new Demand(queue, other, priority, virtualTime, tenant, limits, amounts, queueLengths);
+  }
 
-public QueueState tenantQueue() { return tenantQueue; }
+  public QueueState tenantQueue() {
+    return tenantQueue;
+  }
 
-/** The same charges, at another place in the order of waiters. */
+  /** The same charges, at another place in the order of waiters. */
   public Demand withPriority(int value) {
     return value == priority
         ? this
@@ -129,7 +140,8 @@ public QueueState tenantQueue() { return tenantQueue; }
     long[] fewerAmounts = Arrays.copyOf(amounts, limits.length - 1);
     System.arraycopy(limits, index + 1, fewerLimits, index, fewerLimits.length - index);
     System.arraycopy(amounts, index + 1, fewerAmounts, index, fewerLimits.length - index);
-    return new Demand(queue, tenantQueue, priority, virtualTime, tenant, fewerLimits, fewerAmounts, queueLengths);
+    return new Demand(
+        queue, tenantQueue, priority, virtualTime, tenant, fewerLimits, fewerAmounts, queueLengths);
   }
 
   /** The same charges, to other limits. */
@@ -138,7 +150,15 @@ public QueueState tenantQueue() { return tenantQueue; }
     Arrays.setAll(otherLimits, i -> other.apply(limits[i]));
     List<Limit> otherLengths = new ArrayList<>(queueLengths);
     otherLengths.replaceAll(other);
-    return new Demand(otherQueue.apply(queue), otherQueue.apply(tenantQueue), priority, virtualTime, tenant, otherLimits, amounts, otherLengths);
+    return new Demand(
+        otherQueue.apply(queue),
+        otherQueue.apply(tenantQueue),
+        priority,
+        virtualTime,
+        tenant,
+        otherLimits,
+        amounts,
+        otherLengths);
   }
 
   /** The charges to the queue's own limits alone. */

@@ -1,13 +1,12 @@
 package io.sluice.internal.admission;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A capacity against which weighted charges are counted: statements, bytes, cost, workers or
- * connections. A limit that nobody uses, unless it is a pause, admits any charge, so an oversized one runs alone instead
- * of waiting for ever.
+ * connections. A limit that nobody uses, unless it is a pause, admits any charge, so an oversized
+ * one runs alone instead of waiting for ever.
  *
  * <p>Any thread changes {@link #used}, atomically. All else is written under the scheduler's lock,
  * or by the cluster's heartbeat.
@@ -23,11 +22,14 @@ public final class Limit {
   /** Who competes for a limit. */
   public enum Reach {
     /** The statements of one queue, and of its children. */
-QUEUE,
-/** The same, in this JVM alone, for the time of a {@link TokenBucket}. Any charge fits until it is overdrawn. */
-BUDGET,
-/** The same, in this JVM alone, for a pause. Its capacity is 0 or none. */
-PAUSE,
+    QUEUE,
+    /**
+     * The same, in this JVM alone, for the time of a {@link TokenBucket}. Any charge fits until it
+     * is overdrawn.
+     */
+    BUDGET,
+    /** The same, in this JVM alone, for a pause. Its capacity is 0 or none. */
+    PAUSE,
     /** All queues of one database, which divide its time by their weights. */
     DATABASE,
     /** All queues above one pool, for a part of its connections. */
@@ -37,16 +39,25 @@ PAUSE,
     /** All queues, and nobody can be let past it: it counts connections that exist. */
     PHYSICAL;
 
-public boolean isOfQueue() { return this == QUEUE || isPacing(); }
+    public boolean isOfQueue() {
+      return this == QUEUE || isPacing();
+    }
 
-/** Whether time, or the state of the database, makes room in it rather than its holders' ends. */
-public boolean isPacing() { return this == BUDGET || this == PAUSE; } }
+    /**
+     * Whether time, or the state of the database, makes room in it rather than its holders' ends.
+     */
+    public boolean isPacing() {
+      return this == BUDGET || this == PAUSE;
+    }
+  }
 
   private static final AtomicLongFieldUpdater<Limit> USED =
       AtomicLongFieldUpdater.newUpdater(Limit.class, "used");
 
   private final String name;
-  private final Reach reach; private final boolean pacing; private final @Nullable String queue;
+  private final Reach reach;
+  private final boolean pacing;
+  private final @Nullable String queue;
   private volatile long used;
   private volatile long configuredCapacity;
   private volatile long localCapacity;
@@ -65,10 +76,15 @@ public boolean isPacing() { return this == BUDGET || this == PAUSE; } }
   /** How many run that were let past it because it had stalled. */
   private int bypassing;
 
-  public Limit(String name, Reach reach, long capacity) { this(name, reach, capacity, null); }
+  public Limit(String name, Reach reach, long capacity) {
+    this(name, reach, capacity, null);
+  }
 
-public Limit(String name, Reach reach, long capacity, @Nullable String queue) { this.queue = queue; this.name = name;
-    this.reach = reach; this.pacing = reach.isPacing();
+  public Limit(String name, Reach reach, long capacity, @Nullable String queue) {
+    this.queue = queue;
+    this.name = name;
+    this.reach = reach;
+    this.pacing = reach.isPacing();
     this.configuredCapacity = capacity;
     this.localCapacity = capacity;
   }
@@ -90,12 +106,16 @@ public Limit(String name, Reach reach, long capacity, @Nullable String queue) { 
   }
 
   /** The queue whose settings give it, if any. */
-public @Nullable String queue() { return queue; }
+  public @Nullable String queue() {
+    return queue;
+  }
 
-/** Its name for a waiter of this queue, which says so if it is the parent's. */
-public String nameFor(String waitersQueue) { return queue == null || queue.equals(waitersQueue) ? name : name + " of " + queue; }
+  /** Its name for a waiter of this queue, which says so if it is the parent's. */
+  public String nameFor(String waitersQueue) {
+    return queue == null || queue.equals(waitersQueue) ? name : name + " of " + queue;
+  }
 
-public Reach reach() {
+  public Reach reach() {
     return reach;
   }
 
@@ -168,7 +188,10 @@ public Reach reach() {
 
   private boolean fits(long inUse, long amount, boolean newcomer) {
     long free = localCapacity - inUse;
-    if (pacing) { return free > 0; } else if (detached == 0) { return inUse == 0 || amount <= free;
+    if (pacing) {
+      return free > 0;
+    } else if (detached == 0) {
+      return inUse == 0 || amount <= free;
     } else if (reach == Reach.PHYSICAL) {
       return newcomer ? amount < free : amount <= free;
     }

@@ -1,8 +1,7 @@
 package io.sluice.internal.admission;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A resource queue as the scheduler sees it: its weight, its limit for each tenant and its virtual
@@ -26,27 +25,42 @@ public final class QueueState {
     CHECKOUTS
   }
 
-  private final Purpose purpose; private final @Nullable String name;
+  private final Purpose purpose;
+  private final @Nullable String name;
   private final AtomicInteger waiting = new AtomicInteger();
   private volatile long tenantCapacity = Limit.NONE;
   private volatile long tenantMaxQueued = Limit.NONE;
-  private volatile int jvms = 1; private volatile boolean sharesQueueLimits;
+  private volatile int jvms = 1;
+  private volatile boolean sharesQueueLimits;
   private double weight = 1;
   private double virtualTime;
   private int holders;
   private long updatedAt;
 
-  public QueueState(Purpose purpose) { this(purpose, null); }
+  public QueueState(Purpose purpose) {
+    this(purpose, null);
+  }
 
-public QueueState(Purpose purpose, @Nullable String name) { this.purpose = purpose; this.name = name; }
+  public QueueState(Purpose purpose, @Nullable String name) {
+    this.purpose = purpose;
+    this.name = name;
+  }
 
-/** Null for one that stands for no resource queue. */
-public @Nullable String name() { return name; }
+  /** Null for one that stands for no resource queue. */
+  public @Nullable String name() {
+    return name;
+  }
 
-/** Says whether it is a parent or has one, and so competes with others for a queue's limits too. */
-public void sharesQueueLimits(boolean shares) { sharesQueueLimits = shares; }
+  /**
+   * Says whether it is a parent or has one, and so competes with others for a queue's limits too.
+   */
+  public void sharesQueueLimits(boolean shares) {
+    sharesQueueLimits = shares;
+  }
 
-public boolean competesFor(Limit limit) { return sharesQueueLimits || !limit.reach().isOfQueue(); }
+  public boolean competesFor(Limit limit) {
+    return sharesQueueLimits || !limit.reach().isOfQueue();
+  }
 
   public Purpose purpose() {
     return purpose;
@@ -78,7 +92,9 @@ public boolean competesFor(Limit limit) { return sharesQueueLimits || !limit.rea
   public Limit newTenantLimit(long capacity) {
     return new Limit(
         purpose == Purpose.STATEMENTS ? "tenant_active_statements" : "tenant_max_connections",
-        Limit.Reach.QUEUE, capacity, name);
+        Limit.Reach.QUEUE,
+        capacity,
+        name);
   }
 
   long tenantMaxQueued() {

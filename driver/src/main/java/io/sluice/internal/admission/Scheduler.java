@@ -1,6 +1,5 @@
 package io.sluice.internal.admission;
 
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;

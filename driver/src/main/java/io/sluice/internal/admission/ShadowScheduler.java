@@ -40,7 +40,10 @@ public final class ShadowScheduler {
         limit -> passes.getOrDefault(limit, passesTenant), bypass.ahead(), false);
   }
 
-  /** Of a limit that queues share, the copy has what the enforced ones leave. So has that of a budget, which only real runs spend. */
+  /**
+   * Of a limit that queues share, the copy has what the enforced ones leave. So has that of a
+   * budget, which only real runs spend.
+   */
   private Limit copyOf(Limit real) {
     Limit copy = limits.computeIfAbsent(real, same -> real.withCounts(0, Limit.NONE));
     long capacity = real.configuredCapacity();

@@ -13,17 +13,31 @@ public final class TokenBucket {
   private final Limit limit;
   private final AtomicLong spent = new AtomicLong();
 
-  /** Whether a statement has wanted it since the last refill. A lost write only makes it go sooner. */
+  /**
+   * Whether a statement has wanted it since the last refill. A lost write only makes it go sooner.
+   */
   private boolean wanted = true;
 
-  public TokenBucket(String name, String queue, long size) { this.limit = new Limit(name, Limit.Reach.BUDGET, size, queue); }
+  public TokenBucket(String name, String queue, long size) {
+    this.limit = new Limit(name, Limit.Reach.BUDGET, size, queue);
+  }
 
   /** The limit, for a statement that has come or still waits. */
-  public Limit want() { if (!wanted) { wanted = true; } return limit; }
+  public Limit want() {
+    if (!wanted) {
+      wanted = true;
+    }
+    return limit;
+  }
 
-  public Limit limit() { return limit; }
+  public Limit limit() {
+    return limit;
+  }
 
-  public void spend(long nanos) { spent.addAndGet(nanos); limit.add(nanos); }
+  public void spend(long nanos) {
+    spent.addAndGet(nanos);
+    limit.add(nanos);
+  }
 
   /**
    * Pays back what has been earned, and forgives any debt beyond one budget.
@@ -36,7 +50,9 @@ public final class TokenBucket {
     long paid = Math.max(Math.min(before, earned), size == Limit.NONE ? before : before - 2 * size);
     if (paid > 0) {
       spend(-paid);
-      if (limit.hasWaiters()) { scheduler.grantAgain(); }
+      if (limit.hasWaiters()) {
+        scheduler.grantAgain();
+      }
     }
     boolean idle = !wanted && limit.used() == 0;
     wanted = false;

@@ -143,8 +143,7 @@ final class WaitQueues {
 
     WaiterGroup(GroupKey key) {
       this.key = key;
-      this.competesWithOtherQueues =
-          key.limits.stream().anyMatch(key.queue::competesFor);
+      this.competesWithOtherQueues = key.limits.stream().anyMatch(key.queue::competesFor);
     }
 
     @Nullable Waiter first() {
@@ -340,7 +339,9 @@ final class WaitQueues {
     }
     for (Waiter waiter : candidates) {
       Limit limit = blockedOn(waiter);
-      if (limit == null || limit.reach() == Limit.Reach.PHYSICAL || limit.reach() == Limit.Reach.PAUSE) {
+      if (limit == null
+          || limit.reach() == Limit.Reach.PHYSICAL
+          || limit.reach() == Limit.Reach.PAUSE) {
         continue;
       }
       long left = limit.untilStalled(stallTimeout, waiter.since, now);

@@ -1,6 +1,5 @@
 package io.sluice.internal.cluster;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.BypassPolicy;
@@ -266,9 +265,7 @@ final class ClusterAcquisition implements PendingPermit {
 
   private Demand restPart() {
     Demand part = demand.waitingIn();
-    return ofQueue == null
-        ? part
-        : part.only(limit -> !limit.reach().isOfQueue()).forTenant(null);
+    return ofQueue == null ? part : part.only(limit -> !limit.reach().isOfQueue()).forTenant(null);
   }
 
   private BypassPolicy restBypass() {
@@ -297,7 +294,8 @@ final class ClusterAcquisition implements PendingPermit {
       List<ClusterRequest.Charge> charges = last.entry.request().charges();
       int index = last.entry.blockedOnIndex();
       int place = index - (charges.size() - last.limits.size());
-      Limit limit = place < 0 ? demand.tenantQueue().newTenantLimit(Limit.NONE) : last.limits.get(place);
+      Limit limit =
+          place < 0 ? demand.tenantQueue().newTenantLimit(Limit.NONE) : last.limits.get(place);
       return limit.withCounts(last.entry.blockedOnUsed(), charges.get(index).capacity());
     }
     LocalPermit local = awaited();

@@ -36,7 +36,9 @@ record ClusterScope(@Nullable String queue, @Nullable WorkerLimits workers) {
   }
 
   /** For a limit of a queue's. */
-static String name(Limit limit) { return "q:" + limit.queue() + ":" + limit.name(); }
+  static String name(Limit limit) {
+    return "q:" + limit.queue() + ":" + limit.name();
+  }
 
   static String name(WorkerLimits workers, Limit limit) {
     return "d:" + workers.database() + ":" + limit.name();
@@ -62,15 +64,16 @@ static String name(Limit limit) { return "q:" + limit.queue() + ":" + limit.name
     String tenant = "";
     if (queue != null && demand.tenant() != null) {
       String prefix = demand.queue().purpose() == QueueState.Purpose.STATEMENTS ? "t:" : "c:";
-      QueueState counted = demand.tenantQueue(); String name = requireNonNull(counted.name());
-tenant = prefix + name.length() + ":" + name + ":" + demand.tenant(); if (counted.tenantCapacity() != Limit.NONE) { charges.add(new Charge(tenant, 1, counted.tenantCapacity(), !tenantPasses));
+      QueueState counted = demand.tenantQueue();
+      String name = requireNonNull(counted.name());
+      tenant = prefix + name.length() + ":" + name + ":" + demand.tenant();
+      if (counted.tenantCapacity() != Limit.NONE) {
+        charges.add(new Charge(tenant, 1, counted.tenantCapacity(), !tenantPasses));
       }
     }
     for (Limit limit : limitsOf(demand)) {
       String name =
-          limit.reach() == Limit.Reach.QUEUE
-              ? name(limit)
-              : name(requireNonNull(workers), limit);
+          limit.reach() == Limit.Reach.QUEUE ? name(limit) : name(requireNonNull(workers), limit);
       charges.add(
           new Charge(name, demand.charge(limit), limit.configuredCapacity(), !passes.test(limit)));
     }

@@ -15,5 +15,4 @@ public enum DialectName {
   /** For messages. It is spelled out because an annotation needs a constant. */
   public static final String CHOICES =
       "postgresql, mysql, mariadb, h2, sqlserver, oracle, postgresql_compatible, mysql_compatible or generic";
-
-  }
+}

@@ -34,9 +34,11 @@ public record Key(Setting<?> setting, String name) {
   }
 
   /** The rule that the key belongs to, if any. */
-@Nullable String rule() { return setting.group().equals("rule.") ? name : null; }
+  @Nullable String rule() {
+    return setting.group().equals("rule.") ? name : null;
+  }
 
-/** The right keys that an unknown one may have been meant for. */
+  /** The right keys that an unknown one may have been meant for. */
   static List<String> candidates(String unknown) {
     int first = unknown.indexOf('.');
     int last = unknown.lastIndexOf('.');

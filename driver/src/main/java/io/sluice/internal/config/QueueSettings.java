@@ -1,8 +1,7 @@
 package io.sluice.internal.config;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One queue, with everything that it inherits filled in. Units are those of {@link Settings};
@@ -28,8 +27,12 @@ public record QueueSettings(
     long tenantMaxConnections,
     long transactionTimeout,
     long idleInTransactionTimeout,
-    TimeBudget timeBudget, TimeBudget tenantTimeBudget, @Nullable QueueSettings parent, @Nullable String pauseWhen, @Nullable QuarantineSettings quarantine, Map<Band, BandLimits> bands) {
-
+    TimeBudget timeBudget,
+    TimeBudget tenantTimeBudget,
+    @Nullable QueueSettings parent,
+    @Nullable String pauseWhen,
+    @Nullable QuarantineSettings quarantine,
+    Map<Band, BandLimits> bands) {
 
   /** Whether admission needs the optimizer's estimate. */
   public boolean asksCost() {
@@ -53,18 +56,26 @@ public record QueueSettings(
         || Double.isFinite(maxCost)
         || memoryLimit != Settings.NONE
         || tenantActiveStatements != Settings.NONE
-        || limitsConnections() || hasBudget() || pauseWhen != null;
+        || limitsConnections()
+        || hasBudget()
+        || pauseWhen != null;
   }
 
   public boolean limitsConnections() {
     return maxConnections != Settings.NONE || tenantMaxConnections != Settings.NONE;
   }
 
-public boolean hasBudget() { return timeBudget.isSet() || tenantTimeBudget.isSet(); }
+  public boolean hasBudget() {
+    return timeBudget.isSet() || tenantTimeBudget.isSet();
+  }
 
-/** Whether its statements, apart from needing room, may have to wait for a budget or a pause. */
-public boolean isPaced() { return hasBudget() || pauseWhen != null || (parent != null && parent.isPaced()); }
+  /** Whether its statements, apart from needing room, may have to wait for a budget or a pause. */
+  public boolean isPaced() {
+    return hasBudget() || pauseWhen != null || (parent != null && parent.isPaced());
+  }
 
-/** The statements that it can run at once, within its parent's limit too. */
-long mostStatements() { return parent == null ? activeStatements : Math.min(activeStatements, parent.activeStatements); }
+  /** The statements that it can run at once, within its parent's limit too. */
+  long mostStatements() {
+    return parent == null ? activeStatements : Math.min(activeStatements, parent.activeStatements);
+  }
 }

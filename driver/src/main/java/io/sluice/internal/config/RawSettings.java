@@ -1,13 +1,12 @@
 package io.sluice.internal.config;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -26,10 +25,11 @@ final class RawSettings {
   private final Map<String, SortedMap<String, String>> names = new HashMap<>();
 
   private final SortedMap<String, String> references = new TreeMap<>();
-  /** The keys that come from the overlay or from Redis. */
-private final Set<String> changed = new HashSet<>();
 
-private final List<String> problems;
+  /** The keys that come from the overlay or from Redis. */
+  private final Set<String> changed = new HashSet<>();
+
+  private final List<String> problems;
 
   RawSettings(List<String> earlierProblems) {
     problems = new ArrayList<>(earlierProblems);
@@ -61,11 +61,16 @@ private final List<String> problems;
   }
 
   /** The same for a value that was set at run time. */
-void addChange(String overlay, String key, String text) { changed.add(key); add(overlay, key, text); }
+  void addChange(String overlay, String key, String text) {
+    changed.add(key);
+    add(overlay, key, text);
+  }
 
-boolean isChange(String key) { return changed.contains(key); }
+  boolean isChange(String key) {
+    return changed.contains(key);
+  }
 
-<T> @Nullable T value(String key, Type<T> type) {
+  <T> @Nullable T value(String key, Type<T> type) {
     String text = values.get(key);
     return text == null ? null : type.parse(text);
   }

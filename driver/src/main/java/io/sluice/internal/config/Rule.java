@@ -1,7 +1,7 @@
 package io.sluice.internal.config;
-import java.time.Instant;
 
 import io.sluice.internal.sql.Kind;
+import java.time.Instant;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -11,24 +11,30 @@ import org.jspecify.annotations.Nullable;
  * @param tenant {@link #NO_TENANT} for callers who have none, and null for any caller
  */
 public record Rule(
-    String name, Source source,
+    String name,
+    Source source,
     @Nullable String user,
     @Nullable String application,
     @Nullable Kind kind,
     @Nullable String table,
     @Nullable String sqlLike,
     @Nullable String digest,
-    @Nullable String tag, @Nullable String tenant,
+    @Nullable String tag,
+    @Nullable String tenant,
     @Nullable String queue,
     int queryPriority,
-    @Nullable String reject, boolean override, @Nullable Instant until) {
-/** No setting can be empty, so only a quarantine has this. */
-public static final String NO_TENANT = "";
+    @Nullable String reject,
+    boolean override,
+    @Nullable Instant until) {
+  /** No setting can be empty, so only a quarantine has this. */
+  public static final String NO_TENANT = "";
 
-/** Who made a rule. One of the file's stays so when SQL alters it. */
-public enum Source { FILE, SQL, QUARANTINE }
-
-
+  /** Who made a rule. One of the file's stays so when SQL alters it. */
+  public enum Source {
+    FILE,
+    SQL,
+    QUARANTINE
+  }
 
   /** A string, a comment, {@code $1}, or a number that stands where a name is unlikely. */
   private static final Pattern NOT_IN_A_SHAPE =
@@ -55,5 +61,7 @@ public enum Source { FILE, SQL, QUARANTINE }
     return kind != null || table != null || sqlLike != null || digest != null;
   }
 
-public boolean hasLapsed(Instant now) { return until != null && !until.isAfter(now); }
+  public boolean hasLapsed(Instant now) {
+    return until != null && !until.isAfter(now);
+  }
 }

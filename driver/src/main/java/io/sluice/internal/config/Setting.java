@@ -1,7 +1,7 @@
 package io.sluice.internal.config;
-import java.time.Instant;
 
 import io.sluice.internal.sql.Kind;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The table of settings, from which parsing, validation, {@code SHOW} and the reference page all
- * follow. A new key is a row here, and a record field that {@link Resolver} fills.
+ * follow. A new key is a row here, and a record field that a resolver fills.
  *
  * <p>In a pattern, {@code Q}, {@code R} and {@code USER} stand for a name and {@code B} for a band.
  */
@@ -162,14 +162,45 @@ public final class Setting<T> {
           "-1",
           "The longest pause in a transaction, after which its connection is ended");
 
-  public static final Setting<TimeBudget> QUEUE_TIME_BUDGET = row("queue.Q.time_budget", Type.BUDGET, "-1", "The database time that the queue may use in this JVM");
-public static final Setting<TimeBudget> QUEUE_TENANT_TIME_BUDGET = row("queue.Q.tenant_time_budget", Type.BUDGET, "-1", "The database time that one tenant may use in this JVM");
-public static final Setting<String> QUEUE_PARENT = row("queue.Q.parent", Type.QUEUE, null, "A queue against whose limits this one's work also counts");
-public static final Setting<String> QUEUE_PAUSE_WHEN = row("queue.Q.pause_when", Type.TEXT, null, "A query; while it gives true or above 0, nothing starts");
-public static final Setting<Long> QUEUE_QUARANTINE_AFTER = row("queue.Q.quarantine_after", Type.LIMIT, "-1", "The statement_timeouts within a minute that quarantine a digest for a tenant");
-public static final Setting<Long> QUEUE_QUARANTINE_FOR = row("queue.Q.quarantine_for", Type.DURATION, "10m", "How long a quarantine lasts at most");
-public static final Setting<String> QUEUE_QUARANTINE_QUEUE = row("queue.Q.quarantine_queue", Type.QUEUE, null, "Where quarantined statements go; unset, they are rejected");
-public static final Setting<Mode> QUEUE_MODE =
+  public static final Setting<TimeBudget> QUEUE_TIME_BUDGET =
+      row(
+          "queue.Q.time_budget",
+          Type.BUDGET,
+          "-1",
+          "The database time that the queue may use in this JVM");
+  public static final Setting<TimeBudget> QUEUE_TENANT_TIME_BUDGET =
+      row(
+          "queue.Q.tenant_time_budget",
+          Type.BUDGET,
+          "-1",
+          "The database time that one tenant may use in this JVM");
+  public static final Setting<String> QUEUE_PARENT =
+      row(
+          "queue.Q.parent",
+          Type.QUEUE,
+          null,
+          "A queue against whose limits this one's work also counts");
+  public static final Setting<String> QUEUE_PAUSE_WHEN =
+      row(
+          "queue.Q.pause_when",
+          Type.TEXT,
+          null,
+          "A query; while it gives true or above 0, nothing starts");
+  public static final Setting<Long> QUEUE_QUARANTINE_AFTER =
+      row(
+          "queue.Q.quarantine_after",
+          Type.LIMIT,
+          "-1",
+          "The statement_timeouts within a minute that quarantine a digest for a tenant");
+  public static final Setting<Long> QUEUE_QUARANTINE_FOR =
+      row("queue.Q.quarantine_for", Type.DURATION, "10m", "How long a quarantine lasts at most");
+  public static final Setting<String> QUEUE_QUARANTINE_QUEUE =
+      row(
+          "queue.Q.quarantine_queue",
+          Type.QUEUE,
+          null,
+          "Where quarantined statements go; unset, they are rejected");
+  public static final Setting<Mode> QUEUE_MODE =
       row("queue.Q.mode", Type.MODE, null, "Overrides mode for this queue");
 
   public static final Setting<Boolean> BANDS =
@@ -232,16 +263,31 @@ public static final Setting<Mode> QUEUE_MODE =
   public static final Setting<String> RULE_DIGEST =
       row("rule.R.digest", Type.DIGEST, null, "Condition: the digest of the statement's shape");
   public static final Setting<String> RULE_TAG =
-      row("rule.R.tag", Type.TEXT, null, "Condition: the Workload tag, in which % is any run of characters");
-public static final Setting<String> RULE_TENANT = row("rule.R.tenant", Type.TEXT, null, "Condition: the Workload tenant, in the same letter case");
+      row(
+          "rule.R.tag",
+          Type.TEXT,
+          null,
+          "Condition: the Workload tag, in which % is any run of characters");
+  public static final Setting<String> RULE_TENANT =
+      row(
+          "rule.R.tenant",
+          Type.TEXT,
+          null,
+          "Condition: the Workload tenant, in the same letter case");
   public static final Setting<String> RULE_QUEUE =
       row("rule.R.queue", Type.QUEUE, null, "Action: use this queue");
   public static final Setting<Integer> RULE_QUERY_PRIORITY =
       row("rule.R.query_priority", Type.PRIORITY, null, "Action: use this priority");
   public static final Setting<String> RULE_REJECT =
       row("rule.R.reject", Type.TEXT, null, "Action: refuse the statement with this message");
-public static final Setting<Boolean> RULE_OVERRIDE = row("rule.R.override", Type.SWITCH, "off", "Its queue and priority outrank the Workload, the role and the connection");
-public static final Setting<Instant> RULE_UNTIL = row("rule.R.until", Type.INSTANT, null, "When the rule lapses");
+  public static final Setting<Boolean> RULE_OVERRIDE =
+      row(
+          "rule.R.override",
+          Type.SWITCH,
+          "off",
+          "Its queue and priority outrank the Workload, the role and the connection");
+  public static final Setting<Instant> RULE_UNTIL =
+      row("rule.R.until", Type.INSTANT, null, "When the rule lapses");
 
   public static final Setting<Long> DATABASE_CPUS =
       row("database.cpus", Type.COUNT, null, "The database's CPUs; turns on the worker limits");
@@ -304,13 +350,27 @@ public static final Setting<Instant> RULE_UNTIL = row("rule.R.until", Type.INSTA
           QUEUE_MAX_COST,
           QUEUE_MAX_CONNECTIONS,
           QUEUE_TENANT_MAX_CONNECTIONS,
-          QUEUE_TRANSACTION_TIMEOUT, QUEUE_IDLE_IN_TRANSACTION_TIMEOUT, QUEUE_TIME_BUDGET, QUEUE_TENANT_TIME_BUDGET, QUEUE_PARENT, QUEUE_PAUSE_WHEN);
+          QUEUE_TRANSACTION_TIMEOUT,
+          QUEUE_IDLE_IN_TRANSACTION_TIMEOUT,
+          QUEUE_TIME_BUDGET,
+          QUEUE_TENANT_TIME_BUDGET,
+          QUEUE_PARENT,
+          QUEUE_PAUSE_WHEN);
 
-/** A rule needs one of these. */
-static final List<Setting<?>> CONDITIONS = List.of(RULE_USER, RULE_APPLICATION, RULE_KIND, RULE_TABLE, RULE_SQL_LIKE, RULE_DIGEST, RULE_TAG, RULE_TENANT);
+  /** A rule needs one of these. */
+  static final List<Setting<?>> CONDITIONS =
+      List.of(
+          RULE_USER,
+          RULE_APPLICATION,
+          RULE_KIND,
+          RULE_TABLE,
+          RULE_SQL_LIKE,
+          RULE_DIGEST,
+          RULE_TAG,
+          RULE_TENANT);
 
-/** And one of these. */
-static final List<Setting<?>> ACTIONS = List.of(RULE_QUEUE, RULE_QUERY_PRIORITY, RULE_REJECT);
+  /** And one of these. */
+  static final List<Setting<?>> ACTIONS = List.of(RULE_QUEUE, RULE_QUERY_PRIORITY, RULE_REJECT);
 
   private final String pattern;
   private final Type<T> type;
@@ -337,19 +397,24 @@ static final List<Setting<?>> ACTIONS = List.of(RULE_QUEUE, RULE_QUERY_PRIORITY,
   }
 
   /** Every key that a rule of this name can have. */
-static List<String> keysOfRule(String name) {
-  return ROWS.stream().filter(row -> row.group().equals("rule.")).map(row -> row.key(name)).toList();
-}
+  static List<String> keysOfRule(String name) {
+    return ROWS.stream()
+        .filter(row -> row.group().equals("rule."))
+        .map(row -> row.key(name))
+        .toList();
+  }
 
-/** The key, with capitals for the parts that vary. */
+  /** The key, with capitals for the parts that vary. */
   public String pattern() {
     return pattern;
   }
 
   /** The last word of the key. */
-String attribute() { return pattern.substring(pattern.lastIndexOf('.') + 1); }
+  String attribute() {
+    return pattern.substring(pattern.lastIndexOf('.') + 1);
+  }
 
-/** The values that the key takes. */
+  /** The values that the key takes. */
   public Type<T> type() {
     return type;
   }

@@ -1,7 +1,7 @@
 package io.sluice.internal.config;
-import java.time.Instant;
 
 import io.sluice.internal.sql.Values;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,9 +70,11 @@ public record Settings(
   }
 
   /** Those that have not lapsed. */
-public List<Rule> rulesAt(Instant now) { return rules.stream().filter(rule -> !rule.hasLapsed(now)).toList(); }
+  public List<Rule> rulesAt(Instant now) {
+    return rules.stream().filter(rule -> !rule.hasLapsed(now)).toList();
+  }
 
-/** Whether some database user has a queue or the superuser right. */
+  /** Whether some database user has a queue or the superuser right. */
   public boolean namesRoles() {
     return !roles.isEmpty() || !superusers.isEmpty();
   }

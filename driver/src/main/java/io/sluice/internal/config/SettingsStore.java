@@ -6,11 +6,8 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +33,6 @@ public final class SettingsStore {
   }
 
   static final String IN_MEMORY = "a change made by SQL";
-  
 
   private final ConfigSource source;
   private final Check check;
@@ -60,7 +56,8 @@ public final class SettingsStore {
   private ClusterChanges shared = ClusterChanges.NONE;
 
   /** Whether the change that is being made must leave the superusers alone. */
-@GuardedBy("lock") private boolean keepsSuperusers;
+  @GuardedBy("lock")
+  private boolean keepsSuperusers;
 
   private volatile Settings current;
 
@@ -132,15 +129,24 @@ public final class SettingsStore {
   }
 
   /** Makes the change {@link Overlay#setting}. */
-public ChangeResult change(Map<String, ? extends @Nullable String> edits) throws ConfigException { return apply(Overlay.setting(edits)); }
+  public ChangeResult change(Map<String, ? extends @Nullable String> edits) throws ConfigException {
+    return apply(Overlay.setting(edits));
+  }
 
-/** Makes a change, unless it touches a key that decides who is a superuser. */
-public ChangeResult keepingSuperusers(SettingsChange change) throws ConfigException, SQLException {
-  lock.lock();
-  try { keepsSuperusers = true; return change.applyTo(this); } finally { keepsSuperusers = false; lock.unlock(); }
-}
+  /** Makes a change, unless it touches a key that decides who is a superuser. */
+  public ChangeResult keepingSuperusers(SettingsChange change)
+      throws ConfigException, SQLException {
+    lock.lock();
+    try {
+      keepsSuperusers = true;
+      return change.applyTo(this);
+    } finally {
+      keepsSuperusers = false;
+      lock.unlock();
+    }
+  }
 
-/** Whether what the last poll found has been refused. */
+  /** Whether what the last poll found has been refused. */
   public boolean isRefusing() {
     return poller.isRefusing();
   }
@@ -168,18 +174,21 @@ public ChangeResult keepingSuperusers(SettingsChange change) throws ConfigExcept
   }
 
   /**
- * Makes a change.
- *
- * @throws ConfigException if the result would be invalid; nothing has changed
- */
-public ChangeResult apply(Overlay change) throws ConfigException {
-change.check(IN_MEMORY);
-lock.lock(); try {
-Overlay before = saved.then(unsaved);
-if (keepsSuperusers && !before.then(change).editsOfSuperusers().equals(before.editsOfSuperusers())) {
-  throw new ConfigException(List.of("superusers cannot be changed this way; edit the settings file"));
-}
-if (cluster != null) {
+   * Makes a change.
+   *
+   * @throws ConfigException if the result would be invalid; nothing has changed
+   */
+  public ChangeResult apply(Overlay change) throws ConfigException {
+    change.check(IN_MEMORY);
+    lock.lock();
+    try {
+      Overlay before = saved.then(unsaved);
+      if (keepsSuperusers
+          && !before.then(change).editsOfSuperusers().equals(before.editsOfSuperusers())) {
+        throw new ConfigException(
+            List.of("superusers cannot be changed this way; edit the settings file"));
+      }
+      if (cluster != null) {
         return share(change, cluster);
       } else if (overlayPath == null) {
         return hold(
@@ -210,24 +219,26 @@ if (cluster != null) {
   @GuardedBy("lock")
   private ChangeResult share(Overlay change, Cluster with) throws ConfigException {
     var unused = withUnsaved(change);
-String text = text(unsaved.then(change), "the cluster's overlay");
-// As the other JVMs will have it: a reset does not reach an overlay beside the file.
-Overlay next = OverlayFormat.read(FileSnapshot.of(IN_MEMORY, text));
-Settings settings = checked(saved.then(next).fittedTo(file).applyTo(file, IN_MEMORY));
-shared = new ClusterChanges(with.store(shared, text), text);
-unsaved = next;
-current = settings;
+    String text = text(unsaved.then(change), "the cluster's overlay");
+    // As the other JVMs will have it: a reset does not reach an overlay beside the file.
+    Overlay next = OverlayFormat.read(FileSnapshot.of(IN_MEMORY, text));
+    Settings settings = checked(saved.then(next).fittedTo(file).applyTo(file, IN_MEMORY));
+    shared = new ClusterChanges(with.store(shared, text), text);
+    unsaved = next;
+    current = settings;
     return new ChangeResult(settings, null);
   }
 
   @GuardedBy("lock")
-private String text(Overlay overlay, String name) throws ConfigException {
-  String text = OverlayFormat.write(overlay, file);
-  if (text.length() > FileSnapshot.MOST_BYTES) { throw new ConfigException(name, "with this change it " + FileSnapshot.TOO_LARGE); }
-  return text;
-}
+  private String text(Overlay overlay, String name) throws ConfigException {
+    String text = OverlayFormat.write(overlay, file);
+    if (text.length() > FileSnapshot.MOST_BYTES) {
+      throw new ConfigException(name, "with this change it " + FileSnapshot.TOO_LARGE);
+    }
+    return text;
+  }
 
-@GuardedBy("lock")
+  @GuardedBy("lock")
   private Settings withUnsaved(Overlay change) throws ConfigException {
     return checked(saved.then(unsaved).fittedTo(file).then(change).applyTo(file, IN_MEMORY));
   }

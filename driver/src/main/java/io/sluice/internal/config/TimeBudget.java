@@ -13,10 +13,16 @@ public record TimeBudget(long time, long period) {
     return new TimeBudget(Durations.parse(parts[0].strip()), Durations.parse(parts[1].strip()));
   }
 
-  String text() { return Durations.text(time) + "/" + Durations.text(period); }
+  String text() {
+    return Durations.text(time) + "/" + Durations.text(period);
+  }
 
-  public boolean isSet() { return time != Settings.NONE; }
+  public boolean isSet() {
+    return time != Settings.NONE;
+  }
 
   /** The time that is earned in each nanosecond. */
-  public double rate() { return (double) time / period; }
+  public double rate() {
+    return (double) time / period;
+  }
 }

@@ -1,11 +1,11 @@
 package io.sluice.internal.config;
-import java.time.format.DateTimeParseException;
-import java.time.Instant;
-import java.time.OffsetDateTime;
 
 import io.sluice.internal.sql.Kind;
 import io.sluice.internal.sql.Values;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -57,8 +57,11 @@ public final class Type<T> {
       ofCost("a number above 0, or -1", Double.POSITIVE_INFINITY);
   public static final Type<Long> DURATION = ofWord("a duration", Durations::parse, Durations::text);
   public static final Type<Long> TIME_LIMIT = DURATION.orNoLimit(Settings.NONE);
-public static final Type<TimeBudget> BUDGET = ofWord("a duration for each period, as in 30s/1m", TimeBudget::parse, TimeBudget::text).orNoLimit(TimeBudget.NONE);
-public static final Type<Instant> INSTANT = ofWord("an instant, as in 2030-01-31T18:00:00Z", Type::instant, Object::toString);
+  public static final Type<TimeBudget> BUDGET =
+      ofWord("a duration for each period, as in 30s/1m", TimeBudget::parse, TimeBudget::text)
+          .orNoLimit(TimeBudget.NONE);
+  public static final Type<Instant> INSTANT =
+      ofWord("an instant, as in 2030-01-31T18:00:00Z", Type::instant, Object::toString);
   public static final Type<Long> MEMORY =
       ofWord("an amount of memory", Values::memory, Values::memoryText);
   public static final Type<Long> MEMORY_LIMIT = MEMORY.orNoLimit(Settings.NONE);
@@ -208,10 +211,14 @@ public static final Type<Instant> INSTANT = ofWord("an instant, as in 2030-01-31
   }
 
   private static Instant instant(String word) {
-  try { return OffsetDateTime.parse(word).toInstant(); } catch (DateTimeParseException e) { throw new Unexpected(", with its Z or its offset"); }
-}
+    try {
+      return OffsetDateTime.parse(word).toInstant();
+    } catch (DateTimeParseException e) {
+      throw new Unexpected(", with its Z or its offset");
+    }
+  }
 
-private static boolean isOn(String word) {
+  private static boolean isOn(String word) {
     List<String> onThenOff = List.of("on", "true", "yes", "1", "off", "false", "no", "0");
     return onThenOff.indexOf(oneOf(word, onThenOff)) < onThenOff.size() / 2;
   }

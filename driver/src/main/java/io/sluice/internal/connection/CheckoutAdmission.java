@@ -1,10 +1,5 @@
 package io.sluice.internal.connection;
 
-import io.sluice.internal.queueing.Deadline;
-import io.sluice.internal.config.QueueSettings;
-
-import io.sluice.internal.runtime.DefaultTags;
-
 import io.sluice.api.Refusal;
 import io.sluice.api.Workload;
 import io.sluice.internal.admission.Limit;
@@ -12,15 +7,18 @@ import io.sluice.internal.admission.Permit;
 import io.sluice.internal.autopilot.PoolReserve;
 import io.sluice.internal.autopilot.Run;
 import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.errors.Cause;
 import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.monitor.Work;
 import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.AdmissionRequest;
+import io.sluice.internal.queueing.Deadline;
 import io.sluice.internal.queueing.HeldResources;
 import io.sluice.internal.queueing.Planner;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.queueing.Wait;
+import io.sluice.internal.runtime.DefaultTags;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -78,12 +76,18 @@ public final class CheckoutAdmission {
   /** Borrows a connection on the caller's thread, in the caller's turn. */
   public ConnectionHolder checkOut() throws SQLException {
     Workload workload = Workload.current();
-    try { checkDeadline(workload, null); Checkout resumed = pool.enlisted().resume();
+    try {
+      checkDeadline(workload, null);
+      Checkout resumed = pool.enlisted().resume();
       Checkout checkout = resumed != null ? resumed : admit(workload);
       try {
         return hold(pool.checkOut(checkout, workload, caller::dependsOnThisPool), checkout);
       } catch (Throwable e) {
-        checkout.end(); if (!(e instanceof Refusal)) { checkDeadline(workload, e); } throw e;
+        checkout.end();
+        if (!(e instanceof Refusal)) {
+          checkDeadline(workload, e);
+        }
+        throw e;
       }
     } catch (SQLException e) {
       if (e instanceof Refusal refusal) {
@@ -96,16 +100,16 @@ public final class CheckoutAdmission {
   }
 
   /** {@code failure} is that of a pool which was given no more time than was left. */
-private void checkDeadline(Workload workload, @Nullable Throwable failure) throws SQLException {
-  QueueSettings queue = Deadline.left(workload) > 0 ? null : plan(workload).queue();
-  if (queue != null && queue.mode() == Mode.ENFORCE) {
-    SQLException refusal = Deadline.refusal(queue);
-    refusal.initCause(failure);
-    throw refusal;
+  private void checkDeadline(Workload workload, @Nullable Throwable failure) throws SQLException {
+    QueueSettings queue = Deadline.left(workload) > 0 ? null : plan(workload).queue();
+    if (queue != null && queue.mode() == Mode.ENFORCE) {
+      SQLException refusal = Deadline.refusal(queue);
+      refusal.initCause(failure);
+      throw refusal;
+    }
   }
-}
 
-/**
+  /**
    * Takes over a connection that was borrowed before the pool was known. If its queue limits
    * connections, it goes back, and the caller takes its turn.
    */
@@ -226,7 +230,8 @@ private void checkDeadline(Workload workload, @Nullable Throwable failure) throw
    */
   private @Nullable Origin origin(Workload workload) {
     String tag = workload.tag();
-    if (tag != null && !DefaultTags.contains(tag)) { return new Origin.Tag(tag);
+    if (tag != null && !DefaultTags.contains(tag)) {
+      return new Origin.Tag(tag);
     }
     Limit size = pool.limit();
     boolean busy = size.used() > size.configuredCapacity() / 2 && capturesLeft > 0;
@@ -238,8 +243,9 @@ private void checkDeadline(Workload workload, @Nullable Throwable failure) throw
   }
 
   private AdmissionPlan plan(Workload workload) {
-    boolean routed = workload.isManaged() && !queues.router().treatsAlike(workload, Workload.unmanaged());
-if (routed) {
+    boolean routed =
+        workload.isManaged() && !queues.router().treatsAlike(workload, Workload.unmanaged());
+    if (routed) {
       return permits.attached.plan(
           queues.router().routeCheckout(pool.sessionSettings(), workload), workload.tenant());
     }

@@ -3,7 +3,9 @@ package io.sluice.internal.connection;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The code that made a checkout: the tag that the application gave it, or else its whole call site. */
+/**
+ * The code that made a checkout: the tag that the application gave it, or else its whole call site.
+ */
 sealed interface Origin {
   /** Equal for checkouts of the same origin. */
   long hash();

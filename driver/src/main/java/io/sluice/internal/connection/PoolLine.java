@@ -1,7 +1,5 @@
 package io.sluice.internal.connection;
 
-import io.sluice.internal.queueing.Deadline;
-
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Refusal.Reason;
@@ -20,6 +18,7 @@ import io.sluice.internal.monitor.Activity;
 import io.sluice.internal.monitor.HeldConnection;
 import io.sluice.internal.monitor.Monitor;
 import io.sluice.internal.monitor.WaitSpan;
+import io.sluice.internal.queueing.Deadline;
 import io.sluice.internal.queueing.PoolTimeout;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.routing.Route;
@@ -66,9 +65,9 @@ final class PoolLine {
   }
 
   /** A pool that does not look full may well have lent at once. */
-private static final long SHORTEST_WAIT_NANOS = 1_000_000;
+  private static final long SHORTEST_WAIT_NANOS = 1_000_000;
 
-private final PooledSource pool;
+  private final PooledSource pool;
   private final QueueSet queues;
   private final SessionSettings session;
   private final Demand returning;
@@ -131,12 +130,13 @@ private final PooledSource pool;
     Route route = requireNonNull(checkout.route());
     Ranking known = ranking();
     Demand demand = known.usualDemand;
-long timeLeft = Deadline.left(workload, route.queue().settings());
-long used = pool.usedWithOnly(timeLeft);
+    long timeLeft = Deadline.left(workload, route.queue().settings());
+    long used = pool.usedWithOnly(timeLeft);
     boolean differs =
         route.queue().limits() != known.usualRoute.queue().limits()
             || route.priority() != known.usualRoute.priority()
-            || workload.tenant() != null || timeLeft != Limit.NONE;
+            || workload.tenant() != null
+            || timeLeft != Limit.NONE;
     if (differs && workload.isManaged() && route.queue().settings().mode() == Mode.ENFORCE) {
       demand = demand(route).forTenant(workload.tenant());
       if (!known.callersDiffer) {
@@ -147,11 +147,14 @@ long used = pool.usedWithOnly(timeLeft);
       if (pool.isFull()) {
         checkMaxQueued(route, workload, pool.waitingInPool());
       } else if (waiters.isEmpty()) { // Else the connection that looks free is on its way to one.
-        return pool.borrowOutOfTurn(0); } return waitFor(checkout, false, () -> pool.borrowOutOfTurn(0));
+        return pool.borrowOutOfTurn(0);
+      }
+      return waitFor(checkout, false, () -> pool.borrowOutOfTurn(0));
     }
     Permit permit = queues.scheduler().tryAdmit(demand);
     if (permit != null) {
-      return pool.borrow(permit, used); } else if (pool.mayLendToCallerWhenFull()) {
+      return pool.borrow(permit, used);
+    } else if (pool.mayLendToCallerWhenFull()) {
       if (!pool.adapter().mayLendAgain() && !dependsOnPool.getAsBoolean()) {
         checkMaxQueued(route, workload, pool.waitingInPool());
       }
@@ -173,13 +176,20 @@ long used = pool.usedWithOnly(timeLeft);
       throws SQLException {
     long since = queues.clock().nanoTime();
     boolean full = inLine || pool.isFull();
-WaitSpan span = Monitor.span(requireNonNull(checkout.route()), Activity.CHECKOUT, pool::limit);
-BorrowedConnection borrowed = null;
-waiters.put(checkout, new Waiter(since, inLine));
-try { borrowed = borrowing.borrow(); return borrowed; } finally { waiters.remove(checkout);
-span.finish(borrowed != null);
-long waited = queues.clock().nanoTime() - since;
-if (full || waited >= SHORTEST_WAIT_NANOS) { checkout.waitedForPool(waited); } }
+    WaitSpan span = Monitor.span(requireNonNull(checkout.route()), Activity.CHECKOUT, pool::limit);
+    BorrowedConnection borrowed = null;
+    waiters.put(checkout, new Waiter(since, inLine));
+    try {
+      borrowed = borrowing.borrow();
+      return borrowed;
+    } finally {
+      waiters.remove(checkout);
+      span.finish(borrowed != null);
+      long waited = queues.clock().nanoTime() - since;
+      if (full || waited >= SHORTEST_WAIT_NANOS) {
+        checkout.waitedForPool(waited);
+      }
+    }
   }
 
   private void checkMaxQueued(Route route, Workload workload, int ahead) throws SQLException {
@@ -199,11 +209,15 @@ if (full || waited >= SHORTEST_WAIT_NANOS) { checkout.waitedForPool(waited); } }
   }
 
   /** Borrows for a holder that gave its connection back. It goes before all new checkouts. */
-  BorrowedConnection borrowAgain() throws SQLException { return borrowAgain(Workload.unmanaged()); }
+  BorrowedConnection borrowAgain() throws SQLException {
+    return borrowAgain(Workload.unmanaged());
+  }
 
-private BorrowedConnection borrowAgain(Workload workload) throws SQLException {
+  private BorrowedConnection borrowAgain(Workload workload) throws SQLException {
     Permit permit = queues.scheduler().tryAdmit(returning);
-    return permit != null ? pool.borrow(permit, 0) : await(returning, ranking().usualRoute, workload);
+    return permit != null
+        ? pool.borrow(permit, 0)
+        : await(returning, ranking().usualRoute, workload);
   }
 
   private Ranking ranking() {
@@ -220,7 +234,8 @@ private BorrowedConnection borrowAgain(Workload workload) throws SQLException {
     return Demand.of(route.queue().limits().checkouts, route.priority()).plus(pool.limit(), 1);
   }
 
-  private BorrowedConnection await(Demand demand, Route route, Workload workload) throws SQLException {
+  private BorrowedConnection await(Demand demand, Route route, Workload workload)
+      throws SQLException {
     Clock clock = queues.clock();
     PoolTimeout timeout = new PoolTimeout(pool, clock.nanoTime(), true);
     Permit permit = Threads.spinBeforeParking(clock, () -> queues.scheduler().tryAdmit(demand));
@@ -230,14 +245,17 @@ private BorrowedConnection borrowAgain(Workload workload) throws SQLException {
     timeout.granted(clock.nanoTime());
     pool.waiterServed();
     long used = pool.usedWithOnly(Deadline.left(workload, route.queue().settings()));
-return permit == null ? pool.borrowOutOfTurn(used) : pool.borrow(permit, Math.max(used, timeout.used()));
+    return permit == null
+        ? pool.borrowOutOfTurn(used)
+        : pool.borrow(permit, Math.max(used, timeout.used()));
   }
 
   /**
    * Returns a held permit, or null if the pool is to decide: it is closed, or {@code queue_timeout}
    * has passed, and the pool may have a timeout that Sluice does not know.
    */
-  private @Nullable Permit parkUntilGranted(Demand demand, QueueSettings queue, PoolTimeout timeout, Workload workload)
+  private @Nullable Permit parkUntilGranted(
+      Demand demand, QueueSettings queue, PoolTimeout timeout, Workload workload)
       throws SQLException {
     Thread caller = Thread.currentThread();
     PendingPermit asked =
@@ -257,9 +275,13 @@ return permit == null ? pool.borrowOutOfTurn(used) : pool.borrow(permit, Math.ma
               "the thread was interrupted while it waited for a connection");
         }
         long timeLeft = Deadline.left(workload, queue);
-if (timeLeft <= 0) { throw Deadline.refusal(queue); }
-timeout.check(queues.clock().nanoTime(), true, asked, queue.name(), queue.queueTimeout());
-        queues.clock().park(this, Math.min(timeLeft, Math.min(timeout.untilNextCheck(), asked.untilDue())));
+        if (timeLeft <= 0) {
+          throw Deadline.refusal(queue);
+        }
+        timeout.check(queues.clock().nanoTime(), true, asked, queue.name(), queue.queueTimeout());
+        queues
+            .clock()
+            .park(this, Math.min(timeLeft, Math.min(timeout.untilNextCheck(), asked.untilDue())));
       }
       return permit;
     } finally {

@@ -16,7 +16,6 @@ import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.ConnectionHoldingWaiters;
 import io.sluice.internal.queueing.PoolView;
 import io.sluice.internal.queueing.QueueSet;
-import io.sluice.internal.routing.QueueLimits;
 import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.runtime.Log;
 import java.sql.Connection;
@@ -157,10 +156,17 @@ public final class PooledSource implements ConnectionSource, PoolView {
     }
   }
 
-  /** What must count as used up of the pool's timeout, for the pool to take no less than this, and little more. */
-long usedWithOnly(long timeLeft) { return timeLeft >= timeoutNanos ? 0 : Math.max(0, timeoutNanos - Math.max(0, timeLeft) - 1_000_000); }
+  /**
+   * What must count as used up of the pool's timeout, for the pool to take no less than this, and
+   * little more.
+   */
+  long usedWithOnly(long timeLeft) {
+    return timeLeft >= timeoutNanos
+        ? 0
+        : Math.max(0, timeoutNanos - Math.max(0, timeLeft) - 1_000_000);
+  }
 
-private Connection askPool(long waited) throws SQLException {
+  private Connection askPool(long waited) throws SQLException {
     try {
       Connection lent =
           waited == 0 || timeoutNanos == Limit.NONE
@@ -298,10 +304,12 @@ private Connection askPool(long waited) throws SQLException {
       return one -> settings.isSlow(one.queue().settings(), limit.configuredCapacity());
     }
     boolean ofTenant = full.name().startsWith("tenant"); // A cluster's is a copy.
-return one -> one.queue().countsIn(full.queue()) && (!ofTenant || Objects.equals(one.workload().tenant(), waiter.demand().tenant()));
-}
+    return one ->
+        one.queue().countsIn(full.queue())
+            && (!ofTenant || Objects.equals(one.workload().tenant(), waiter.demand().tenant()));
+  }
 
-/** The connections that the application holds, or that its JTA transactions do. */
+  /** The connections that the application holds, or that its JTA transactions do. */
   public List<HeldConnection> held() {
     return Stream.concat(open.get().stream(), enlisted.held(queues.clock().nanoTime()).stream())
         .toList();

@@ -1,13 +1,12 @@
 package io.sluice.internal.dialect;
 
-import org.jspecify.annotations.Nullable;
-
 import io.sluice.internal.sql.Lexicon;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that differs between databases. The defaults are what Sluice does on a database that it does
@@ -88,9 +87,11 @@ public interface Dialect {
   }
 
   /** A query that gives true while a table is locked against readers; null if there is none. */
-default @Nullable String lockedTableQuery() { return null; }
+  default @Nullable String lockedTableQuery() {
+    return null;
+  }
 
-/** Sets up a new connection that will serve as {@link ExplainRequest#side} and nothing else. */
+  /** Sets up a new connection that will serve as {@link ExplainRequest#side} and nothing else. */
   default void dedicate(Connection side) throws SQLException {}
 
   /**

@@ -100,11 +100,15 @@ final class MySqlFamilyDialect implements Dialect {
     return Boolean.TRUE.equals(asker.inTransactionOnServer(real));
   }
 
-  /** Any user may see its own sessions, so this finds the application's waiters and not the lock. */
-@Override
-public String lockedTableQuery() { return "SELECT count(*) FROM information_schema.processlist WHERE state LIKE 'Waiting for table%'"; }
+  /**
+   * Any user may see its own sessions, so this finds the application's waiters and not the lock.
+   */
+  @Override
+  public String lockedTableQuery() {
+    return "SELECT count(*) FROM information_schema.processlist WHERE state LIKE 'Waiting for table%'";
+  }
 
-@Override
+  @Override
   public boolean canEstimate() {
     return true;
   }

@@ -178,15 +178,15 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-public String lockedTableQuery() {
-  return """
+  public String lockedTableQuery() {
+    return """
       SELECT true FROM pg_catalog.pg_locks l JOIN pg_catalog.pg_class c ON c.oid = l.relation
       WHERE l.mode = 'AccessExclusiveLock' AND c.relpersistence <> 't' AND l.database =
         (SELECT oid FROM pg_catalog.pg_database WHERE datname = pg_catalog.current_database())
       LIMIT 1""";
-}
+  }
 
-@Override
+  @Override
   public Roles roles(Connection real, boolean inTransaction) throws SQLException {
     boolean mayFixSnapshot =
         driver.state(real) == State.OPEN

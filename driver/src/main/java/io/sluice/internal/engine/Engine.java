@@ -12,7 +12,6 @@ import io.sluice.internal.config.ChangeResult;
 import io.sluice.internal.config.ClusterSettings;
 import io.sluice.internal.config.ConfigException;
 import io.sluice.internal.config.ConfigSource;
-import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.SettingsChange;
 import io.sluice.internal.config.SettingsStore;
@@ -75,8 +74,8 @@ public final class Engine implements Housekeeper.Task {
   /** The shortest time after which a statement or a transaction may need the housekeeper. */
   private volatile long shortestTimedRun;
 
-/** The latest router of which the waiters and the cached plans have been told. */
-private volatile Router followed;
+  /** The latest router of which the waiters and the cached plans have been told. */
+  private volatile Router followed;
 
   Engine(ConfigSource source, JvmServices jvm, Timing timing) throws ConfigException {
     SettingsStore store = new SettingsStore(source, this::problemsWith);
@@ -103,9 +102,11 @@ private volatile Router followed;
     AdmissionController admission =
         cluster == null ? new LocalAdmission(scheduler) : cluster.admission();
     this.queues =
-        new QueueSet(settings, jvm.clock(), scheduler, admission, monitor, jvm.housekeeper()::tickBy);
+        new QueueSet(
+            settings, jvm.clock(), scheduler, admission, monitor, jvm.housekeeper()::tickBy);
     this.reloader = new SettingsReloader(source, store, monitor, jvm.clock(), this::enforce);
-    this.shortestTimedRun = TickInterval.of(settings); this.followed = router();
+    this.shortestTimedRun = TickInterval.of(settings);
+    this.followed = router();
   }
 
   public Router router() {
@@ -209,12 +210,13 @@ private volatile Router followed;
         .sum();
   }
 
-  /** Every limit but the tenants'. */
+  /** Every limit that is empty while nothing runs, but the tenants'. */
   public List<Limit> limits() {
     List<Limit> all = new ArrayList<>();
     router().queues().forEach(queue -> all.addAll(queue.limits().all()));
     workers().forEach(workers -> all.addAll(workers.all()));
     pools().forEach(pool -> all.addAll(List.of(pool.limit(), pool.slowQueues())));
+    all.removeIf(limit -> limit.reach() == Limit.Reach.BUDGET);
     return all;
   }
 
@@ -315,7 +317,10 @@ private volatile Router followed;
   }
 
   private void catchUpIfIdle() {
-    if (!isActive()) { reloader.catchUp(); queues.lapseRules(); }
+    if (!isActive()) {
+      reloader.catchUp();
+      queues.lapseRules();
+    }
   }
 
   void activate(SessionSource sessions) {
@@ -365,7 +370,9 @@ private volatile Router followed;
   public long tick(long now) {
     lock.lock();
     try {
-      applyClusterCounts(); queues.refillBudgets(now); long next = shortestTimedRun;
+      applyClusterCounts();
+      queues.refillBudgets(now);
+      long next = shortestTimedRun;
       for (SessionSource sessions : active) {
         next = Math.min(next, sessions.tick(now));
       }
@@ -387,7 +394,8 @@ private volatile Router followed;
       monitor().timeline().add(now, activityAndPoolWaiters());
       monitor().usage().roll();
     }
-    reloader.poll(used); lapseRules();
+    reloader.poll(used);
+    lapseRules();
     monitor().report(router(), sharedLimitsInUse(), this::isActive);
     if (isActive()) {
       ineffective.check(router().settings(), pools());
@@ -431,18 +439,26 @@ private volatile Router followed;
     } finally {
       lock.unlock();
     }
-    followRouter(); }
+    followRouter();
+  }
 
-/** Takes out the rules that have lapsed, and follows any change that a quarantine has made. */
-@SuppressWarnings("ReferenceEquality") // Each change makes a new router.
-public void lapseRules() { queues.lapseRules(); if (router() != followed) { followRouter(); } }
+  /** Takes out the rules that have lapsed, and follows any change that a quarantine has made. */
+  @SuppressWarnings("ReferenceEquality") // Each change makes a new router.
+  public void lapseRules() {
+    queues.lapseRules();
+    if (router() != followed) {
+      followRouter();
+    }
+  }
 
-/** Ends a quarantine. Returns false if none has a rule of this name. */
-public boolean dropQuarantine(String rule) { return queues.quarantine().drop(rule); }
+  /** Ends a quarantine. Returns false if none has a rule of this name. */
+  public boolean dropQuarantine(String rule) {
+    return queues.quarantine().drop(rule);
+  }
 
-private void followRouter() {
-followed = router();
-// What a waiter is charged, and even its queue, may have changed. So may a time limit.
+  private void followRouter() {
+    followed = router();
+    // What a waiter is charged, and even its queue, may have changed. So may a time limit.
     active.forEach(
         sessions -> sessions.sessions().forEach(session -> new SessionWatch(session).recount()));
     work().forEach(Work::wake);
@@ -452,5 +468,4 @@ followed = router();
         .values()
         .forEach(database -> database.state().shapes().values().forEach(stats -> stats.memo(null)));
   }
-
-  }
+}

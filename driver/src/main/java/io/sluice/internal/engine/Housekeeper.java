@@ -1,12 +1,11 @@
 package io.sluice.internal.engine;
 
-import java.util.concurrent.atomic.AtomicLong;
-
 import io.sluice.internal.runtime.Clock;
 import io.sluice.internal.runtime.Log;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,9 +52,12 @@ final class Housekeeper {
   private volatile @Nullable Throwable tickFailure;
 
   /** The earliest time by which someone has asked for a tick. It is moved on before that tick. */
-private final AtomicLong due;
+  private final AtomicLong due;
 
-Housekeeper(Clock clock) { this.clock = clock; this.due = new AtomicLong(clock.nanoTime()); }
+  Housekeeper(Clock clock) {
+    this.clock = clock;
+    this.due = new AtomicLong(clock.nanoTime());
+  }
 
   void add(Task task) {
     tasks.add(task);
@@ -68,14 +70,19 @@ Housekeeper(Clock clock) { this.clock = clock; this.due = new AtomicLong(clock.n
   }
 
   /** Sees to it that there is a tick between now and about this time. */
-void tickBy(long time) {
-  if (time - due.get() < 0) {
-    due.accumulateAndGet(time, (a, b) -> a - b < 0 ? a : b);
-    wake();
+  void tickBy(long time) {
+    if (time - due.get() < 0) {
+      due.accumulateAndGet(time, (a, b) -> a - b < 0 ? a : b);
+      wake();
+    }
   }
-}
 
-private void wake() { Thread running = thread; if (running != null) { clock.unpark(running); } }
+  private void wake() {
+    Thread running = thread;
+    if (running != null) {
+      clock.unpark(running);
+    }
+  }
 
   private void startIfNeeded() {
     if (!tasks.isEmpty() && started.compareAndSet(false, true)) {
@@ -94,8 +101,8 @@ private void wake() { Thread running = thread; if (running != null) { clock.unpa
           startMaintenance();
         }
         due.updateAndGet(asked -> asked - start <= 0 ? start + MAINTENANCE_INTERVAL : asked);
-long sleep = Math.min(maintenanceDue - start, tickAll(start));
-sleep = Math.min(sleep, due.get() - start);
+        long sleep = Math.min(maintenanceDue - start, tickAll(start));
+        sleep = Math.min(sleep, due.get() - start);
         long worked = clock.nanoTime() - start;
         long rest = Math.max(SHORTEST_SLEEP, Math.min(worked * REST, MAINTENANCE_INTERVAL));
         Thread.interrupted(); // Would turn each sleep into a spin.

@@ -11,7 +11,10 @@ public enum Cause {
   STATEMENT_TIMEOUT,
   CANCELLED,
   COST,
-  RULE, QUARANTINE, DEADLINE, BAD_VALUE;
+  RULE,
+  QUARANTINE,
+  DEADLINE,
+  BAD_VALUE;
 
   /** The name in statistics, metrics, events and logs. */
   public String label() {

@@ -1,8 +1,5 @@
 package io.sluice.internal.errors;
 
-import java.time.Duration;
-import java.util.Optional;
-
 import io.sluice.api.Refusal;
 import io.sluice.api.Refusal.Reason;
 import io.sluice.internal.admission.Limit;
@@ -20,6 +17,8 @@ import java.sql.SQLNonTransientException;
 import java.sql.SQLTimeoutException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.SQLTransientException;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 public final class Errors {
   private static final String QUERY_CANCELED = "57014";
 
-/** When to try again after a wait, if nothing better is known. */
-public static final Duration SOON = Duration.ofSeconds(1);
+  /** When to try again after a wait, if nothing better is known. */
+  public static final Duration SOON = Duration.ofSeconds(1);
 
   private Errors() {}
 
@@ -54,9 +53,14 @@ public static final Duration SOON = Duration.ofSeconds(1);
   }
 
   /** For a statement that never reached the database. */
-  public static SQLException refusal(Reason reason, String queue, String why) { return refusal(reason, queue, why, reason == Reason.FULL ? SOON : null); }
+  public static SQLException refusal(Reason reason, String queue, String why) {
+    return refusal(reason, queue, why, reason == Reason.FULL ? SOON : null);
+  }
 
-public static SQLException refusal(Reason reason, String queue, String why, @Nullable Duration retryAfter) { return create(new Facts(reason, queue, false, retryAfter), why); }
+  public static SQLException refusal(
+      Reason reason, String queue, String why, @Nullable Duration retryAfter) {
+    return create(new Facts(reason, queue, false, retryAfter), why);
+  }
 
   /** For a statement that Sluice stopped on the database. */
   public static SQLException stopped(
@@ -73,7 +77,9 @@ public static SQLException refusal(Reason reason, String queue, String why, @Nul
       String why,
       @Nullable Limit blockedOn,
       @Nullable Limit queueLength,
-      int waiting, long waited, Duration retryAfter) {
+      int waiting,
+      long waited,
+      Duration retryAfter) {
     StringBuilder text = new StringBuilder(why).append("; waited ").append(millis(waited));
     if (blockedOn != null) {
       text.append(" for ").append(counts(blockedOn, queue, "in use"));
@@ -84,7 +90,7 @@ public static SQLException refusal(Reason reason, String queue, String why, @Nul
       text.append(", one of ").append(Math.max(1, waiting)).append(" waiting");
     }
     boolean callerGaveUp = reason == Reason.CANCELLED || reason == Reason.DEADLINE;
-return refusal(reason, queue.name(), text.toString(), callerGaveUp ? null : retryAfter);
+    return refusal(reason, queue.name(), text.toString(), callerGaveUp ? null : retryAfter);
   }
 
   /** For a caller that waited in Sluice for the pool's whole timeout. Its type is HikariCP's. */
@@ -122,15 +128,21 @@ return refusal(reason, queue.name(), text.toString(), callerGaveUp ? null : retr
   }
 
   private static String counts(Limit limit, ResourceQueue of, String state) {
-QueueLimits queue = of.limits();
-return limit.reach() == Limit.Reach.PAUSE ? limit.nameFor(of.name()) : "%s (%s of %s %s)"
-        .formatted(limit.nameFor(of.name()), amount(limit.used(), limit, queue),
-            amount(limit.configuredCapacity(), limit, queue),
-            state);
+    QueueLimits queue = of.limits();
+    return limit.reach() == Limit.Reach.PAUSE
+        ? limit.nameFor(of.name())
+        : "%s (%s of %s %s)"
+            .formatted(
+                limit.nameFor(of.name()),
+                amount(limit.used(), limit, queue),
+                amount(limit.configuredCapacity(), limit, queue),
+                state);
   }
 
   private static String amount(long amount, Limit limit, QueueLimits queue) {
-    if (limit.reach() == Limit.Reach.BUDGET) { return millis(amount); } else if (limit.name().equals(queue.memory.name())) {
+    if (limit.reach() == Limit.Reach.BUDGET) {
+      return millis(amount);
+    } else if (limit.name().equals(queue.memory.name())) {
       return Values.memoryText(amount);
     }
     return limit.name().equals(queue.cost.name())
@@ -172,7 +184,8 @@ return limit.reach() == Limit.Reach.PAUSE ? limit.nameFor(of.name()) : "%s (%s o
     }
   }
 
-  private record Facts(Reason reason, String queue, boolean started, @Nullable Duration retryAfter) implements Serializable {
+  private record Facts(Reason reason, String queue, boolean started, @Nullable Duration retryAfter)
+      implements Serializable {
     String message(String why) {
       return "Sluice queue \"" + queue + "\": " + why;
     }
@@ -196,7 +209,10 @@ return limit.reach() == Limit.Reach.PAUSE ? limit.nameFor(of.name()) : "%s (%s o
       return facts().started;
     }
 
-@Override default Optional<Duration> retryAfter() { return Optional.ofNullable(facts().retryAfter); }
+    @Override
+    default Optional<Duration> retryAfter() {
+      return Optional.ofNullable(facts().retryAfter);
+    }
   }
 
   private static final class Transient extends SQLTransientException implements WithFacts {

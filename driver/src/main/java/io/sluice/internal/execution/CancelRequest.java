@@ -17,14 +17,22 @@ final class CancelRequest {
     /** By {@code Statement.cancel}. What that does to a stream is up to the driver. */
     APPLICATION,
     OPERATOR,
-/** By {@code statement_timeout}. */
-TIMEOUT,
-/** By {@code setQueryTimeout}, of which a wait has used up a part. */
-QUERY_TIMEOUT, DEADLINE;
+    /** By {@code statement_timeout}. */
+    TIMEOUT,
+    /** By {@code setQueryTimeout}, of which a wait has used up a part. */
+    QUERY_TIMEOUT,
+    DEADLINE;
 
-private boolean isTimeLimit() { return this != APPLICATION && this != OPERATOR; }
+    private boolean isTimeLimit() {
+      return this != APPLICATION && this != OPERATOR;
+    }
 
-private Reason reason() { return this == DEADLINE ? Reason.DEADLINE : isTimeLimit() ? Reason.STATEMENT_TIMEOUT : Reason.CANCELLED; } }
+    private Reason reason() {
+      return this == DEADLINE
+          ? Reason.DEADLINE
+          : isTimeLimit() ? Reason.STATEMENT_TIMEOUT : Reason.CANCELLED;
+    }
+  }
 
   private static final long FIRST_RETRY_NANOS = 100_000_000;
 
@@ -45,9 +53,11 @@ private Reason reason() { return this == DEADLINE ? Reason.DEADLINE : isTimeLimi
     this.due = now + (source.isTimeLimit() ? 0 : interval);
   }
 
-  Source source() { return source; }
+  Source source() {
+    return source;
+  }
 
-boolean stopsStream() {
+  boolean stopsStream() {
     return source != Source.APPLICATION;
   }
 
@@ -67,8 +77,7 @@ boolean stopsStream() {
 
   /** The exception for a stream that was stopped between two rows. */
   SQLException refusal(String queue) {
-    return Errors.stopped(
-        source.reason(), queue, why, null);
+    return Errors.stopped(source.reason(), queue, why, null);
   }
 
   /** The time-out that the driver's exception stands for, or null if it speaks for itself. */

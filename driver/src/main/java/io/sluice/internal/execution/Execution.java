@@ -1,9 +1,5 @@
 package io.sluice.internal.execution;
 
-import io.sluice.internal.queueing.BudgetMeter;
-import io.sluice.internal.queueing.Deadline;
-import io.sluice.internal.queueing.Quarantine;
-
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Refusal;
@@ -14,7 +10,6 @@ import io.sluice.internal.admission.Permit;
 import io.sluice.internal.autopilot.Autopilot;
 import io.sluice.internal.autopilot.Hold;
 import io.sluice.internal.autopilot.Run;
-import io.sluice.internal.config.Mode;
 import io.sluice.internal.connection.Checkout;
 import io.sluice.internal.dialect.SessionOverrides;
 import io.sluice.internal.errors.Cause;
@@ -24,15 +19,17 @@ import io.sluice.internal.monitor.Work;
 import io.sluice.internal.policy.ResourceEstimate;
 import io.sluice.internal.queueing.AdmissionPlan;
 import io.sluice.internal.queueing.AdmissionRequest;
+import io.sluice.internal.queueing.BudgetMeter;
+import io.sluice.internal.queueing.Deadline;
 import io.sluice.internal.queueing.DryRun;
 import io.sluice.internal.queueing.HeldResources;
 import io.sluice.internal.queueing.Planner;
 import io.sluice.internal.queueing.PoolView;
+import io.sluice.internal.queueing.Quarantine;
 import io.sluice.internal.queueing.QueueSet;
 import io.sluice.internal.queueing.Replanner;
 import io.sluice.internal.queueing.Wait;
 import io.sluice.internal.queueing.WaitingConnections;
-import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.runtime.Log;
 import io.sluice.internal.runtime.Threads;
@@ -128,7 +125,9 @@ public final class Execution implements Planner.Subject, Work {
   /** The driver's statement; null unless the driver has been given this execution. */
   private @Nullable Statement running;
 
-  private long startedAt; private boolean hasDeadline; private @Nullable BudgetMeter meter;
+  private long startedAt;
+  private boolean hasDeadline;
+  private @Nullable BudgetMeter meter;
   private SessionOverrides overrides = SessionOverrides.NONE;
   private @Nullable OpenRows stream;
 
@@ -230,7 +229,9 @@ public final class Execution implements Planner.Subject, Work {
 
   /** A pool's validation and init SQL are never refused, or the pool could not work. */
   private @Nullable AdmissionPlan plan() throws SQLException {
-    try { hasDeadline = session.context().planner().checkDeadline(request); return session.context().planner().plan(request, this);
+    try {
+      hasDeadline = session.context().planner().checkDeadline(request);
+      return session.context().planner().plan(request, this);
     } catch (SQLException e) {
       if (Cause.of(e) != null && session.runsPoolSql()) {
         return null;
@@ -331,13 +332,21 @@ public final class Execution implements Planner.Subject, Work {
       if (cancel != null) {
         return CANCELLED;
       }
-      return statement().wasClosed() || session.isClosed() ? "the statement or its connection was closed" : null; }
+      return statement().wasClosed() || session.isClosed()
+          ? "the statement or its connection was closed"
+          : null;
+    }
 
-@Override public void whilePaused(Limit pause) {
-  if (!request.shape().sessionUse().readsPrevious()) {
-    session.context().planner().pacing().poll(pause, query -> session.gate().isPaused(Execution.this, query));
-  }
-}
+    @Override
+    public void whilePaused(Limit pause) {
+      if (!request.shape().sessionUse().readsPrevious()) {
+        session
+            .context()
+            .planner()
+            .pacing()
+            .poll(pause, query -> session.gate().isPaused(Execution.this, query));
+      }
+    }
 
     @Override
     public HeldResources heldResources() {
@@ -353,7 +362,8 @@ public final class Execution implements Planner.Subject, Work {
     session.gate().beforeStatement(this, request.shape(), plan != null);
     AdmissionPlan planned = plan;
     if (planned != null) {
-      meter = BudgetMeter.of(planned, request.workload()); ResourceEstimate estimate = planned.estimate();
+      meter = BudgetMeter.of(planned, request.workload());
+      ResourceEstimate estimate = planned.estimate();
       if (estimate.hasOverrides() && planned.enforced()) {
         overrides = session.gate().applyOverrides(this, estimate.memory(), estimate.parallelism());
       }
@@ -371,10 +381,14 @@ public final class Execution implements Planner.Subject, Work {
       throw refused;
     }
     if (wait != null && statement().timeoutSeconds() > 0) {
-      queues().wakeHousekeeper(); } else if (hasDeadline) { queues().tickBy(startedAt + Deadline.left(request.workload())); } }
+      queues().wakeHousekeeper();
+    } else if (hasDeadline) {
+      queues().tickBy(startedAt + Deadline.left(request.workload()));
+    }
+  }
 
-/**
- * Ends the statement, unless the database is still producing {@code rows}.
+  /**
+   * Ends the statement, unless the database is still producing {@code rows}.
    *
    * @return whether it is a stream, whose rows must be read through {@link #next}
    */
@@ -457,10 +471,17 @@ public final class Execution implements Planner.Subject, Work {
     long took = running == null ? 0 : Math.max(1, queues().clock().nanoTime() - startedAt);
     AdmissionPlan planned = plan;
     Permit held = permit;
-    try { if (meter != null) { meter.finish(took); } if (planned != null && took > 0) {
+    try {
+      if (meter != null) {
+        meter.finish(took);
+      }
+      if (planned != null && took > 0) {
         Checkout checkout = session.holder().checkout();
         Hold hold = checkout == null ? null : checkout.hold();
-        session.context().planner().recordRun(request, planned, hold, startedAt, took, outcome(succeeded));
+        session
+            .context()
+            .planner()
+            .recordRun(request, planned, hold, startedAt, took, outcome(succeeded));
       }
     } finally {
       if (held != null) {
@@ -474,12 +495,14 @@ public final class Execution implements Planner.Subject, Work {
   }
 
   private Quarantine.Outcome outcome(boolean succeeded) {
-  CancelRequest stopped = cancel;
-  if (stopped != null && stopped.source() == CancelRequest.Source.TIMEOUT) { return Quarantine.Outcome.TIMED_OUT; }
-  return succeeded && stopped == null ? Quarantine.Outcome.SUCCEEDED : Quarantine.Outcome.FAILED;
-}
+    CancelRequest stopped = cancel;
+    if (stopped != null && stopped.source() == CancelRequest.Source.TIMEOUT) {
+      return Quarantine.Outcome.TIMED_OUT;
+    }
+    return succeeded && stopped == null ? Quarantine.Outcome.SUCCEEDED : Quarantine.Outcome.FAILED;
+  }
 
-private void countRefusal(@Nullable Throwable failure) {
+  private void countRefusal(@Nullable Throwable failure) {
     Cause cause = Cause.of(failure);
     if (cause != null) {
       String queue = failure instanceof Refusal refusal ? refusal.queue() : queueName();
@@ -643,41 +666,79 @@ private void countRefusal(@Nullable Throwable failure) {
   long tick(long now) {
     State seen = state;
     if (seen == State.QUEUED) {
-  Wait waiting = requireNonNull(wait);
-  waiting.tick();
-  if (session.context().planner().pacing().visit(waiting.plan(), request.workload()) && session.holder().attached() != null) { waiting.wake(); }
-}
-if (seen != State.RUNNING && !seen.isStream()) { return NEVER; }
-AdmissionPlan planned = plan;
-long ran = Math.max(0, now - startedAt);
-long next = stopIfDue(planned, ran);
-if (seen == State.STREAMING && requireNonNull(stream).isUnread(now)) { suspend(); }
-if (planned != null) { next = Math.min(next, Math.min(rechargeIfDue(planned, ran), report(planned, seen, now))); }
-CancelRequest stopped = cancelInForce();
+      Wait waiting = requireNonNull(wait);
+      waiting.tick();
+      if (session.context().planner().pacing().visit(waiting.plan(), request.workload())
+          && session.holder().attached() != null) {
+        waiting.wake();
+      }
+    }
+    if (seen != State.RUNNING && !seen.isStream()) {
+      return NEVER;
+    }
+    AdmissionPlan planned = plan;
+    long ran = Math.max(0, now - startedAt);
+    long next = stopIfDue(planned, ran);
+    if (seen == State.STREAMING && requireNonNull(stream).isUnread(now)) {
+      suspend();
+    }
+    if (planned != null) {
+      next = Math.min(next, Math.min(rechargeIfDue(planned, ran), report(planned, seen, now)));
+    }
+    CancelRequest stopped = cancelInForce();
     return stopped == null ? next : Math.min(next, resendIfDue(stopped, now));
   }
 
-  /** Tells all who follow its run that it is still on. Returns the nanoseconds until they want to hear again. */
-private long report(AdmissionPlan planned, State seen, long now) {
-  session.context().planner().pacing().visit(planned, request.workload());
-  if (meter != null) { meter.tick(now - startedAt, wasBusyAt(now)); }
-  Autopilot autopilot = planned.calculator().autopilot();
-  if (autopilot != null && seen != State.STREAM_IDLE) { autopilot.sawRunning(request.runs().flows(), planned.run(), startedAt, now); }
-  long timeout = queues().router().shortestQuarantiningTimeout();
-  return timeout == NEVER || seen != State.RUNNING ? NEVER : queues().quarantine().visit(request, planned, startedAt, now, timeout, session.context().sideQuestions()::isATableLocked);
-}
+  /**
+   * Tells all who follow its run that it is still on. Returns the nanoseconds until they want to
+   * hear again.
+   */
+  private long report(AdmissionPlan planned, State seen, long now) {
+    session.context().planner().pacing().visit(planned, request.workload());
+    if (meter != null) {
+      meter.tick(now - startedAt, wasBusyAt(now));
+    }
+    Autopilot autopilot = planned.calculator().autopilot();
+    if (autopilot != null && seen != State.STREAM_IDLE) {
+      autopilot.sawRunning(request.runs().flows(), planned.run(), startedAt, now);
+    }
+    long timeout = queues().router().shortestQuarantiningTimeout();
+    return timeout == NEVER || seen != State.RUNNING
+        ? NEVER
+        : queues()
+            .quarantine()
+            .visit(
+                request,
+                planned,
+                startedAt,
+                now,
+                timeout,
+                session.context().sideQuestions()::isATableLocked);
+  }
 
-private long stopIfDue(@Nullable AdmissionPlan planned, long ran) {
-  if (cancelInForce() != null) { return NEVER; }
-  Wait waited = wait;
-  TimeLimit limit = TimeLimit.of(queues().router(), planned != null ? planned.route() : hasDeadline ? session.context().planner().route(request) : null, ran,
-      waited != null && state == State.RUNNING ? waited.queryTimeLeft() : NEVER, hasDeadline ? Deadline.left(request.workload()) : NEVER);
-  if (limit.left() > 0) { return limit.left(); }
-  requestCancel(limit.source(), limit.why(waited == null ? 0 : waited.nanosAgainstQueryTimeout(), ran));
-  return NEVER;
-}
+  private long stopIfDue(@Nullable AdmissionPlan planned, long ran) {
+    if (cancelInForce() != null) {
+      return NEVER;
+    }
+    Wait waited = wait;
+    TimeLimit limit =
+        TimeLimit.of(
+            queues().router(),
+            planned != null
+                ? planned.route()
+                : hasDeadline ? session.context().planner().route(request) : null,
+            ran,
+            waited != null && state == State.RUNNING ? waited.queryTimeLeft() : NEVER,
+            hasDeadline ? Deadline.left(request.workload()) : NEVER);
+    if (limit.left() > 0) {
+      return limit.left();
+    }
+    requestCancel(
+        limit.source(), limit.why(waited == null ? 0 : waited.nanosAgainstQueryTimeout(), ran));
+    return NEVER;
+  }
 
-/** Charges a statement that outlasts what was expected of it as what it has turned out to be. */
+  /** Charges a statement that outlasts what was expected of it as what it has turned out to be. */
   private long rechargeIfDue(AdmissionPlan planned, long ran) {
     Permit current = permit;
     Demand held = current == null ? null : current.held();

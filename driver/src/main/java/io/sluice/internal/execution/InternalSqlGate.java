@@ -1,7 +1,5 @@
 package io.sluice.internal.execution;
 
-import io.sluice.internal.dialect.YesOrNo;
-
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.connection.ConnectionHolder;
@@ -10,6 +8,7 @@ import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.dialect.OptionalCall;
 import io.sluice.internal.dialect.Roles;
 import io.sluice.internal.dialect.SessionOverrides;
+import io.sluice.internal.dialect.YesOrNo;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
@@ -200,12 +199,18 @@ public final class InternalSqlGate {
   }
 
   /** Runs a {@code pause_when} for a statement that waits; null if it may not be sent. */
-@Nullable Boolean isPaused(Object sender, String query) throws SQLException {
-  if (owner.transaction().isOpen() || !begin(sender)) { return null; }
-  try { return dialect().reportsTransaction(real()) ? null : YesOrNo.ask(real(), query); } finally { end(); }
-}
+  @Nullable Boolean isPaused(Object sender, String query) throws SQLException {
+    if (owner.transaction().isOpen() || !begin(sender)) {
+      return null;
+    }
+    try {
+      return dialect().reportsTransaction(real()) ? null : YesOrNo.ask(real(), query);
+    } finally {
+      end();
+    }
+  }
 
-/** The database's users and roles, if it tells. */
+  /** The database's users and roles, if it tells. */
   public Roles roles() throws SQLException {
     return ask(() -> dialect().roles(real(), owner.transaction().canBeAsked()), Roles.UNKNOWN);
   }

@@ -309,7 +309,8 @@ public final class Session
       registryIndex = siblings.add(this);
     }
     takeThread();
-    var request = new AdmissionRequest(sql, batch, Workload.current(), settings, transaction.isOpen());
+    var request =
+        new AdmissionRequest(sql, batch, Workload.current(), settings, transaction.isOpen());
     Execution execution = new Execution(this, request, statement);
     executions.add(execution);
     return execution;

@@ -11,12 +11,22 @@ import org.jspecify.annotations.Nullable;
 public record SessionContext(
     QueueSet queues, DatabaseState database, ConnectionSource source, Planner planner) {
   public SessionContext(QueueSet queues, DatabaseState database, ConnectionSource source) {
-    this(queues, database, source, new Planner(queues, database.workers(), limitOf(source.pool()), new SideQuestions(database.dialect(), source)));
+    this(
+        queues,
+        database,
+        source,
+        new Planner(
+            queues,
+            database.workers(),
+            limitOf(source.pool()),
+            new SideQuestions(database.dialect(), source)));
   }
 
-  SideQuestions sideQuestions() { return new SideQuestions(database.dialect(), source); }
+  SideQuestions sideQuestions() {
+    return new SideQuestions(database.dialect(), source);
+  }
 
-private static @Nullable Limit limitOf(@Nullable PoolView pool) {
+  private static @Nullable Limit limitOf(@Nullable PoolView pool) {
     return pool == null ? null : pool.limit();
   }
 }

@@ -11,7 +11,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How much of one limit is in use, in its own unit: statements, connections, bytes, cost or seconds.
+ * How much of one limit is in use, in its own unit: statements, connections, bytes, cost or
+ * seconds.
  *
  * @param queue null for a limit that all queues share
  */
@@ -25,7 +26,10 @@ public record LimitUse(@Nullable String queue, String limit, double used, double
     for (Limit limit : limits.all()) {
       // Waiting checkouts have a max_queued of their own, under the same name.
       if (limit.configuredCapacity() != Limit.NONE && limit != limits.connectionsLength) {
-        double scale = limit == limits.cost ? QueueLimits.COST_SCALE : limit.reach() == Limit.Reach.BUDGET ? 1e9 : 1;
+        double scale =
+            limit == limits.cost
+                ? QueueLimits.COST_SCALE
+                : limit.reach() == Limit.Reach.BUDGET ? 1e9 : 1;
         long used =
             limit == limits.length
                 ? Math.max(limit.used(), limits.connectionsLength.used())

@@ -1,7 +1,5 @@
 package io.sluice.internal.policy;
 
-import io.sluice.internal.routing.ResourceQueue;
-
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.Demand;
@@ -13,6 +11,7 @@ import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.latency.LatencyClass;
 import io.sluice.internal.routing.QueueLimits;
+import io.sluice.internal.routing.ResourceQueue;
 import io.sluice.internal.routing.Route;
 import io.sluice.internal.routing.Router;
 import io.sluice.internal.routing.SessionSettings;
@@ -74,24 +73,29 @@ public final class DemandCalculator {
   public Demand demand(
       Shape shape, Route route, ResourceEstimate estimate, LatencyClass latencyClass) {
     ResourceQueue queue = route.queue();
-ResourceQueue parent = queue.parent();
-Demand demand = Demand.of(queue.limits().state, route.priority());
-if (!estimate.isUnderCost(queue.settings())) {
-  demand = withLimitsOf(queue, demand, shape, route, estimate);
-  if (parent != null && !estimate.isUnderCost(parent.settings())) {
-    demand = withLimitsOf(parent, demand, shape, route, estimate);
-    demand = queue.settings().tenantActiveStatements() == Settings.NONE ? demand.withTenantsOf(parent.limits().state) : demand;
-  }
-}
-return policy
+    ResourceQueue parent = queue.parent();
+    Demand demand = Demand.of(queue.limits().state, route.priority());
+    if (!estimate.isUnderCost(queue.settings())) {
+      demand = withLimitsOf(queue, demand, shape, route, estimate);
+      if (parent != null && !estimate.isUnderCost(parent.settings())) {
+        demand = withLimitsOf(parent, demand, shape, route, estimate);
+        demand =
+            queue.settings().tenantActiveStatements() == Settings.NONE
+                ? demand.withTenantsOf(parent.limits().state)
+                : demand;
+      }
+    }
+    return policy
         .addCharges(demand, latencyClass)
         .plus(workers.parallel, estimate.parallelServers());
   }
 
   /** The bytes that a statement is charged against its queue's {@code memory_limit}. */
-  public long memory(Route route, ResourceEstimate estimate) { return memory(route.queue().settings(), route, estimate); }
+  public long memory(Route route, ResourceEstimate estimate) {
+    return memory(route.queue().settings(), route, estimate);
+  }
 
-private long memory(QueueSettings queue, Route route, ResourceEstimate estimate) {
+  private long memory(QueueSettings queue, Route route, ResourceEstimate estimate) {
     long limit = queue.memoryLimit();
     if (route.memory() != Values.UNSET) {
       return route.memory();
@@ -104,14 +108,17 @@ private long memory(QueueSettings queue, Route route, ResourceEstimate estimate)
     return Math.min(limit, Math.max(router.settings().statementMem(), (long) (limit * part)));
   }
 
-  private Demand withLimitsOf(ResourceQueue owner, Demand before, Shape shape, Route route, ResourceEstimate estimate) {
-QueueSettings queue = owner.settings(); QueueLimits limits = owner.limits();
-Demand demand = before.alsoWaitingIn(limits.length);
-if (!shape.has(Trait.INSERT_VALUES)) {
+  private Demand withLimitsOf(
+      ResourceQueue owner, Demand before, Shape shape, Route route, ResourceEstimate estimate) {
+    QueueSettings queue = owner.settings();
+    QueueLimits limits = owner.limits();
+    Demand demand = before.alsoWaitingIn(limits.length);
+    if (!shape.has(Trait.INSERT_VALUES)) {
       Band band = Band.of(route.priority());
       boolean limited = requireNonNull(queue.bands().get(band)).maxConcurrent() != Settings.NONE;
       demand =
-          demand.alsoWaitingIn(limits.lengthOf(band))
+          demand
+              .alsoWaitingIn(limits.lengthOf(band))
               .plus(limits.statementsOf(band), limited ? 1 : 0);
     }
     demand = demand.plus(limits.statements, 1);

@@ -36,7 +36,9 @@ public record AdmissionPlan(
     Demand demand,
     LatencyClass latencyClass,
     boolean enforced,
-    long prepaid, @Nullable Run run) { public QueueSettings queue() {
+    long prepaid,
+    @Nullable Run run) {
+  public QueueSettings queue() {
     return route.queue().settings();
   }
 
@@ -62,18 +64,29 @@ public record AdmissionPlan(
     return Objects.equals(tenant, demand.tenant())
         ? this
         : new AdmissionPlan(
-            calculator, route, estimate, demand.forTenant(tenant), latencyClass, enforced, prepaid, run);
+            calculator,
+            route,
+            estimate,
+            demand.forTenant(tenant),
+            latencyClass,
+            enforced,
+            prepaid,
+            run);
   }
 
-  AdmissionPlan paced(Demand charged, long expected) { return new AdmissionPlan(calculator, route, estimate, charged, latencyClass, enforced, expected, run); }
+  AdmissionPlan paced(Demand charged, long expected) {
+    return new AdmissionPlan(
+        calculator, route, estimate, charged, latencyClass, enforced, expected, run);
+  }
 
-/** The same plan under another decision of autopilot's. It has none while autopilot is off. */
+  /** The same plan under another decision of autopilot's. It has none while autopilot is off. */
   public AdmissionPlan with(@Nullable Run next) {
     if (next == null || calculator.autopilot() == null) {
       return this;
     }
     Demand charged = next.addTo(demand.only(limit -> limit.reach() != Limit.Reach.AUTOPILOT));
-    return new AdmissionPlan(calculator, route, estimate, charged, latencyClass, enforced, prepaid, next);
+    return new AdmissionPlan(
+        calculator, route, estimate, charged, latencyClass, enforced, prepaid, next);
   }
 
   /** The plan of a waiter as autopilot would now decide. It is this one if nothing has changed. */
@@ -115,8 +128,10 @@ public record AdmissionPlan(
     Rule rule = route.rejectedBy();
     return rule == null
         ? null
-        : Errors.refusal(rule.source() == Rule.Source.QUARANTINE ? Reason.QUARANTINE : Reason.RULE,
+        : Errors.refusal(
+            rule.source() == Rule.Source.QUARANTINE ? Reason.QUARANTINE : Reason.RULE,
             route.queue().name(),
-            rule.reject() + " (rejected by rule \"" + rule.name() + "\")", RetryAfter.ofRule(rule));
+            rule.reject() + " (rejected by rule \"" + rule.name() + "\")",
+            RetryAfter.ofRule(rule));
   }
 }

@@ -14,7 +14,11 @@ import io.sluice.internal.sql.Trait;
  * @param inTransaction whether its transaction has begun, and so must be let finish
  */
 public record AdmissionRequest(
-    ParsedSql<ShapeStats> sql, boolean batch, Workload workload, SessionSettings session, boolean inTransaction) {
+    ParsedSql<ShapeStats> sql,
+    boolean batch,
+    Workload workload,
+    SessionSettings session,
+    boolean inTransaction) {
   public Shape shape() {
     return sql.stats().shape();
   }

@@ -9,7 +9,6 @@ import io.sluice.internal.routing.SessionSettings;
 import io.sluice.internal.routing.ShapeStats;
 import io.sluice.internal.sql.Hints;
 import io.sluice.internal.sql.Trait;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +24,7 @@ record CachedPlan(AdmissionPlan plan, SessionSettings session, Hints hints, Work
         && known.plan.calculator() == calculator
         && (known.hints == request.sql().hints() || known.hints.equals(request.sql().hints()))
         && (known.session == request.session() || known.session.equals(request.session()))
-        && (known.workload == request.workload()
-            || known.routesAlike(request, calculator.router()))
+        && (known.workload == request.workload() || known.routesAlike(request, calculator.router()))
         && calculator.policy().classify(request.runs()) == LatencyClass.SMALL) {
       return known.plan.forTenant(request.workload().tenant());
     }
@@ -50,7 +48,9 @@ record CachedPlan(AdmissionPlan plan, SessionSettings session, Hints hints, Work
   }
 
   private boolean routesAlike(AdmissionRequest request, Router router) {
-  Workload other = request.workload();
-  return other.isManaged() && (router.treatsAlike(workload, other) || router.route(request.sql(), request.session(), other).leadsSameWayAs(plan.route()));
-}
+    Workload other = request.workload();
+    return other.isManaged()
+        && (router.treatsAlike(workload, other)
+            || router.route(request.sql(), request.session(), other).leadsSameWayAs(plan.route()));
+  }
 }

@@ -60,7 +60,9 @@ public final class ConnectionPlanner implements Replanner {
         ResourceEstimate.PLAIN,
         demand.withPriority(route.priority()).forTenant(tenant),
         LatencyClass.SMALL,
-        queue.settings().mode() == Mode.ENFORCE, 0, null);
+        queue.settings().mode() == Mode.ENFORCE,
+        0,
+        null);
   }
 
   @Override
@@ -88,20 +90,25 @@ public final class ConnectionPlanner implements Replanner {
 
   private Demand demand(ResourceQueue queue, Version under) {
     Demand demand = withLimitsOf(queue, Demand.of(queue.limits().holders, 0));
-ResourceQueue parent = queue.parent();
-if (parent != null) {
-  demand = withLimitsOf(parent, demand);
-  demand = queue.settings().tenantMaxConnections() == Settings.NONE ? demand.withTenantsOf(parent.limits().holders) : demand;
-}
-return demand.plus(pool.slowQueues(), isSlow(queue.settings(), under) ? 1 : 0);
-}
+    ResourceQueue parent = queue.parent();
+    if (parent != null) {
+      demand = withLimitsOf(parent, demand);
+      demand =
+          queue.settings().tenantMaxConnections() == Settings.NONE
+              ? demand.withTenantsOf(parent.limits().holders)
+              : demand;
+    }
+    return demand.plus(pool.slowQueues(), isSlow(queue.settings(), under) ? 1 : 0);
+  }
 
-private Demand withLimitsOf(ResourceQueue queue, Demand demand) {
-  boolean limited = queue.settings().limitsConnections() && applies(queue.settings());
-  return demand.alsoWaitingIn(queue.limits().connectionsLength).plus(queue.limits().connections, limited ? 1 : 0);
-}
+  private Demand withLimitsOf(ResourceQueue queue, Demand demand) {
+    boolean limited = queue.settings().limitsConnections() && applies(queue.settings());
+    return demand
+        .alsoWaitingIn(queue.limits().connectionsLength)
+        .plus(queue.limits().connections, limited ? 1 : 0);
+  }
 
-private boolean isSlow(QueueSettings queue, Version under) {
+  private boolean isSlow(QueueSettings queue, Version under) {
     Settings settings = under.calculator.router().settings();
     return attached
         && settings.isSlow(queue, under.poolSize)

@@ -1,17 +1,17 @@
 package io.sluice.internal.queueing;
 
-import java.time.Duration;
+import io.sluice.api.Refusal;
+import io.sluice.api.Workload;
+import io.sluice.internal.config.Mode;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Settings;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.sql.Kind;
-import io.sluice.internal.config.Mode;
-import java.util.Optional;
-import io.sluice.internal.config.QueueSettings;
-import io.sluice.api.Refusal;
-import java.sql.SQLException;
-import io.sluice.internal.config.Settings;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
-import io.sluice.api.Workload;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
 
 /** What {@link Workload#withTimeout} means for statements and checkouts. */
 public final class Deadline {
@@ -26,12 +26,20 @@ public final class Deadline {
   }
 
   /** The same under the mode of a queue. */
-  public static long left(Workload workload, QueueSettings queue) { return queue.mode() == Mode.ENFORCE ? left(workload) : Settings.NONE; }
-
-  /** Statements that end a transaction, free a lock or set the session back must work at any time. */
-  static boolean appliesTo(Shape shape) {
-    return (shape.has(Trait.MANAGED) || shape.has(Trait.DDL) || shape.kind() == Kind.SELECT) && !shape.has(Trait.SESSION_UNLOCK) && !shape.has(Trait.SESSION_UNLOCK_ALL);
+  public static long left(Workload workload, QueueSettings queue) {
+    return queue.mode() == Mode.ENFORCE ? left(workload) : Settings.NONE;
   }
 
-  public static SQLException refusal(QueueSettings queue) { return Errors.refusal(Refusal.Reason.DEADLINE, queue.name(), RAN_OUT); }
+  /**
+   * Statements that end a transaction, free a lock or set the session back must work at any time.
+   */
+  static boolean appliesTo(Shape shape) {
+    return (shape.has(Trait.MANAGED) || shape.has(Trait.DDL) || shape.kind() == Kind.SELECT)
+        && !shape.has(Trait.SESSION_UNLOCK)
+        && !shape.has(Trait.SESSION_UNLOCK_ALL);
+  }
+
+  public static SQLException refusal(QueueSettings queue) {
+    return Errors.refusal(Refusal.Reason.DEADLINE, queue.name(), RAN_OUT);
+  }
 }

@@ -93,15 +93,22 @@ final class DeadlockAvoidance {
 
   /** How far the statement may pass limits and other waiters now. */
   BypassPolicy bypass(AdmissionPlan plan) {
-    if (blocksSomeone() || passesForPool) { return BypassPolicy.PASSING; }
-boolean brief = held.holdsLocks() && request.runs().latencies().isUsuallyBrief();
-boolean finishes = request.inTransaction();
-boolean ahead = held.holdsLocks() || held.admittedIn().contains(plan.route().queue().limits());
-Run run = plan.run();
+    if (blocksSomeone() || passesForPool) {
+      return BypassPolicy.PASSING;
+    }
+    boolean brief = held.holdsLocks() && request.runs().latencies().isUsuallyBrief();
+    boolean finishes = request.inTransaction();
+    boolean ahead = held.holdsLocks() || held.admittedIn().contains(plan.route().queue().limits());
+    Run run = plan.run();
     return new BypassPolicy(
-        limit -> limit.reach() == Limit.Reach.PAUSE ? finishes : brief || (limit.reach() == Limit.Reach.BUDGET && finishes) || held.limits().contains(limit)
-                || (limit.reach() == Limit.Reach.AUTOPILOT && held.holdsLocks())
-                || (run != null && run.passes().contains(limit)),
+        limit ->
+            limit.reach() == Limit.Reach.PAUSE
+                ? finishes
+                : brief
+                    || (limit.reach() == Limit.Reach.BUDGET && finishes)
+                    || held.limits().contains(limit)
+                    || (limit.reach() == Limit.Reach.AUTOPILOT && held.holdsLocks())
+                    || (run != null && run.passes().contains(limit)),
         ahead,
         mayBypassStall);
   }

@@ -1,6 +1,5 @@
 package io.sluice.internal.queueing;
 
-
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.admission.Permit;
@@ -97,7 +96,10 @@ public final class DryRun implements Permit {
       stats.ran(request.shape().digest(), ranNanos);
     }
     if (ranNanos > plan.queue().statementTimeout()) {
-      queues.monitor().wouldRefuse(plan.queue().name(), Cause.STATEMENT_TIMEOUT); } else if (Deadline.left(request.workload()) <= 0) { queues.monitor().wouldRefuse(plan.queue().name(), Cause.DEADLINE); }
+      queues.monitor().wouldRefuse(plan.queue().name(), Cause.STATEMENT_TIMEOUT);
+    } else if (Deadline.left(request.workload()) <= 0) {
+      queues.monitor().wouldRefuse(plan.queue().name(), Cause.DEADLINE);
+    }
   }
 
   @Override

@@ -1,7 +1,5 @@
 package io.sluice.internal.queueing;
 
-import io.sluice.internal.admission.Scheduler.LocalPermit;
-
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.internal.admission.BypassPolicy;
@@ -187,7 +185,7 @@ public final class Forecast {
       }
       playEvents();
       // A connection may have been held for long before it joined the queue.
-entry.length = Math.min(ran > 0 ? ran : NEVER, time - entry.reallyArrived);
+      entry.length = Math.min(ran > 0 ? ran : NEVER, time - entry.reallyArrived);
       if (entry.loop != null) {
         entry.loop.running--;
         entry.loop.lastEnded = time;
@@ -320,7 +318,8 @@ entry.length = Math.min(ran > 0 ? ran : NEVER, time - entry.reallyArrived);
   /** A wait for autopilot ends in no refusal, and one for a budget or a pause has no known end. */
   private static boolean cannotBeFollowed(Entry entry) {
     Limit blockedOn = requireNonNull(entry.permit).blockedOn();
-    return blockedOn != null && (blockedOn.reach() == Limit.Reach.AUTOPILOT || blockedOn.reach().isPacing());
+    return blockedOn != null
+        && (blockedOn.reach() == Limit.Reach.AUTOPILOT || blockedOn.reach().isPacing());
   }
 
   private void leave(Entry entry) {

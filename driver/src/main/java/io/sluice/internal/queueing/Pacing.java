@@ -1,14 +1,15 @@
 package io.sluice.internal.queueing;
 
-import java.util.concurrent.ConcurrentHashMap;
+import static java.util.Objects.requireNonNull;
+
+import io.sluice.api.Workload;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.routing.ResourceQueue;
-import io.sluice.api.Workload;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The limits that hold back the statements of one pool or URL even when there is room: the time
@@ -19,18 +20,28 @@ public final class Pacing {
   private final Pause.Poller poller;
   private final Map<String, Pause> pauses = new ConcurrentHashMap<>();
 
-  Pacing(QueueSet queues, Pause.Poller poller) { this.queues = queues; this.poller = poller; }
+  Pacing(QueueSet queues, Pause.Poller poller) {
+    this.queues = queues;
+    this.poller = poller;
+  }
 
   /** Adds the charges, which differ from run to run and so are in no cached plan. */
   AdmissionPlan addTo(AdmissionPlan plan, AdmissionRequest request) {
-    if (!plan.queue().isPaced()) { return plan; }
+    if (!plan.queue().isPaced()) {
+      return plan;
+    }
     long expected = Math.max(1, request.runs().latencies().median());
     for (QueueSettings queue = plan.queue(); queue != null; queue = queue.parent()) {
-      expected = Math.min(expected, Math.min(queue.timeBudget().time(), queue.tenantTimeBudget().time()));
+      expected =
+          Math.min(expected, Math.min(queue.timeBudget().time(), queue.tenantTimeBudget().time()));
     }
     Demand demand = plan.demand();
     for (ResourceQueue queue = plan.route().queue(); queue != null; queue = queue.parent()) {
-      demand = queue.limits().budgets.charge(demand, queue.settings(), request.workload().tenant(), expected);
+      demand =
+          queue
+              .limits()
+              .budgets
+              .charge(demand, queue.settings(), request.workload().tenant(), expected);
     }
     long prepaid = demand == plan.demand() ? 0 : expected;
     // These come first, so that a paused statement is never let past another limit as stalled.
@@ -62,14 +73,24 @@ public final class Pacing {
   /** Has a paused statement ask on its own connection, if the pool has none to spare. */
   public void poll(Limit paused, Pause.Poller onOwnConnection) {
     Pause pause = pauses.get(requireNonNull(paused.queue()));
-    if (pause != null && pause.lacksConnection()) { pause.poll(onOwnConnection); }
+    if (pause != null && pause.lacksConnection()) {
+      pause.poll(onOwnConnection);
+    }
   }
 
   private @Nullable Pause pauseOf(QueueSettings queue) {
     String query = queue.pauseWhen();
-    if (query == null) { return null; }
+    if (query == null) {
+      return null;
+    }
     Pause known = pauses.get(queue.name());
-    return known != null && known.query().equals(query) ? known
-      : pauses.compute(queue.name(), (name, other) -> other != null && other.query().equals(query) ? other : new Pause(name, query, queues, poller));
+    return known != null && known.query().equals(query)
+        ? known
+        : pauses.compute(
+            queue.name(),
+            (name, other) ->
+                other != null && other.query().equals(query)
+                    ? other
+                    : new Pause(name, query, queues, poller));
   }
 }

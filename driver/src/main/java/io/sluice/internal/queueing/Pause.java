@@ -1,17 +1,18 @@
 package io.sluice.internal.queueing;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.runtime.Log;
-import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code pause_when} of one queue on one pool or URL, as a limit that has room while the latest
  * answer says go and is fresh.
  *
  * <p>It has no timer. Each statement that comes, and each visit of the housekeeper to one that
- * waits or runs, starts a poll if one is due. So a queue with no work asks nothing. Any thread may call any method.
+ * waits or runs, starts a poll if one is due. So a queue with no work asks nothing. Any thread may
+ * call any method.
  */
 public final class Pause {
   /** Runs the query. */
@@ -52,30 +53,52 @@ public final class Pause {
     this.answeredAt = nextPoll.get() - STALE_NANOS;
   }
 
-  String query() { return query; }
+  String query() {
+    return query;
+  }
 
   /** The limit, for a statement that has come, waits or runs. */
   Limit want() {
     long now = queues.clock().nanoTime();
-    if (now - answeredAt >= STALE_NANOS) { queues.scheduler().resize(limit, 0); }
+    if (now - answeredAt >= STALE_NANOS) {
+      queues.scheduler().resize(limit, 0);
+    }
     long due = nextPoll.get();
     if (now - due >= 0 && nextPoll.compareAndSet(due, now + LOST_NANOS)) {
-      queues.clock().runAsync(() -> {
-        try { lacksConnection = !poll(background); } finally { nextPoll.compareAndSet(now + LOST_NANOS, now + (lacksConnection ? TICK_NANOS : INTERVAL_NANOS)); }
-      });
+      queues
+          .clock()
+          .runAsync(
+              () -> {
+                try {
+                  lacksConnection = !poll(background);
+                } finally {
+                  nextPoll.compareAndSet(
+                      now + LOST_NANOS, now + (lacksConnection ? TICK_NANOS : INTERVAL_NANOS));
+                }
+              });
     }
     return limit;
   }
 
   /** Whether an answer is overdue because all of the pool's connections are held. */
-  boolean lacksConnection() { return lacksConnection && queues.clock().nanoTime() - answeredAt >= INTERVAL_NANOS; }
+  boolean lacksConnection() {
+    return lacksConnection && queues.clock().nanoTime() - answeredAt >= INTERVAL_NANOS;
+  }
 
   /** Returns false if there was no connection. */
   boolean poll(Poller poller) {
     Boolean paused;
-    try { paused = poller.isPaused(query); } catch (SQLException | RuntimeException e) {
+    try {
+      paused = poller.isPaused(query);
+    } catch (SQLException | RuntimeException e) {
       paused = true;
-      if (faults.allows()) { Log.get().warn("Queue \"{}\" is paused, because its pause_when failed", Log.oneLine(String.valueOf(limit.queue())), e); }
+      if (faults.allows()) {
+        Log.get()
+            .warn(
+                "Queue \"{}\" is paused, because its pause_when failed",
+                Log.oneLine(String.valueOf(limit.queue())),
+                e);
+      }
     }
     if (paused != null) {
       answeredAt = queues.clock().nanoTime();

@@ -1,13 +1,12 @@
 package io.sluice.internal.queueing;
 
-import io.sluice.internal.config.Settings;
-
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
 import io.sluice.internal.autopilot.Autopilot;
 import io.sluice.internal.autopilot.Hold;
 import io.sluice.internal.config.Mode;
 import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.Settings;
 import io.sluice.internal.errors.Cause;
 import io.sluice.internal.errors.Errors;
 import io.sluice.internal.latency.LatencyClass;
@@ -35,13 +34,16 @@ public final class Planner {
 
   private final QueueSet queues;
   private final WorkerLimits workers;
-  private final @Nullable Limit pool; private final Pacing pacing;
+  private final @Nullable Limit pool;
+  private final Pacing pacing;
 
   /** Replaced, by any thread, when the settings have changed. */
   private DemandCalculator calculator;
 
   /** {@code pool} is the limit of the pool below, if there is one. */
-  public Planner(QueueSet queues, WorkerLimits workers, @Nullable Limit pool, Pause.Poller poller) { this.pacing = new Pacing(queues, poller); this.queues = queues;
+  public Planner(QueueSet queues, WorkerLimits workers, @Nullable Limit pool, Pause.Poller poller) {
+    this.pacing = new Pacing(queues, poller);
+    this.queues = queues;
     this.workers = workers;
     this.pool = pool;
     this.calculator = new DemandCalculator(queues.router(), workers, pool);
@@ -58,21 +60,28 @@ public final class Planner {
     return known;
   }
 
-  public Pacing pacing() { return pacing; }
+  public Pacing pacing() {
+    return pacing;
+  }
 
-/**
- * Refuses a statement that comes after its workload's deadline.
- *
- * @return whether it has a deadline to keep
- */
-public boolean checkDeadline(AdmissionRequest request) throws SQLException {
-  if (Deadline.left(request.workload()) == Settings.NONE || !Deadline.appliesTo(request.shape())) { return false; }
-  QueueSettings queue = route(request).queue().settings();
-  if (Deadline.left(request.workload(), queue) <= 0) { throw Deadline.refusal(queue); }
-  return true;
-}
+  /**
+   * Refuses a statement that comes after its workload's deadline.
+   *
+   * @return whether it has a deadline to keep
+   */
+  public boolean checkDeadline(AdmissionRequest request) throws SQLException {
+    if (Deadline.left(request.workload()) == Settings.NONE
+        || !Deadline.appliesTo(request.shape())) {
+      return false;
+    }
+    QueueSettings queue = route(request).queue().settings();
+    if (Deadline.left(request.workload(), queue) <= 0) {
+      throw Deadline.refusal(queue);
+    }
+    return true;
+  }
 
-public Route route(AdmissionRequest request) {
+  public Route route(AdmissionRequest request) {
     return route(request, calculator());
   }
 
@@ -93,8 +102,12 @@ public Route route(AdmissionRequest request) {
     if (plan == null) {
       plan = planAnew(request, subject, current);
     }
-    if (plan == null) { return null; } else if (plan.enforced()) { plan.policy().onAdmission(plan.latencyClass()); }
-plan = pacing.addTo(plan, request);
+    if (plan == null) {
+      return null;
+    } else if (plan.enforced()) {
+      plan.policy().onAdmission(plan.latencyClass());
+    }
+    plan = pacing.addTo(plan, request);
     Autopilot autopilot = current.autopilot();
     if (autopilot == null || request.runs().flows().isLight()) {
       return plan;
@@ -110,10 +123,14 @@ plan = pacing.addTo(plan, request);
 
   private @Nullable AdmissionPlan planAnew(
       AdmissionRequest request, Subject subject, DemandCalculator current) throws SQLException {
-    if (!request.workload().isManaged()) { return null; }
-Route matched = route(request, current);
-Route route = sparedIfDue(matched, request, current);
-if (route.queue().settings().mode() == Mode.OFF) { return null; }
+    if (!request.workload().isManaged()) {
+      return null;
+    }
+    Route matched = route(request, current);
+    Route route = sparedIfDue(matched, request, current);
+    if (route.queue().settings().mode() == Mode.OFF) {
+      return null;
+    }
     QueueSettings queue = route.queue().settings();
     boolean enforced = queue.mode() == Mode.ENFORCE;
     SQLException objection = AdmissionPlan.objection(route);
@@ -137,12 +154,17 @@ if (route.queue().settings().mode() == Mode.OFF) { return null; }
     if (enforced) {
       Errors.throwIfAny(plan.objection());
     }
-    if (matched.quarantinedBy() == null) { CachedPlan.keep(request, plan); }
-return plan; }
+    if (matched.quarantinedBy() == null) {
+      CachedPlan.keep(request, plan);
+    }
+    return plan;
+  }
 
-private Route sparedIfDue(Route route, AdmissionRequest request, DemandCalculator under) {
-  return route.quarantinedBy() != null && queues.quarantine().spares(request) ? under.router().route(request.sql(), request.session(), request.workload(), true) : route;
-}
+  private Route sparedIfDue(Route route, AdmissionRequest request, DemandCalculator under) {
+    return route.quarantinedBy() != null && queues.quarantine().spares(request)
+        ? under.router().route(request.sql(), request.session(), request.workload(), true)
+        : route;
+  }
 
   /**
    * A waiter's plan is outdated once its settings have changed, or what is expected of its shape.
@@ -166,7 +188,11 @@ private Route sparedIfDue(Route route, AdmissionRequest request, DemandCalculato
   private AdmissionPlan replan(AdmissionRequest request, AdmissionPlan before) throws SQLException {
     DemandCalculator current = calculator();
     AdmissionPlan plan =
-        charge(request, current, sparedIfDue(route(request, current), request, current), before.estimate().cost());
+        charge(
+            request,
+            current,
+            sparedIfDue(route(request, current), request, current),
+            before.estimate().cost());
     if (plan.queue().mode() == Mode.ENFORCE) {
       Errors.throwIfAny(plan.objection());
     }
@@ -196,8 +222,9 @@ private Route sparedIfDue(Route route, AdmissionRequest request, DemandCalculato
       AdmissionPlan plan,
       @Nullable Hold hold,
       long started,
-      long took, Quarantine.Outcome outcome) {
-queues.quarantine().ran(request, plan, started, took, outcome);
+      long took,
+      Quarantine.Outcome outcome) {
+    queues.quarantine().ran(request, plan, started, took, outcome);
     boolean telling =
         took < RecentLatencies.BRIEF_NANOS
             ? outcome == Quarantine.Outcome.SUCCEEDED

@@ -1,8 +1,8 @@
 package io.sluice.internal.queueing;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.IntStream;
 
 /** The runs of one digest and tenant in the last minute, in steps of 5 s. Any thread may use it. */
 final class RecentOutcomes {
@@ -25,17 +25,26 @@ final class RecentOutcomes {
       }
       latestStep = step;
       (timedOut ? timeouts : others)[(int) (step % STEPS)]++;
-    } finally { lock.unlock(); }
+    } finally {
+      lock.unlock();
+    }
   }
 
-  /** Whether there were at least this many timeouts, and more than other runs. If so, it forgets them. */
+  /**
+   * Whether there were at least this many timeouts, and more than other runs. If so, it forgets
+   * them.
+   */
   boolean takeIfMostlyTimeouts(long least) {
     lock.lock();
     try {
       long count = IntStream.of(timeouts).asLongStream().sum();
       boolean mostly = count >= least && count > IntStream.of(others).asLongStream().sum();
-      if (mostly) { Arrays.fill(timeouts, 0); }
+      if (mostly) {
+        Arrays.fill(timeouts, 0);
+      }
       return mostly;
-    } finally { lock.unlock(); }
+    } finally {
+      lock.unlock();
+    }
   }
 }

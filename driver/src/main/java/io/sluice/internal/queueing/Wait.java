@@ -1,7 +1,5 @@
 package io.sluice.internal.queueing;
 
-import io.sluice.internal.cluster.Member;
-
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.api.Refusal.Reason;
@@ -70,8 +68,9 @@ public final class Wait {
 
     HeldResources heldResources();
 
-/** Called at each wake-up while it has a connection and waits for a pause to end. */
-default void whilePaused(Limit pause) {} }
+    /** Called at each wake-up while it has a connection and waits for a pause to end. */
+    default void whilePaused(Limit pause) {}
+  }
 
   private static final long NEVER = Long.MAX_VALUE;
 
@@ -209,7 +208,11 @@ default void whilePaused(Limit pause) {} }
           "it is full",
           full.blockedOn(),
           full.queueLength(),
-          0, waited(), RetryAfter.ofWait(request, plan, full.blockedOn())); } return asked;
+          0,
+          waited(),
+          RetryAfter.ofWait(request, plan, full.blockedOn()));
+    }
+    return asked;
   }
 
   private Permit queue(Caller caller, HeldResources held) throws SQLException {
@@ -284,9 +287,11 @@ default void whilePaused(Limit pause) {} }
         return dryRun(caller.heldResources());
       }
       followAutopilot();
-Limit blockedOn = plan.queue().isPaced() && caller.hasConnection() ? blockedOn() : null;
-if (blockedOn != null && blockedOn.reach() == Limit.Reach.PAUSE) { caller.whilePaused(blockedOn); }
-if (asksForConnection && caller.hasConnection()) {
+      Limit blockedOn = plan.queue().isPaced() && caller.hasConnection() ? blockedOn() : null;
+      if (blockedOn != null && blockedOn.reach() == Limit.Reach.PAUSE) {
+        caller.whilePaused(blockedOn);
+      }
+      if (asksForConnection && caller.hasConnection()) {
         inSlowQueue = false;
         asksForConnection = false; // Another thread of the same connection has borrowed again.
         amend();
@@ -358,8 +363,13 @@ if (asksForConnection && caller.hasConnection()) {
     long queueTimeout = plan.queue().queueTimeout();
     long queueTimeLeft = queueTimeout - (waited - forAutopilot.total());
     long queryTimeLeft = queryTimeout - lessTimeForPool(waited);
-    long untilDeadline = plan.isOfConnection() || Deadline.appliesTo(request.shape()) ? Deadline.left(request.workload()) : NEVER;
-if (untilDeadline <= 0) { throw refusal(Reason.DEADLINE, Deadline.RAN_OUT); } else if (queryTimeLeft <= 0) {
+    long untilDeadline =
+        plan.isOfConnection() || Deadline.appliesTo(request.shape())
+            ? Deadline.left(request.workload())
+            : NEVER;
+    if (untilDeadline <= 0) {
+      throw refusal(Reason.DEADLINE, Deadline.RAN_OUT);
+    } else if (queryTimeLeft <= 0) {
       throw refusal(Reason.STATEMENT_TIMEOUT, "the query timeout ran out");
     } else if (queueTimeLeft <= 0) {
       throw refusal(Reason.QUEUE_TIMEOUT, "queue_timeout ran out");
@@ -472,7 +482,9 @@ if (untilDeadline <= 0) { throw refusal(Reason.DEADLINE, Deadline.RAN_OUT); } el
         why,
         blockedOn(),
         null,
-        plan.demand().queue().waiting(), waited(), RetryAfter.ofWait(request, plan, blockedOn()));
+        plan.demand().queue().waiting(),
+        waited(),
+        RetryAfter.ofWait(request, plan, blockedOn()));
   }
 
   private void refuse(String why) {

@@ -1,17 +1,25 @@
 package io.sluice.internal.routing;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.sluice.internal.config.Rule;
-import java.util.stream.Stream;
-import io.sluice.internal.sql.Values;
 import io.sluice.api.Workload;
+import io.sluice.internal.config.Rule;
+import io.sluice.internal.sql.Values;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A rule, ready to be matched. */
 final class CompiledRule {
   /** What a rule can decide. Each comes from the first matching rule that has it. */
-  enum Action { QUEUE, QUEUE_OF_USER, OVERRIDING_QUEUE, PRIORITY, OVERRIDING_PRIORITY, REJECTION, QUARANTINE }
+  enum Action {
+    QUEUE,
+    QUEUE_OF_USER,
+    OVERRIDING_QUEUE,
+    PRIORITY,
+    OVERRIDING_PRIORITY,
+    REJECTION,
+    QUARANTINE
+  }
 
   final Rule rule;
 
@@ -31,7 +39,9 @@ final class CompiledRule {
   }
 
   private static boolean has(Rule rule, Action action) {
-    if (rule.source() == Rule.Source.QUARANTINE) { return action == Action.QUARANTINE; }
+    if (rule.source() == Rule.Source.QUARANTINE) {
+      return action == Action.QUARANTINE;
+    }
     return switch (action) {
       case QUEUE -> rule.queue() != null;
       case QUEUE_OF_USER -> rule.queue() != null && rule.user() != null;
@@ -43,9 +53,13 @@ final class CompiledRule {
     };
   }
 
-  boolean rejects() { return actions.contains(Action.REJECTION); }
+  boolean rejects() {
+    return actions.contains(Action.REJECTION);
+  }
 
-  boolean fitsTag(@Nullable String given) { return tag == null || tag.matches(given); }
+  boolean fitsTag(@Nullable String given) {
+    return tag == null || tag.matches(given);
+  }
 
   /** Whether the conditions on who runs it hold. */
   boolean fits(SessionSettings who, Workload workload) {
@@ -55,5 +69,7 @@ final class CompiledRule {
         && fitsTag(workload.tag());
   }
 
-  static String tenantOf(Workload workload) { return Objects.requireNonNullElse(workload.tenant(), Rule.NO_TENANT); }
+  static String tenantOf(Workload workload) {
+    return Objects.requireNonNullElse(workload.tenant(), Rule.NO_TENANT);
+  }
 }

@@ -22,41 +22,41 @@ public final class QueueLimits {
   private static final double MOST_COST = 0x1p53;
 
   public final QueueState state;
-public final QueueState holders;
-public final QueueState checkouts;
-public final Limit statements;
-public final Limit memory;
-public final Limit cost;
-public final Limit length;
-public final Limit connections;
+  public final QueueState holders;
+  public final QueueState checkouts;
+  public final Limit statements;
+  public final Limit memory;
+  public final Limit cost;
+  public final Limit length;
+  public final Limit connections;
 
-/**
- * Those that wait for a connection limit are counted apart, or they could have the statements of
- * those that hold a connection refused.
- */
-public final Limit connectionsLength;
+  /**
+   * Those that wait for a connection limit are counted apart, or they could have the statements of
+   * those that hold a connection refused.
+   */
+  public final Limit connectionsLength;
 
-public final TimeBudgets budgets;
+  public final TimeBudgets budgets;
 
-private final Map<Band, Limit> bandStatements;
-private final Map<Band, Limit> bandLengths;
+  private final Map<Band, Limit> bandStatements;
+  private final Map<Band, Limit> bandLengths;
 
-QueueLimits(String queue) {
-state = new QueueState(QueueState.Purpose.STATEMENTS, queue);
-holders = new QueueState(QueueState.Purpose.CONNECTIONS, queue);
-checkouts = new QueueState(QueueState.Purpose.CHECKOUTS, queue);
-statements = limit(queue, "active_statements");
-memory = limit(queue, "memory_limit");
-cost = limit(queue, "max_cost");
-length = limit(queue, "max_queued");
-connections = limit(queue, "max_connections");
-connectionsLength = limit(queue, "max_queued");
-budgets = new TimeBudgets(queue);
-bandStatements = bandLimits(queue, ".max_concurrent");
-bandLengths = bandLimits(queue, ".max_queued");
-}
+  QueueLimits(String queue) {
+    state = new QueueState(QueueState.Purpose.STATEMENTS, queue);
+    holders = new QueueState(QueueState.Purpose.CONNECTIONS, queue);
+    checkouts = new QueueState(QueueState.Purpose.CHECKOUTS, queue);
+    statements = limit(queue, "active_statements");
+    memory = limit(queue, "memory_limit");
+    cost = limit(queue, "max_cost");
+    length = limit(queue, "max_queued");
+    connections = limit(queue, "max_connections");
+    connectionsLength = limit(queue, "max_queued");
+    budgets = new TimeBudgets(queue);
+    bandStatements = bandLimits(queue, ".max_concurrent");
+    bandLengths = bandLimits(queue, ".max_queued");
+  }
 
-public Limit statementsOf(Band band) {
+  public Limit statementsOf(Band band) {
     return requireNonNull(bandStatements.get(band));
   }
 
@@ -66,7 +66,9 @@ public Limit statementsOf(Band band) {
 
   public List<Limit> all() {
     List<Limit> all =
-        new ArrayList<>(List.of(statements, memory, cost, length, connections, connectionsLength, budgets.limit()));
+        new ArrayList<>(
+            List.of(
+                statements, memory, cost, length, connections, connectionsLength, budgets.limit()));
     all.addAll(bandStatements.values());
     all.addAll(bandLengths.values());
     return all;
@@ -85,8 +87,10 @@ public Limit statementsOf(Band band) {
   }
 
   /** {@code inFamily} is whether the queue is a parent or has one. */
-void apply(QueueSettings settings, boolean inFamily, Scheduler scheduler) {
-state.sharesQueueLimits(inFamily); holders.sharesQueueLimits(inFamily); budgets.refill(settings, 0, scheduler);
+  void apply(QueueSettings settings, boolean inFamily, Scheduler scheduler) {
+    state.sharesQueueLimits(inFamily);
+    holders.sharesQueueLimits(inFamily);
+    budgets.refill(settings, 0, scheduler);
     double weight = settings.weight().weight();
     long tenantMaxQueued = settings.tenantMaxQueued();
     scheduler.configure(state, weight, settings.tenantActiveStatements(), tenantMaxQueued);
@@ -114,6 +118,7 @@ state.sharesQueueLimits(inFamily); holders.sharesQueueLimits(inFamily); budgets.
     return limits;
   }
 
-  private static Limit limit(String queue, String name) { return new Limit(name, Limit.Reach.QUEUE, Limit.NONE, queue);
+  private static Limit limit(String queue, String name) {
+    return new Limit(name, Limit.Reach.QUEUE, Limit.NONE, queue);
   }
 }

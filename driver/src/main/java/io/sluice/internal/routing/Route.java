@@ -1,8 +1,7 @@
 package io.sluice.internal.routing;
 
-import java.util.Objects;
-
 import io.sluice.internal.config.Rule;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,14 +21,22 @@ public record Route(
     boolean queued,
     long memory,
     @Nullable Rule rejectedBy,
-    @Nullable Rule quarantinedBy, @Nullable String badValue) {
-static final String BY_KIND = "its kind";
+    @Nullable Rule quarantinedBy,
+    @Nullable String badValue) {
+  static final String BY_KIND = "its kind";
 
-/** Whether the two differ at most in the rules that have led to them. */
-@SuppressWarnings("ReferenceEquality") // A router has one object for each queue and rule.
-public boolean leadsSameWayAs(Route other) {
-  return queue == other.queue && priority == other.priority && isByKind() == other.isByKind() && rejectedBy == other.rejectedBy && quarantinedBy == other.quarantinedBy && Objects.equals(badValue, other.badValue);
-}
+  /** Whether the two differ at most in the rules that have led to them. */
+  @SuppressWarnings("ReferenceEquality") // A router has one object for each queue and rule.
+  public boolean leadsSameWayAs(Route other) {
+    return queue == other.queue
+        && priority == other.priority
+        && isByKind() == other.isByKind()
+        && rejectedBy == other.rejectedBy
+        && quarantinedBy == other.quarantinedBy
+        && Objects.equals(badValue, other.badValue);
+  }
 
-boolean isByKind() { return priorityReason.equals(BY_KIND); }
+  boolean isByKind() {
+    return priorityReason.equals(BY_KIND);
+  }
 }

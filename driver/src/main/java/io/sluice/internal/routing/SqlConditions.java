@@ -1,19 +1,19 @@
 package io.sluice.internal.routing;
 
-import java.util.ArrayList;
-import java.util.BitSet;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.HashSet;
-import java.util.function.IntConsumer;
+import io.sluice.internal.config.Rule;
 import io.sluice.internal.sql.LikePattern;
 import io.sluice.internal.sql.LikeSet;
-import java.util.List;
-import java.util.function.Predicate;
-import io.sluice.internal.config.Rule;
-import java.util.Set;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Trait;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 
 /**
  * Which rules' conditions on the SQL a shape satisfies. Safe for many threads.
@@ -28,7 +28,8 @@ final class SqlConditions {
   /**
    * The rules that a shape satisfies.
    *
-   * @param ranks has the index of each. One that holds only in the unusual reading of the shape's quotes comes after all others, so the number of rules is added to its index
+   * @param ranks has the index of each. One that holds only in the unusual reading of the shape's
+   *     quotes comes after all others, so the number of rules is added to its index
    * @param indexed those of them that are to be found by the SQL
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -46,8 +47,14 @@ final class SqlConditions {
   private final LikeSet patterns;
   private final Set<String> tables = new HashSet<>();
   private final boolean anyRejects;
-  private final Cache<BitSet, Matches> shared = Caffeine.newBuilder().executor(Runnable::run).maximumWeight(CACHE_BYTES)
-      .weigher((BitSet ranks, Matches matches) -> 200 + ranks.size() / 8 + 4 * matches.indexed.length).build();
+  private final Cache<BitSet, Matches> shared =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(CACHE_BYTES)
+          .weigher(
+              (BitSet ranks, Matches matches) ->
+                  200 + ranks.size() / 8 + 4 * matches.indexed.length)
+          .build();
 
   SqlConditions(List<CompiledRule> all, Predicate<Rule> isIndexed) {
     this.all = all;
@@ -55,8 +62,12 @@ final class SqlConditions {
     this.onSql = all.stream().filter(one -> one.rule.readsSql()).toList();
     List<LikePattern> likes = new ArrayList<>();
     for (CompiledRule clause : onSql) {
-      if (clause.rule.sqlLike() != null) { likes.add(LikePattern.of(clause.rule.sqlLike())); }
-      if (clause.rule.table() != null) { tables.add(clause.rule.table()); }
+      if (clause.rule.sqlLike() != null) {
+        likes.add(LikePattern.of(clause.rule.sqlLike()));
+      }
+      if (clause.rule.table() != null) {
+        tables.add(clause.rule.table());
+      }
     }
     patterns = new LikeSet(likes);
     anyRejects = onSql.stream().anyMatch(CompiledRule::rejects);
@@ -69,7 +80,9 @@ final class SqlConditions {
       BitSet ranks = new BitSet();
       match(stats, stats.shape(), ranks::set);
       Shape other = stats.shape().otherReading();
-      if (other != null) { match(stats, other, index -> ranks.set(all.size() + index)); }
+      if (other != null) {
+        match(stats, other, index -> ranks.set(all.size() + index));
+      }
       known = shared.get(ranks, this::matchesOf);
       stats.matches(known);
     }
@@ -77,7 +90,13 @@ final class SqlConditions {
   }
 
   private Matches matchesOf(BitSet ranks) {
-    return new Matches(this, ranks, ranks.stream().mapToObj(rank -> all.get(rank % all.size())).filter(one -> isIndexed.test(one.rule)).toArray(CompiledRule[]::new));
+    return new Matches(
+        this,
+        ranks,
+        ranks.stream()
+            .mapToObj(rank -> all.get(rank % all.size()))
+            .filter(one -> isIndexed.test(one.rule))
+            .toArray(CompiledRule[]::new));
   }
 
   private void match(ShapeStats stats, Shape shape, IntConsumer holds) {
@@ -95,8 +114,11 @@ final class SqlConditions {
     int pattern = 0;
     for (CompiledRule clause : onSql) {
       Rule rule = clause.rule;
-      if ((rule.sqlLike() == null || liked.get(pattern++)) && (rule.digest() == null || rule.digest().equals(shape.digest().id()))
-          && (rule.kind() == null || rule.kind() == shape.kind()) && (rule.table() == null || named.contains(rule.table())) && (!onlyRejecting || clause.rejects())) {
+      if ((rule.sqlLike() == null || liked.get(pattern++))
+          && (rule.digest() == null || rule.digest().equals(shape.digest().id()))
+          && (rule.kind() == null || rule.kind() == shape.kind())
+          && (rule.table() == null || named.contains(rule.table()))
+          && (!onlyRejecting || clause.rejects())) {
         holds.accept(clause.index);
       }
     }

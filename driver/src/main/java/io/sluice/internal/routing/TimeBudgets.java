@@ -1,14 +1,14 @@
 package io.sluice.internal.routing;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.sluice.internal.admission.Demand;
 import io.sluice.internal.admission.Limit;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.sluice.internal.config.QueueSettings;
 import io.sluice.internal.admission.Scheduler;
-import io.sluice.internal.config.TimeBudget;
 import io.sluice.internal.admission.TokenBucket;
+import io.sluice.internal.config.QueueSettings;
+import io.sluice.internal.config.TimeBudget;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The time budgets of one queue and of its tenants. A tenant has a bucket only until that is full
@@ -19,13 +19,20 @@ public final class TimeBudgets {
   private final TokenBucket ofQueue;
   private final Map<String, TokenBucket> ofTenants = new ConcurrentHashMap<>();
 
-  TimeBudgets(String queue) { this.queue = queue; this.ofQueue = new TokenBucket("time_budget", queue, Limit.NONE); }
+  TimeBudgets(String queue) {
+    this.queue = queue;
+    this.ofQueue = new TokenBucket("time_budget", queue, Limit.NONE);
+  }
 
-  Limit limit() { return ofQueue.limit(); }
+  Limit limit() {
+    return ofQueue.limit();
+  }
 
   /** Adds the time that a statement is expected to take, which it gets back as it ends. */
-  public Demand charge(Demand demand, QueueSettings settings, @Nullable String tenant, long expected) {
-    Demand charged = settings.timeBudget().isSet() ? demand.after(ofQueue.limit(), expected) : demand;
+  public Demand charge(
+      Demand demand, QueueSettings settings, @Nullable String tenant, long expected) {
+    Demand charged =
+        settings.timeBudget().isSet() ? demand.after(ofQueue.limit(), expected) : demand;
     TokenBucket own = bucketOf(tenant, settings);
     return own == null ? charged : charged.after(own.want(), expected);
   }
@@ -33,32 +40,51 @@ public final class TimeBudgets {
   /** Keeps the bucket of a tenant whose statement waits. */
   public void keep(QueueSettings settings, @Nullable String tenant) {
     TokenBucket own = bucketOf(tenant, settings);
-    if (own != null) { own.want(); }
+    if (own != null) {
+      own.want();
+    }
   }
 
   public void spend(QueueSettings settings, @Nullable String tenant, long nanos) {
-    if (settings.timeBudget().isSet()) { ofQueue.spend(nanos); }
+    if (settings.timeBudget().isSet()) {
+      ofQueue.spend(nanos);
+    }
     TokenBucket own = bucketOf(tenant, settings);
-    if (own != null) { own.spend(nanos); }
+    if (own != null) {
+      own.spend(nanos);
+    }
   }
 
   private @Nullable TokenBucket bucketOf(@Nullable String tenant, QueueSettings settings) {
     TimeBudget budget = settings.tenantTimeBudget();
-    if (tenant == null || !budget.isSet()) { return null; }
+    if (tenant == null || !budget.isSet()) {
+      return null;
+    }
     TokenBucket known = ofTenants.get(tenant);
-    return known != null ? known : ofTenants.computeIfAbsent(tenant, same -> new TokenBucket("tenant_time_budget", queue, budget.time()));
+    return known != null
+        ? known
+        : ofTenants.computeIfAbsent(
+            tenant, same -> new TokenBucket("tenant_time_budget", queue, budget.time()));
   }
 
   /** Gives each bucket its size, and what it has earned in this many nanoseconds. */
   public void refill(QueueSettings settings, long elapsed, Scheduler scheduler) {
     refill(ofQueue, settings.timeBudget(), elapsed, scheduler);
-    ofTenants.values().removeIf(bucket -> refill(bucket, settings.tenantTimeBudget(), elapsed, scheduler) || !settings.tenantTimeBudget().isSet());
+    ofTenants
+        .values()
+        .removeIf(
+            bucket ->
+                refill(bucket, settings.tenantTimeBudget(), elapsed, scheduler)
+                    || !settings.tenantTimeBudget().isSet());
   }
 
-  private static boolean refill(TokenBucket bucket, TimeBudget budget, long elapsed, Scheduler scheduler) {
+  private static boolean refill(
+      TokenBucket bucket, TimeBudget budget, long elapsed, Scheduler scheduler) {
     return bucket.refill(Math.round(elapsed * budget.rate()), budget.time(), scheduler);
   }
 
   /** How many tenants have a bucket. */
-  public int tenants() { return ofTenants.size(); }
+  public int tenants() {
+    return ofTenants.size();
+  }
 }

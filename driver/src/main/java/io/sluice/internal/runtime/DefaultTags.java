@@ -1,7 +1,7 @@
 package io.sluice.internal.runtime;
 
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The tags that Sluice has filled in, one for each route, scheduled method and job. Unlike an

@@ -33,7 +33,8 @@ public final class AdminKeywords {
       case "CREATE", "ALTER", "DROP" ->
           switch (term) {
             case "QUEUE" -> previous.equals("RESOURCE");
-            case "RULE" -> previous.equals("QUEUE"); case "PLAN" -> previous.equals("FLUSH");
+            case "RULE" -> previous.equals("QUEUE");
+            case "PLAN" -> previous.equals("FLUSH");
             case "RDS_SUPERUSER", "NORDS_SUPERUSER" -> true;
             default -> false;
           };
@@ -45,9 +46,11 @@ public final class AdminKeywords {
             case "LIKE" -> previous.equals("VARIABLES") || previous.equals("PARAMETERS");
             default -> isKey(previous, term);
           };
-      case "SET" -> isKey(previous, term); case "RESET" -> isKey(previous, term) || (previous.equals("GLOBAL") && term.equals("ALL"));
+      case "SET" -> isKey(previous, term);
+      case "RESET" -> isKey(previous, term) || (previous.equals("GLOBAL") && term.equals("ALL"));
       case "EXPLAIN" -> previous.equals(first) && term.equals("QUEUE");
-      case "CANCEL" -> previous.equals(first) && (term.equals("STATEMENT") || term.equals("STATEMENTS"));
+      case "CANCEL" ->
+          previous.equals(first) && (term.equals("STATEMENT") || term.equals("STATEMENTS"));
       default -> false;
     };
   }

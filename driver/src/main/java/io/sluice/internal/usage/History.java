@@ -19,7 +19,10 @@ final class History {
     long now = latest.end();
     summaries.removeIf(old -> now - old.end() >= Usage.LONGEST_WINDOW);
     if (!latest.isEmpty()) {
-latest.reachBack(summaries.isEmpty() ? Usage.LONGEST_WINDOW : now - summaries.get(summaries.size() - 1).end());
+      latest.reachBack(
+          summaries.isEmpty()
+              ? Usage.LONGEST_WINDOW
+              : now - summaries.get(summaries.size() - 1).end());
       summaries.add(latest);
     }
     for (int i = summaries.size() - 1; i > 0; i--) {

@@ -53,12 +53,12 @@ public final class Summary {
   }
 
   /** Takes in as much of a stretch in which nothing ended as its work can have taken up. */
-void reachBack(long most) {
-  long work = Math.max(queues.sum(Tally::totalTime), queues.sum(Tally::connectionTime));
-  length = Math.max(length, Math.min(most, work));
-}
+  void reachBack(long most) {
+    long work = Math.max(queues.sum(Tally::totalTime), queues.sum(Tally::connectionTime));
+    length = Math.max(length, Math.min(most, work));
+  }
 
-void addAll(Summary later, Set<Dimension> dimensions) {
+  void addAll(Summary later, Set<Dimension> dimensions) {
     dimensions.forEach(dimension -> by(dimension).addAll(later.by(dimension)));
     end = later.end;
     length += later.length;

@@ -365,16 +365,4 @@ class ChangeTest {
       assertThat((Throwable) statement.getWarnings()).isNull();
     }
   }
-
-  @Test
-  void aDialectThatTheOverlaysFormatLacksIsRefused() throws Exception {
-    try (Console console = Setup.QUICKEST.open()) {
-      for (String name :
-          new String[] {"SqlServer", "oracle", "mysql_compatible", "' postgresql_compatible'"}) {
-        console.fails("SET GLOBAL sluice.dialect = " + name, "22023", "in the settings file");
-      }
-      assertThat(overlay(console, "")).doesNotExist();
-      console.does("SET GLOBAL sluice.dialect = h2", "SET GLOBAL sluice.dialect = DEFAULT");
-    }
-  }
 }

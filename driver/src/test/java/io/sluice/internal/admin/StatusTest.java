@@ -190,7 +190,10 @@ class StatusTest {
     String sql = "insert /*+ SET_VAR(parallel_pipeline_task_num=4) */ into t select * from audit";
 
     assertThat(
-            Admin.explain(settings, Lexicon.POSTGRESQL, sql, ann, Workload.current()).without("digest").rows().get(0))
+            Admin.explain(settings, Lexicon.POSTGRESQL, sql, ann, Workload.current())
+                .without("digest")
+                .rows()
+                .get(0))
         .containsExactly(
             "q",
             5L,

@@ -1,22 +1,20 @@
 package io.sluice.internal.cluster;
 
-import org.junit.jupiter.api.io.TempDir;
-
-import java.nio.file.Files;
-import java.nio.file.Path;
-import io.sluice.internal.config.ReleasedFormatsTest;
-
 import static io.sluice.internal.cluster.Fleet.awaitShown;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.internal.config.ReleasedFormatsTest;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLTransientException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ClusterSettingsTest {
   private static final String[] ONE = {"queue.q.scope=cluster", "queue.q.active_statements=1"};
@@ -114,51 +112,69 @@ class ClusterSettingsTest {
     }
   }
 
-@Test
-void whatSluice01LeftInRedisOpensWhole(@TempDir Path folder) throws Exception {
-  fleet.redis.cli("HSET", "{sluice}:sluice1:settings", "version", "1799123712005", "text", ReleasedFormatsTest.sample("redis-settings.txt"));
-  Path file = Files.writeString(folder.resolve("sluice.properties"), ReleasedFormatsTest.sample("sluice.properties") + "cluster.redis = " + fleet.redis.uri());
+  @Test
+  void whatSluice01LeftInRedisOpensWhole(@TempDir Path folder) throws Exception {
+    fleet.redis.cli(
+        "HSET",
+        "{sluice}:sluice1:settings",
+        "version",
+        "1799123712005",
+        "text",
+        ReleasedFormatsTest.sample("redis-settings.txt"));
+    Path file =
+        Files.writeString(
+            folder.resolve("sluice.properties"),
+            ReleasedFormatsTest.sample("sluice.properties")
+                + "cluster.redis = "
+                + fleet.redis.uri());
 
-  try (Pod pod = new Pod(fleet.rig.database, file, 0)) {
-    Task.until("it heard from Redis", () -> pod.engine.router().queue("etl") == null);
-    ReleasedFormatsTest.assertWhole(pod.engine.router().settings());
+    try (Pod pod = new Pod(fleet.rig.database, file, 0)) {
+      Task.until("it heard from Redis", () -> pod.engine.router().queue("etl") == null);
+      ReleasedFormatsTest.assertWhole(pod.engine.router().settings());
+    }
   }
-}
 
-@Test
-void aRuleACancelAndAResetReachTheOtherJvm() throws Exception {
-  Node other = fleet.node(Fleet.PATIENT, List.of(), ONE);
-  Pod pod = fleet.pod(ONE);
-  Rig.Gate gate = fleet.gate();
-  other.submit(gate.sql);
-  fleet.awaitRunning(gate, 1);
-  other.submit("select count(*) from pg_class");
-  awaitShown(pod, "cluster_waiting", 1);
+  @Test
+  void aRuleACancelAndAResetReachTheOtherJvm() throws Exception {
+    Node other = fleet.node(Fleet.PATIENT, List.of(), ONE);
+    Pod pod = fleet.pod(ONE);
+    Rig.Gate gate = fleet.gate();
+    other.submit(gate.sql);
+    fleet.awaitRunning(gate, 1);
+    other.submit("select count(*) from pg_class");
+    awaitShown(pod, "cluster_waiting", 1);
 
-  pod.query("CREATE QUEUE RULE r WITH (TABLE=pg_class, REJECT='Not now') FOR 1h");
-  other.awaitOutput("Not now");
-  assertThat(pod.query("CANCEL STATEMENTS WHERE queue = q")).isEqualTo("1");
-  other.awaitOutput("57014");
+    pod.query("CREATE QUEUE RULE r WITH (TABLE=pg_class, REJECT='Not now') FOR 1h");
+    other.awaitOutput("Not now");
+    assertThat(pod.query("CANCEL STATEMENTS WHERE queue = q")).isEqualTo("1");
+    other.awaitOutput("57014");
 
-  pod.query("ALTER RESOURCE QUEUE q WITH (ACTIVE_STATEMENTS=7); RESET GLOBAL ALL");
-  Pod later = fleet.pod("queue.q.scope=cluster", "queue.q.active_statements=2");
-  assertThat(later.show("active_statements")).isEqualTo("2");
-  assertThat(later.engine.router().rules()).isEmpty();
-}
+    pod.query("ALTER RESOURCE QUEUE q WITH (ACTIVE_STATEMENTS=7); RESET GLOBAL ALL");
+    Pod later = fleet.pod("queue.q.scope=cluster", "queue.q.active_statements=2");
+    assertThat(later.show("active_statements")).isEqualTo("2");
+    assertThat(later.engine.router().rules()).isEmpty();
+  }
 
-@Test
-void aParentsLimitIsSharedAcrossTheClusterAndABudgetIsNot() throws Exception {
-  String[] family = {"queue.all.scope=cluster", "queue.all.active_statements=1", "queue.q.parent=all", "queue.q.time_budget=1h/1h"};
-  Rig.Gate gate = fleet.gate();
-  Pod first = fleet.pod(family);
-  Pod second = fleet.pod(family);
-  first.submit(gate.sql);
+  @Test
+  void aParentsLimitIsSharedAcrossTheClusterAndABudgetIsNot() throws Exception {
+    String[] family = {
+      "queue.all.scope=cluster",
+      "queue.all.active_statements=1",
+      "queue.q.parent=all",
+      "queue.q.time_budget=1h/1h"
+    };
+    Rig.Gate gate = fleet.gate();
+    Pod first = fleet.pod(family);
+    Pod second = fleet.pod(family);
+    first.submit(gate.sql);
 
-  Task<String> waiter = second.submit(gate.sql);
+    Task<String> waiter = second.submit(gate.sql);
 
-  assertThat(second.waitingFor()).containsExactly("active_statements");
-  assertThat(fleet.redis.cli("HKEYS", "{sluice}:sluice1:counts")).contains("q:all:active_statements").doesNotContain("budget");
-  gate.open();
-  waiter.result();
-}
+    assertThat(second.waitingFor()).containsExactly("active_statements");
+    assertThat(fleet.redis.cli("HKEYS", "{sluice}:sluice1:counts"))
+        .contains("q:all:active_statements")
+        .doesNotContain("budget");
+    gate.open();
+    waiter.result();
+  }
 }

@@ -168,7 +168,8 @@ class OverlayTest {
   void droppingAQueueSparesOneWhoseNameStartsAlike() throws Exception {
     store.change(Map.of("queue.etl.eu.max_cost", "1"));
 
-    assertThat(store.apply(Overlay.droppingQueue("etl")).settings().queues()).containsOnlyKeys("etl.eu", "pg_default");
+    assertThat(store.apply(Overlay.droppingQueue("etl")).settings().queues())
+        .containsOnlyKeys("etl.eu", "pg_default");
   }
 
   @Test

@@ -1,7 +1,5 @@
 package io.sluice.internal.config;
 
-import java.time.Instant;
-
 import static io.sluice.internal.config.Settings.NONE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -14,6 +12,7 @@ import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.LikePattern;
 import io.sluice.internal.sql.Shape;
 import io.sluice.internal.sql.Values;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +65,14 @@ class SettingsTest {
             NONE,
             NONE,
             NONE,
-            NONE, NONE, TimeBudget.NONE, TimeBudget.NONE, null, null, null, bands);
+            NONE,
+            NONE,
+            TimeBudget.NONE,
+            TimeBudget.NONE,
+            null,
+            null,
+            null,
+            bands);
 
     assertThat(settings)
         .isEqualTo(
@@ -204,7 +210,13 @@ class SettingsTest {
                 5,
                 4,
                 MINUTES.toNanos(10),
-                SECONDS.toNanos(30), TimeBudget.NONE, TimeBudget.NONE, null, null, null, queue.bands()));
+                SECONDS.toNanos(30),
+                TimeBudget.NONE,
+                TimeBudget.NONE,
+                null,
+                null,
+                null,
+                queue.bands()));
     assertThat(queue.asksCost()).isTrue();
   }
 
@@ -217,7 +229,10 @@ class SettingsTest {
             "rule.b.kind=Select",
             "rule.b.table=Shop.Orders",
             "rule.b.sql_like=%Group%",
-            "rule.b.tag=Export", "rule.b.tenant=Acme", "rule.b.override=on", "rule.b.until=2030-01-31t18:00+01:00",
+            "rule.b.tag=Export",
+            "rule.b.tenant=Acme",
+            "rule.b.override=on",
+            "rule.b.until=2030-01-31t18:00+01:00",
             "rule.b.queue=PG_DEFAULT",
             "rule.b.query_priority=7",
             "rule.a.kind=delete",
@@ -226,15 +241,37 @@ class SettingsTest {
     assertThat(settings.rules())
         .containsExactly(
             new Rule(
-                "a", Rule.Source.FILE, null, null, Kind.DELETE, null, null, null, null, null, null, Values.UNSET, "Not now", false, null),
+                "a",
+                Rule.Source.FILE,
+                null,
+                null,
+                Kind.DELETE,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                Values.UNSET,
+                "Not now",
+                false,
+                null),
             new Rule(
-                "b", Rule.Source.FILE, "ann",
+                "b",
+                Rule.Source.FILE,
+                "ann",
                 "BI",
                 Kind.SELECT,
                 "shop.orders",
                 "%Group%",
                 null,
-                "Export", "Acme", "pg_default", 7, null, true, Instant.parse("2030-01-31T17:00:00Z")));
+                "Export",
+                "Acme",
+                "pg_default",
+                7,
+                null,
+                true,
+                Instant.parse("2030-01-31T17:00:00Z")));
   }
 
   @Test

@@ -1,11 +1,10 @@
 package io.sluice.internal.routing;
 
-import io.sluice.internal.config.Settings;
-
 import static io.sluice.internal.sql.Values.UNSET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.api.Workload;
+import io.sluice.internal.config.Settings;
 import io.sluice.internal.config.TestSettings;
 import io.sluice.internal.sql.Lexicon;
 import io.sluice.internal.sql.SqlCache;
@@ -151,12 +150,11 @@ class RouterTest {
   void aQueueKeepsItsLimitsWhenTheSettingsChange() {
     Router before = router(settings, null);
     set("queue.a.active_statements=9");
-    assertThat(router(settings, before).queue("a").limits())
-        .isSameAs(before.queue("a").limits());
+    assertThat(router(settings, before).queue("a").limits()).isSameAs(before.queue("a").limits());
   }
 
-private static Router router(Map<String, String> values, Router previous) {
-  Settings settings = TestSettings.of(values);
-  return new Router(settings, settings.rules(), previous);
-}
+  private static Router router(Map<String, String> values, Router previous) {
+    Settings settings = TestSettings.of(values);
+    return new Router(settings, settings.rules(), previous);
+  }
 }

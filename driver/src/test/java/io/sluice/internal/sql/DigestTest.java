@@ -46,12 +46,12 @@ class DigestTest {
         .hasSizeLessThan(40);
   }
 
-@Test
-void shapesThatAreCutShortAlikeHaveDigestsOfTheirOwn() {
-  Digest one = Shape.of("select a from t where b = 1 connect by c", Lexicon.GENERIC).digest();
-  Digest other = Shape.of("select a from t where b = 1 connect by d", Lexicon.GENERIC).digest();
+  @Test
+  void shapesThatAreCutShortAlikeHaveDigestsOfTheirOwn() {
+    Digest one = Shape.of("select a from t where b = 1 connect by c", Lexicon.GENERIC).digest();
+    Digest other = Shape.of("select a from t where b = 1 connect by d", Lexicon.GENERIC).digest();
 
-  assertThat(one.sql()).endsWith("...").isEqualTo(other.sql());
-  assertThat(one.id()).isNotEqualTo(other.id());
-}
+    assertThat(one.sql()).endsWith("...").isEqualTo(other.sql());
+    assertThat(one.id()).isNotEqualTo(other.id());
+  }
 }

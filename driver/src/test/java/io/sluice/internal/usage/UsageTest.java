@@ -184,13 +184,13 @@ class UsageTest {
     assertThat(counted.by(DIGEST).sum(Tally::totalTime)).isEqualTo(800_000);
   }
 
-@Test
-void aSummaryCoversTheSecondsInWhichALongStatementRan() {
-  for (int run = 0; run < 3; run++) {
-    passSeconds(19, () -> {});
-    passSeconds(1, () -> usage.ran(REPORT, "q", NOBODY, 20_000 * MILLI));
-  }
+  @Test
+  void aSummaryCoversTheSecondsInWhichALongStatementRan() {
+    for (int run = 0; run < 3; run++) {
+      passSeconds(19, () -> {});
+      passSeconds(1, () -> usage.ran(REPORT, "q", NOBODY, 20_000 * MILLI));
+    }
 
-  assertThat(usage.last(Usage.LONGEST_WINDOW, Set.of(QUEUE)).length()).isEqualTo(60_000 * MILLI);
-}
+    assertThat(usage.last(Usage.LONGEST_WINDOW, Set.of(QUEUE)).length()).isEqualTo(60_000 * MILLI);
+  }
 }

@@ -1,7 +1,5 @@
 package io.sluice.bench;
 
-import java.time.Duration;
-
 import static io.sluice.bench.Layer.BULKHEAD;
 import static io.sluice.bench.Layer.DATASOURCE_PROXY;
 import static io.sluice.bench.Layer.P6SPY;
@@ -12,6 +10,7 @@ import static io.sluice.bench.Operation.prepared;
 
 import io.sluice.api.Workload;
 import io.sluice.bench.nulldriver.NullDriver;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -31,9 +30,10 @@ final class Scenarios {
           .mapToObj(i -> POINT_SQL.replace("name", "c" + i))
           .toArray(String[]::new);
 
-  private static final LongFunction<Workload> TENANTS = inTurn(100, "tenant", name -> Workload.current().withTenant(name));
+  private static final LongFunction<Workload> TENANTS =
+      inTurn(100, "tenant", name -> Workload.current().withTenant(name));
 
-/** Runs with Sluice's meters bound to a registry. */
+  /** Runs with Sluice's meters bound to a registry. */
   static final Scenario METERED = Scenario.of("micrometer", POINT);
 
   static final List<Scenario> OVERHEAD =
@@ -70,13 +70,22 @@ final class Scenarios {
           Scenario.of("1-rule", POINT).withSettings(rules(1)),
           Scenario.of("200-rules", POINT).withSettings(rules(200)),
           Scenario.of("10000-rules", POINT).withSettings(rules(10_000)),
-Scenario.of("tenants", POINT).inScope(TENANTS),
-Scenario.of("10000-tenant-rules", POINT).withSettings(join(10_000, i -> "rule.r%1$d.tenant = tenant%1$d\nrule.r%1$d.queue = app\n".formatted(i))).inScope(TENANTS),
-Scenario.of("time-budget", POINT).withSettings("queue.app.time_budget = 10m/1m"),
-Scenario.of("tenant-budget", POINT).withSettings("queue.app.tenant_time_budget = 1m/1m").inScope(TENANTS),
-Scenario.of("quarantine", POINT).withSettings("queue.app.statement_timeout = 1m\nqueue.app.quarantine_after = 3"),
-Scenario.of("deadline", POINT).inScope(n -> Workload.current().withTimeout(Duration.ofSeconds(1))),
-Scenario.of("scope", POINT)
+          Scenario.of("tenants", POINT).inScope(TENANTS),
+          Scenario.of("10000-tenant-rules", POINT)
+              .withSettings(
+                  join(
+                      10_000,
+                      i -> "rule.r%1$d.tenant = tenant%1$d\nrule.r%1$d.queue = app\n".formatted(i)))
+              .inScope(TENANTS),
+          Scenario.of("time-budget", POINT).withSettings("queue.app.time_budget = 10m/1m"),
+          Scenario.of("tenant-budget", POINT)
+              .withSettings("queue.app.tenant_time_budget = 1m/1m")
+              .inScope(TENANTS),
+          Scenario.of("quarantine", POINT)
+              .withSettings("queue.app.statement_timeout = 1m\nqueue.app.quarantine_after = 3"),
+          Scenario.of("deadline", POINT)
+              .inScope(n -> Workload.current().withTimeout(Duration.ofSeconds(1))),
+          Scenario.of("scope", POINT)
               .inScope(n -> Workload.current().withQueue("app").withPriority(5).withTag("export")),
           Scenario.of("10000-tenants", POINT)
               .withSettings("queue.app.tenant_active_statements = 2")

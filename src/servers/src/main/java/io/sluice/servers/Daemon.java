@@ -86,9 +86,14 @@ abstract class Daemon implements Instance {
   }
 
   /** Ends the server for good, and removes its folder. */
-final void stop() { Running current = running; if (current != null) { remove(current.folder()); } }
+  final void stop() {
+    Running current = running;
+    if (current != null) {
+      remove(current.folder());
+    }
+  }
 
-private Running start() {
+  private Running start() {
     lock.lock();
     try {
       Running current = running;

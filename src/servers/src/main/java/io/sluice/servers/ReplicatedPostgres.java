@@ -1,9 +1,9 @@
 package io.sluice.servers;
 
 import java.io.IOException;
-import java.util.List;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 
 /** A PostgreSQL primary of one's own, with a streaming replica. */
 public final class ReplicatedPostgres implements AutoCloseable {
@@ -16,18 +16,35 @@ public final class ReplicatedPostgres implements AutoCloseable {
     List<String> install(Path program, Path folder) throws IOException {
       String data = folder.resolve("data").toString();
       giveAway(folder);
-      Programs.run(unprivileged(program.resolveSibling("pg_basebackup").toString(), "--pgdata=" + data,
-          "--dbname=host=%s port=%d user=%s password=%s".formatted(HOST, primary.port(), ADMIN, PASSWORD), "--write-recovery-conf", "--checkpoint=fast", "--no-sync"));
+      Programs.run(
+          unprivileged(
+              program.resolveSibling("pg_basebackup").toString(),
+              "--pgdata=" + data,
+              "--dbname=host=%s port=%d user=%s password=%s"
+                  .formatted(HOST, primary.port(), ADMIN, PASSWORD),
+              "--write-recovery-conf",
+              "--checkpoint=fast",
+              "--no-sync"));
       return unprivileged(program.toString(), "-D", data, "-p", Integer.toString(port()));
     }
   }
 
-  public ReplicatedPostgres() { replica.ensureRunning(); }
+  public ReplicatedPostgres() {
+    replica.ensureRunning();
+  }
 
   /** A database on the primary. */
-  public TestDatabase database() { return database; }
+  public TestDatabase database() {
+    return database;
+  }
 
-  public void onReplica(String sql) throws SQLException { Instance.execute(replica.adminUrl(), sql); }
+  public void onReplica(String sql) throws SQLException {
+    Instance.execute(replica.adminUrl(), sql);
+  }
 
-  @Override public void close() { replica.stop(); primary.stop(); }
+  @Override
+  public void close() {
+    replica.stop();
+    primary.stop();
+  }
 }

@@ -1,7 +1,5 @@
 package com.example;
 
-import java.io.IOException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +8,7 @@ import io.micrometer.context.ContextSnapshotFactory;
 import io.sluice.Sluice;
 import io.sluice.api.Workload;
 import io.sluice.spring.InWorkload;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -90,34 +89,39 @@ class CallersTest {
     assertThat(get("/orders/8?tag=own")).isEqualTo("200 own|null|null");
     assertThat(get("/orders/9?tenant=broken")).isEqualTo("200 GET /orders/{id}|null|null");
     assertThat(get("/orders/9?tenant=looked-up")).isEqualTo("200 GET /orders/{id}|found|null");
-assertThat(sql("SHOW QUEUE STATISTICS BY TAG")).contains("\"name\":\"GET /orders/{id}\"");
+    assertThat(sql("SHOW QUEUE STATISTICS BY TAG")).contains("\"name\":\"GET /orders/{id}\"");
     assertThat(get("/actuator/sluice/console/1m"))
         .contains("\"name\":\"acme\"", "\"writable\":true");
   }
 
   @Test
-void aRefusalIsAnsweredByWhetherARetryCanHelp() throws Exception {
-  assertThat(post(JSON, "{\"sql\": \"CREATE QUEUE RULE a WITH (TENANT=?, REJECT='No') FOR 10m\", \"parameter\": \"paused\"}")).startsWith("200");
-  assertThat(sql("CREATE QUEUE RULE b WITH (TENANT=banned, REJECT='No')")).startsWith("200");
+  void aRefusalIsAnsweredByWhetherARetryCanHelp() throws Exception {
+    assertThat(
+            post(
+                JSON,
+                "{\"sql\": \"CREATE QUEUE RULE a WITH (TENANT=?, REJECT='No') FOR 10m\", \"parameter\": \"paused\"}"))
+        .startsWith("200");
+    assertThat(sql("CREATE QUEUE RULE b WITH (TENANT=banned, REJECT='No')")).startsWith("200");
 
-  HttpResponse<String> paused = send("/orders/1?tenant=paused", same -> same);
-  assertThat(paused.statusCode()).isEqualTo(429);
-  assertThat(paused.headers().firstValueAsLong("Retry-After").orElseThrow()).isBetween(400L, 600L);
-  HttpResponse<String> banned = send("/orders/1?tenant=banned", same -> same);
-  assertThat(banned.statusCode()).isEqualTo(403);
-  assertThat(banned.headers().firstValue("Retry-After")).isEmpty();
-  assertThat(get("/late")).startsWith("504");
-}
+    HttpResponse<String> paused = send("/orders/1?tenant=paused", same -> same);
+    assertThat(paused.statusCode()).isEqualTo(429);
+    assertThat(paused.headers().firstValueAsLong("Retry-After").orElseThrow())
+        .isBetween(400L, 600L);
+    HttpResponse<String> banned = send("/orders/1?tenant=banned", same -> same);
+    assertThat(banned.statusCode()).isEqualTo(403);
+    assertThat(banned.headers().firstValue("Retry-After")).isEmpty();
+    assertThat(get("/late")).startsWith("504");
+  }
 
-@Test
-void aResponseThatHasBegunIsBrokenOffAndNotCompleted() throws Exception {
-  assertThat(sql("CREATE QUEUE RULE c WITH (TENANT=cut, REJECT='No') FOR 10m")).startsWith("200");
+  @Test
+  void aResponseThatHasBegunIsBrokenOffAndNotCompleted() throws Exception {
+    assertThat(sql("CREATE QUEUE RULE c WITH (TENANT=cut, REJECT='No') FOR 10m")).startsWith("200");
 
-  assertThat(get("/rows?tenant=cut&bytes=10")).startsWith("429").doesNotContain("xxx");
-  assertThatThrownBy(() -> get("/rows?tenant=cut&bytes=1000000")).isInstanceOf(IOException.class);
-}
+    assertThat(get("/rows?tenant=cut&bytes=10")).startsWith("429").doesNotContain("xxx");
+    assertThatThrownBy(() -> get("/rows?tenant=cut&bytes=1000000")).isInstanceOf(IOException.class);
+  }
 
-@Test
+  @Test
   void aStreamedBodyKeepsTheWorkload() throws Exception {
     assertThat(get("/stream?tenant=acme")).isEqualTo("200 GET /stream|acme|null");
     HttpResponse<String> export = send("/export?tenant=acme", same -> same);

@@ -104,7 +104,7 @@ abstract class ShopContract {
               reports::withMyBatis)) {
         assertThat(refusal(report).reason()).isEqualTo(Refusal.Reason.FULL);
       }
-      assertThat(get("/report")).isEqualTo("429 FULL");
+      assertThat(get("/report")).as("the application's own handler").isEqualTo("429 FULL");
     } finally {
       set("queue.reports.max_queued", "-1");
     }

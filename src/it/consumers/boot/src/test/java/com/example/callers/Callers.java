@@ -1,10 +1,4 @@
 package com.example.callers;
-import org.springframework.web.bind.annotation.RequestParam;
-import java.time.Duration;
-import java.io.IOException;
-import jakarta.servlet.http.HttpServletResponse;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.transaction.PlatformTransactionManager;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,11 +6,15 @@ import io.sluice.api.Workload;
 import io.sluice.spring.InWorkload;
 import io.sluice.spring.TenantResolver;
 import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.springframework.batch.core.job.SimpleJob;
 import org.springframework.batch.core.repository.JobRepository;
 import org.springframework.batch.core.step.builder.StepBuilder;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -24,7 +22,9 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
@@ -43,8 +43,11 @@ public class Callers {
   }
 
   @Bean
-  TenantResolver tenants(ObjectProvider<Routes> routes) { return () -> {
-if ("looked-up".equals(TENANT.get())) { return routes.getObject().lookUpTenant(); }
+  TenantResolver tenants(ObjectProvider<Routes> routes) {
+    return () -> {
+      if ("looked-up".equals(TENANT.get())) {
+        return routes.getObject().lookUpTenant();
+      }
       if ("broken".equals(TENANT.get())) {
         throw new IllegalStateException("No such tenant");
       }
@@ -111,18 +114,26 @@ if ("looked-up".equals(TENANT.get())) { return routes.getObject().lookUpTenant()
       return workload();
     }
 
-    @InWorkload(tag = "login") public String lookUpTenant() { return "found"; }
+    @InWorkload(tag = "login")
+    public String lookUpTenant() {
+      return "found";
+    }
 
-@GetMapping("/late") public void late() {
-  try (var ignored = Workload.current().withTimeout(Duration.ZERO).open()) { order(); }
-}
+    @GetMapping("/late")
+    public void late() {
+      try (var ignored = Workload.current().withTimeout(Duration.ZERO).open()) {
+        order();
+      }
+    }
 
-@GetMapping("/rows") public void rows(@RequestParam("bytes") int bytes, HttpServletResponse response) throws IOException {
-  response.getOutputStream().write("x".repeat(bytes).getBytes(UTF_8));
-  order();
-}
+    @GetMapping("/rows")
+    public void rows(@RequestParam("bytes") int bytes, HttpServletResponse response)
+        throws IOException {
+      response.getOutputStream().write("x".repeat(bytes).getBytes(UTF_8));
+      order();
+    }
 
-@GetMapping("/stream")
+    @GetMapping("/stream")
     public StreamingResponseBody stream() {
       return out -> out.write(workload().getBytes(UTF_8));
     }
