@@ -139,9 +139,12 @@ public final class SettingsStore {
     lock.lock();
     try {
       keepsSuperusers = true;
-      return change.applyTo(this);
+      try {
+        return change.applyTo(this);
+      } finally {
+        keepsSuperusers = false;
+      }
     } finally {
-      keepsSuperusers = false;
       lock.unlock();
     }
   }

@@ -117,8 +117,6 @@ class FloodTest {
     tally.answered(SHORT, 0, 0, 1000);
     tally.failed(error);
     return new Score(
-        Contestant.POOL,
-        List.of(new Run.Result(tally, Double.NaN, Double.NaN, List.of())),
-        List.of());
+        Contestant.POOL, List.of(new Run.Result(tally, Double.NaN, Double.NaN, List.of())));
   }
 }
