@@ -60,7 +60,11 @@ class ConsoleIT {
   }
 
   private Java newShop(String tag, String tenant) throws Exception {
-    String classPath = Java.MAIN + File.pathSeparator + System.getProperty("java.class.path");
+    String classPath =
+        String.join(
+            File.pathSeparator,
+            System.getProperty("jdk.module.path"),
+            System.getProperty("java.class.path"));
     return new Java(
         folder,
         "-Dsluice.config=" + folder.resolve("sluice.properties"),

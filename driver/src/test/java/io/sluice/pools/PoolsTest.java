@@ -142,10 +142,15 @@ class PoolsTest {
         statement.cancel();
         reasons.add(reason(waiter.failure()));
       }
+      try (Connection connection = pooled.connect();
+          var scope = Workload.current().withTimeout(Duration.ofMillis(20)).open()) {
+        reasons.add(reason(catchThrowable(() -> query(connection, gate.sql))));
+      }
       assertThatThrownBy(() -> pooled.query("/*+ query_priority=99 */ " + LOOKUP))
           .isInstanceOf(SQLDataException.class);
 
-      assertThat(reasons).containsExactlyInAnyOrder(Reason.values());
+      // Pools see a quarantine as they see any rule.
+      assertThat(reasons).isEqualTo(EnumSet.complementOf(EnumSet.of(Reason.QUARANTINE)));
       assertThat(pooled.query("select pg_backend_pid()")).isEqualTo(backend);
     }
   }

@@ -19,22 +19,25 @@ class BudgetTest {
         });
   }
 
-  /** The bucket starts full, and the first statements overdraw it, so the start is left out. */
+  /**
+   * The bucket starts full, and the first statements overdraw it, so the start is left out. Runs
+   * are counted, and their lengths vary, so two a minute need longer.
+   */
   @ParameterizedTest
   @CsvSource({
-    "tenant_time_budget, 1, 6",
-    "tenant_time_budget, 5000, 30",
-    "tenant_time_budget, 5000, 10",
-    "time_budget, 200, 30"
+    "tenant_time_budget, 1, 6, 60",
+    "tenant_time_budget, 5000, 30, 60",
+    "tenant_time_budget, 5000, 10, 1200",
+    "time_budget, 200, 30, 60"
   })
   void aGreedyTenantGetsItsBudgetInAMinuteAndOthersDoNotWait(
-      String key, double millis, int seconds) {
+      String key, double millis, int seconds, int measured) {
     Request greedy = of("greedy", Requests.report(Cost.cpu(millis)));
     Scenario scenario =
         new Scenario(Load.clients(8, greedy), Load.arrivals(10, of("small", Requests.lookup())))
             .cores(16)
             .roundTrip(0)
-            .measured(127, 187);
+            .measured(127, 127 + measured);
 
     Figures figures =
         scenario.run(

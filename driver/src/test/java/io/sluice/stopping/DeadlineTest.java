@@ -84,6 +84,8 @@ class DeadlineTest {
               .isEqualTo(Reason.DEADLINE);
         }
         Rig.query(connection, "reset search_path");
+        Rig.query(
+            connection, "select set_config('app.tenant', '', false), set_config('a.b', '', false)");
         connection.commit();
       }
 

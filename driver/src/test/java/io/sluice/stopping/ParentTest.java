@@ -89,4 +89,13 @@ class ParentTest {
       assertThatThrownBy(() -> rig.show(sql)).hasMessageContaining(why);
     }
   }
+
+  @Test
+  void theParentsMaxCostRejectsAChildsStatement() throws Exception {
+    try (Rig rig =
+        new Rig(Server.POSTGRESQL, Way.URL, "queue.all.max_cost=1", "queue.a.parent=all")) {
+      assertThat(submit(rig, "a", "select count(*) from pg_class").failure())
+          .hasMessageContaining("over max_cost of 1");
+    }
+  }
 }

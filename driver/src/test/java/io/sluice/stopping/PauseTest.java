@@ -122,6 +122,29 @@ class PauseTest {
   }
 
   @Test
+  void aTransactionThatHasOnlySetItselfUpPausesUnlessThatKeepsTheQueryFromRunning()
+      throws Exception {
+    try (Rig rig = rig(Server.POSTGRESQL, Way.DATA_SOURCE, PAUSE)) {
+      rig.pool.setMaximumPoolSize(1);
+      rig.database.execute("insert into behind values (1)");
+      Callable<String> write =
+          () -> {
+            try (Connection connection = rig.connect()) {
+              connection.setAutoCommit(false);
+              Rig.query(connection, "set local app.tenant = 'acme'");
+              return Rig.query(connection, WRITE);
+            }
+          };
+      assertThat(Task.start(write).result()).isEqualTo("1");
+
+      rig.pool.setMaximumPoolSize(2);
+      Task<String> job = awaitPause(rig, write);
+      rig.database.execute("delete from behind");
+      assertThat(job.result()).isEqualTo("done");
+    }
+  }
+
+  @Test
   void theOverlayCannotSetIt() throws Exception {
     try (Rig rig = new Rig(Server.H2, Way.URL, "#")) {
       Files.write(

@@ -106,6 +106,21 @@ class QuarantineTest {
   }
 
   @Test
+  void aRunawayThatHoldsThePoolForLongerThanItsTimeoutIsQuarantined() throws Exception {
+    try (Rig rig = rig(Server.POSTGRESQL, Way.DATA_SOURCE)) {
+      rig.show(
+          "ALTER RESOURCE QUEUE pg_default WITH (STATEMENT_TIMEOUT=1500ms, QUARANTINE_AFTER=1)");
+      rig.pool.setMaximumPoolSize(1);
+      rig.query("select n from t");
+      rig.pool.setConnectionTimeout(250);
+
+      timesOut(rig, NAP.formatted(60), 1);
+
+      awaitRule(rig);
+    }
+  }
+
+  @Test
   void oneUsersBadSearchAndWritesQuarantineNothing() throws Exception {
     try (Rig rig = rig(Server.POSTGRESQL, Way.DATA_SOURCE)) {
       for (int i = 0; i < 20; i++) {

@@ -69,6 +69,52 @@ class RunTimeRulesTest {
     }
   }
 
+  @Test
+  void aBlockedTenantCanStillUnlockAndSetItsSessionBack() throws Exception {
+    try (Rig rig = new Rig(Server.POSTGRESQL, Way.DATA_SOURCE, "#");
+        var scope = tenant("acme").open();
+        Connection connection = rig.connect()) {
+      Rig.query(connection, "select pg_advisory_lock(1), set_config('app.tenant', 'acme', false)");
+      rig.show("CREATE QUEUE RULE r WITH (TENANT='acme', REJECT=No)");
+
+      assertThat(Rig.query(connection, "select pg_advisory_unlock(1)")).isEqualTo("t");
+      assertThat(Rig.query(connection, "select set_config('app.tenant', '', false)")).isEmpty();
+      assertThatThrownBy(
+              () ->
+                  Rig.query(
+                      connection, "select set_config('a.b', '', false), count(*) from pg_class"))
+          .hasMessageContaining("rejected by rule");
+    }
+  }
+
+  @Test
+  void aTenantWithAnOuterSpaceIsNotTakenForAnother() throws Exception {
+    try (Rig rig = rig("#")) {
+      assertThatThrownBy(() -> rig.show("CREATE QUEUE RULE r WITH (TENANT='acme ', REJECT=No)"))
+          .hasMessageContaining("begins or ends with a space");
+    }
+  }
+
+  @Test
+  void droppingARuleThatReplacedOneOfTheFileDoesNotBringThatBack() throws Exception {
+    try (Rig rig = rig("rule.r.kind=select", "rule.r.reject=No")) {
+      rig.show("DROP QUEUE RULE r; CREATE QUEUE RULE r WITH (TAG=t, REJECT=No); DROP QUEUE RULE r");
+
+      assertThat(rig.show("SHOW QUEUE RULES")).isEmpty();
+    }
+  }
+
+  @Test
+  void aResetDoesNotTakeAwayAQueueThatIsInUse() throws Exception {
+    try (Rig rig = rig("#")) {
+      rig.show("CREATE RESOURCE QUEUE x WITH (ACTIVE_STATEMENTS=2)");
+      in(Workload.current().withQueue("x"), () -> rig.submit(rig.gate().sql));
+
+      assertThatThrownBy(() -> rig.show("RESET GLOBAL sluice.queue.x.active_statements"))
+          .hasMessageContaining("1 running");
+    }
+  }
+
   private static String overlay(Rig rig) throws Exception {
     return Files.readString(rig.settings.resolveSibling("sluice.auto.properties"));
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.sluice.api.Refusal.Reason;
 import io.sluice.servers.Server;
 import io.sluice.testing.Rig;
 import io.sluice.testing.Task;
@@ -52,6 +53,9 @@ class TimeBudgetTest {
         assertThat(Refused.of(refused).retryAfter().orElseThrow())
             .isBetween(Duration.ofSeconds(2), Duration.ofDays(1));
         assertThat(Rig.query(open, QUERY)).isEqualTo("1");
+        open.commit();
+        Rig.query(open, "set @tenant = 'acme'");
+        assertThat(Refused.by(() -> Rig.query(open, QUERY)).reason()).isEqualTo(Reason.FULL);
       }
       assertThat(in(tenant("globex"), () -> rig.query(QUERY))).isEqualTo("1");
       assertThat(rig.query(QUERY)).isEqualTo("1");

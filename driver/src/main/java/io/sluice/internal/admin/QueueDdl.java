@@ -134,17 +134,19 @@ final class QueueDdl {
                 return new ChangeResult(settings, null);
               }
               requireQueue(name, settings);
-              String user = userOf(settings, caller);
-              if (user != null) {
-                throw Failure.IN_USE.because(
-                    "cannot drop resource queue \"" + name + "\": " + user);
-              }
-              return store.apply(
-                  RuleDdl.droppingLapsed(settings).then(Overlay.droppingQueue(name)));
+              requireUnused(name, settings, caller);
+              return store.apply(RuleDdl.droppingLapsed(store).then(Overlay.droppingQueue(name)));
             });
   }
 
-  private @Nullable String userOf(Settings settings, Caller caller) {
+  static void requireUnused(String name, Settings settings, Caller caller) throws SQLException {
+    String user = userOf(name, settings, caller);
+    if (user != null) {
+      throw Failure.IN_USE.because("cannot drop resource queue \"" + name + "\": " + user);
+    }
+  }
+
+  private static @Nullable String userOf(String name, Settings settings, Caller caller) {
     if (name.equals(Settings.PG_DEFAULT)) {
       return "it is built in";
     } else if (name.equals(settings.defaultQueue())) {

@@ -7,6 +7,7 @@ import io.sluice.internal.config.Overlay;
 import io.sluice.internal.config.Rule;
 import io.sluice.internal.config.Setting;
 import io.sluice.internal.config.Settings;
+import io.sluice.internal.config.SettingsStore;
 import io.sluice.internal.config.Type;
 import io.sluice.internal.engine.Engine;
 import io.sluice.internal.queueing.Quarantine;
@@ -44,8 +45,8 @@ final class RuleDdl {
                     throw Failure.EXISTS.because("queue rule \"" + name + "\" already exists");
                   }
                   return store.apply(
-                      droppingLapsed(store.current())
-                          .then(Overlay.droppingRules(same))
+                      droppingLapsed(store)
+                          .then(store.dropping(same))
                           .then(Overlay.setting(edits)));
                 })
             .orWarning(doubt(name, caller.settings()));
@@ -95,7 +96,7 @@ final class RuleDdl {
             }
             return same.isEmpty()
                 ? new ChangeResult(store.current(), null)
-                : store.apply(Overlay.droppingRules(same));
+                : store.apply(store.dropping(same));
           });
     };
   }
@@ -112,10 +113,10 @@ final class RuleDdl {
   }
 
   /** Keeps rules that SQL made, and that have lapsed, from piling up. */
-  static Overlay droppingLapsed(Settings settings) {
+  static Overlay droppingLapsed(SettingsStore store) {
     Instant now = Instant.now();
-    return Overlay.droppingRules(
-        settings.rules().stream()
+    return store.dropping(
+        store.current().rules().stream()
             .filter(rule -> rule.source() == Rule.Source.SQL && rule.hasLapsed(now))
             .toList());
   }

@@ -6,6 +6,7 @@ import static io.sluice.internal.sql.AdminKeywords.BARE_KEYS;
 
 import io.sluice.internal.config.Key;
 import io.sluice.internal.config.Overlay;
+import io.sluice.internal.config.Settings;
 import io.sluice.internal.sql.LikePattern;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ final class Variables {
     boolean global = in.take("GLOBAL");
     if (global && verb.equals("RESET") && in.take("ALL")) {
       in.expectEnd();
-      return resetGlobal(Overlay.RESET_ALL);
+      return caller -> caller.change("RESET GLOBAL", store -> store.apply(Overlay.RESET_ALL));
     }
     boolean local = !global && !in.take("SESSION") && in.take("LOCAL");
     if (verb.equals("SHOW") && in.take("PARAMETERS", "LIKE")) {
@@ -60,8 +61,20 @@ final class Variables {
     return setForConnection(key, value);
   }
 
+  /** A queue that goes with its last key is held to the checks of DROP. */
   private static Command resetGlobal(Overlay reset) {
-    return caller -> caller.change("RESET GLOBAL", store -> store.apply(reset));
+    return caller ->
+        caller.change(
+            "RESET GLOBAL",
+            store -> {
+              Settings after = store.preview(reset);
+              for (String queue : store.current().queues().keySet()) {
+                if (!after.queues().containsKey(queue)) {
+                  QueueDdl.requireUnused(queue, store.current(), caller);
+                }
+              }
+              return store.apply(reset);
+            });
   }
 
   private static Answer setGlobal(Caller caller, String key, @Nullable String value)

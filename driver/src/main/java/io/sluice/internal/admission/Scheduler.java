@@ -174,7 +174,7 @@ public final class Scheduler {
     }
   }
 
-  void grantAgain() {
+  public void grantAgain() {
     decide(unchanged -> {});
   }
 

@@ -40,7 +40,8 @@ public final class TokenBucket {
   }
 
   /**
-   * Pays back what has been earned, and forgives any debt beyond one budget.
+   * Pays back what has been earned, and forgives any debt beyond one budget. The caller has the
+   * scheduler look at the waiters.
    *
    * @return whether it is full and unwanted, and so no different from a new one
    */
@@ -50,9 +51,6 @@ public final class TokenBucket {
     long paid = Math.max(Math.min(before, earned), size == Limit.NONE ? before : before - 2 * size);
     if (paid > 0) {
       spend(-paid);
-      if (limit.hasWaiters()) {
-        scheduler.grantAgain();
-      }
     }
     boolean idle = !wanted && limit.used() == 0;
     wanted = false;

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A pending permit of which some limits count across the cluster. No one decision can take them
- * all, so it takes three parts, the narrow before the wide: its queue's limits if those are local,
- * then the cluster's from Redis, and then the rest, such as the pool.
+ * all, so it takes three parts, the narrow before the wide: those of its queue's limits that are
+ * local, then the cluster's from Redis, and then the rest, such as the pool.
  *
  * <pre>
  * WAIT_LOCAL_QUEUE --> WAIT_REDIS &lt;--> WAIT_LOCAL_REST --> GRANTED
@@ -109,7 +109,11 @@ final class ClusterAcquisition implements PendingPermit {
   }
 
   void begin() {
-    ofQueue = scope.queue() == null ? scheduler.admit(queuePart(), bypass, this::changed) : null;
+    Demand first = queuePart();
+    ofQueue =
+        scope.queue() == null || !first.isEmpty()
+            ? scheduler.admit(first, bypass, this::changed)
+            : null;
     pending.add(this);
     Limit blockedOn = poll() == null ? blockedOn() : null;
     if (blockedOn != null && blockedOn.reach() != Limit.Reach.AUTOPILOT) {
@@ -260,12 +264,19 @@ final class ClusterAcquisition implements PendingPermit {
   }
 
   private Demand queuePart() {
-    return demand.ownQueue().waitingIn();
+    Demand part = demand.waitingIn();
+    return scope.queue() == null
+        ? part.ownQueue()
+        : part.only(limit -> limit.reach().isPacing()).forTenant(null);
   }
 
+  /** A pause is asked for again, since it may have begun during the wait for Redis. */
   private Demand restPart() {
     Demand part = demand.waitingIn();
-    return ofQueue == null ? part : part.only(limit -> !limit.reach().isOfQueue()).forTenant(null);
+    if (scope.queue() == null) {
+      return part.only(limit -> !limit.reach().isOfQueue()).forTenant(null);
+    }
+    return ofQueue == null ? part : part.only(limit -> limit.reach() != Limit.Reach.BUDGET);
   }
 
   private BypassPolicy restBypass() {

@@ -82,12 +82,13 @@ public final class Overlay {
     return new Overlay(Map.of(), Set.of(Text.lower(name)));
   }
 
-  /** One that SQL made leaves nothing behind, which could hide a later rule of the file's. */
-  public static Overlay droppingRules(List<Rule> rules) {
+  /** One that the file lacks leaves nothing behind, which could hide a later rule of the file's. */
+  static Overlay droppingRules(List<Rule> rules, SettingsFile file) {
+    Set<@Nullable String> inFile = namesIn(file, Key::rule);
     Overlay drop = new Overlay(Map.of(), Set.of());
     for (Rule rule : rules) {
       for (String key : Setting.keysOfRule(rule.name())) {
-        if (rule.source() == Rule.Source.FILE) {
+        if (inFile.contains(rule.name())) {
           drop.edits.put(key, null);
         } else {
           drop.resets.add(key);
@@ -107,6 +108,10 @@ public final class Overlay {
 
   boolean isEmpty() {
     return edits.isEmpty() && dropped.isEmpty();
+  }
+
+  boolean resetsAnyOf(Overlay earlier) {
+    return resetsAll ? !earlier.isEmpty() : !Collections.disjoint(resets, earlier.edits.keySet());
   }
 
   /** These changes followed by later ones. */
@@ -281,11 +286,19 @@ public final class Overlay {
           || is(key, Setting.CLUSTER_NAME)
           || (holdsSql(key) && edits.get(key) != null)) {
         throw new ConfigException(name, Text.printable(key) + ": can be set only in the file");
+      } else if (is(key, Setting.RULE_TENANT) && hasOuterSpace(edits.get(key))) {
+        throw new ConfigException(
+            name,
+            Text.printable(key) + ": a rule cannot name a tenant that begins or ends with a space");
       } else if (edits.get(key) == null && Key.parse(key) == null) {
         given.add(name, key, ""); // It would otherwise be passed over in silence.
       }
     }
     given.throwIfWrong();
+  }
+
+  private static boolean hasOuterSpace(@Nullable String value) {
+    return value != null && !value.equals(value.strip());
   }
 
   /** Those of the changes that decide who is a superuser. */

@@ -149,6 +149,27 @@ public final class SettingsStore {
     }
   }
 
+  /** The change that drops these rules. */
+  public Overlay dropping(List<Rule> rules) {
+    lock.lock();
+    try {
+      return Overlay.droppingRules(rules, file);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The settings that a change would give. */
+  public Settings preview(Overlay change) throws ConfigException {
+    change.check(IN_MEMORY);
+    lock.lock();
+    try {
+      return withUnsaved(change);
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Whether what the last poll found has been refused. */
   public boolean isRefusing() {
     return poller.isRefusing();
@@ -222,6 +243,7 @@ public final class SettingsStore {
   @GuardedBy("lock")
   private ChangeResult share(Overlay change, Cluster with) throws ConfigException {
     var unused = withUnsaved(change);
+    boolean whole = !change.resetsAnyOf(saved);
     String text = text(unsaved.then(change), "the cluster's overlay");
     // As the other JVMs will have it: a reset does not reach an overlay beside the file.
     Overlay next = OverlayFormat.read(FileSnapshot.of(IN_MEMORY, text));
@@ -229,7 +251,13 @@ public final class SettingsStore {
     shared = new ClusterChanges(with.store(shared, text), text);
     unsaved = next;
     current = settings;
-    return new ChangeResult(settings, null);
+    return new ChangeResult(
+        settings,
+        whole
+            ? null
+            : "What "
+                + overlayPath
+                + " sets stays in force. In a cluster, edit or delete that file");
   }
 
   @GuardedBy("lock")

@@ -37,8 +37,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -64,7 +64,10 @@ public final class Engine implements Housekeeper.Task {
   private final @Nullable ClusterCoordinator cluster;
 
   private final Map<String, Database> databases = Retention.weakValues();
-  private final Set<SessionSource> active = ConcurrentHashMap.newKeySet();
+
+  /** In the order of arrival, so that a run on a simulated clock repeats. */
+  private final Set<SessionSource> active = new CopyOnWriteArraySet<>();
+
   private final List<SettingsStore.Check> checks = new CopyOnWriteArrayList<>();
   private final IneffectiveSettings ineffective;
   private final ReentrantLock lock = new ReentrantLock();

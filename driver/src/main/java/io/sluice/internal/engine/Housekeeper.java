@@ -3,7 +3,7 @@ package io.sluice.internal.engine;
 import io.sluice.internal.runtime.Clock;
 import io.sluice.internal.runtime.Log;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,10 @@ final class Housekeeper {
   private static final int REST = 10;
 
   private final Clock clock;
-  private final Set<Task> tasks = ConcurrentHashMap.newKeySet();
+
+  /** In the order of arrival, so that a run on a simulated clock repeats. */
+  private final Set<Task> tasks = new CopyOnWriteArraySet<>();
+
   private final AtomicBoolean started = new AtomicBoolean();
   private final Log.RateLimit faults = new Log.RateLimit();
 

@@ -23,6 +23,7 @@ import io.sluice.internal.queueing.BudgetMeter;
 import io.sluice.internal.queueing.Deadline;
 import io.sluice.internal.queueing.DryRun;
 import io.sluice.internal.queueing.HeldResources;
+import io.sluice.internal.queueing.Pacing;
 import io.sluice.internal.queueing.Planner;
 import io.sluice.internal.queueing.PoolView;
 import io.sluice.internal.queueing.Quarantine;
@@ -338,14 +339,12 @@ public final class Execution implements Planner.Subject, Work {
     }
 
     @Override
-    public void whilePaused(Limit pause) {
-      if (!request.shape().sessionUse().readsPrevious()) {
-        session
-            .context()
-            .planner()
-            .pacing()
-            .poll(pause, query -> session.gate().isPaused(Execution.this, query));
-      }
+    public boolean holdsUpPoll(Limit pause) {
+      InternalSqlGate gate = session.gate();
+      Pacing pacing = session.context().planner().pacing();
+      return !request.shape().sessionUse().readsPrevious()
+          && !pacing.poll(pause, query -> gate.isPaused(Execution.this, query))
+          && gate.mayBeInTransaction();
     }
 
     @Override
@@ -713,7 +712,7 @@ public final class Execution implements Planner.Subject, Work {
                 startedAt,
                 now,
                 timeout,
-                session.context().sideQuestions()::isATableLocked);
+                session.context().planner().tableLocks());
   }
 
   private long stopIfDue(@Nullable AdmissionPlan planned, long ran) {

@@ -200,7 +200,7 @@ public final class InternalSqlGate {
 
   /** Runs a {@code pause_when} for a statement that waits; null if it may not be sent. */
   @Nullable Boolean isPaused(Object sender, String query) throws SQLException {
-    if (owner.transaction().isOpen() || !begin(sender)) {
+    if (mayBeInTransaction() || !begin(sender)) {
       return null;
     }
     try {
@@ -208,6 +208,11 @@ public final class InternalSqlGate {
     } finally {
       end();
     }
+  }
+
+  /** Whether a transaction is open, or one of JTA's may be. */
+  boolean mayBeInTransaction() {
+    return owner.transaction().isOpen() || owner.holder().mayBeLentAgain();
   }
 
   /** The database's users and roles, if it tells. */

@@ -310,7 +310,7 @@ public final class Session
     }
     takeThread();
     var request =
-        new AdmissionRequest(sql, batch, Workload.current(), settings, transaction.isOpen());
+        new AdmissionRequest(sql, batch, Workload.current(), settings, transaction.isUnderWay());
     Execution execution = new Execution(this, request, statement);
     executions.add(execution);
     return execution;

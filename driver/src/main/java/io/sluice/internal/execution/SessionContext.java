@@ -19,11 +19,8 @@ public record SessionContext(
             queues,
             database.workers(),
             limitOf(source.pool()),
+            new SideQuestions(database.dialect(), source),
             new SideQuestions(database.dialect(), source)));
-  }
-
-  SideQuestions sideQuestions() {
-    return new SideQuestions(database.dialect(), source);
   }
 
   private static @Nullable Limit limitOf(@Nullable PoolView pool) {

@@ -7,11 +7,13 @@ import io.sluice.internal.dialect.Dialect;
 import io.sluice.internal.dialect.YesOrNo;
 import io.sluice.internal.queueing.Pause;
 import io.sluice.internal.queueing.PoolView;
+import io.sluice.internal.queueing.TableLocks;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** What Sluice asks the database in the background, on a connection that is no session's. */
-record SideQuestions(Dialect dialect, ConnectionSource source) implements Pause.Poller {
+record SideQuestions(Dialect dialect, ConnectionSource source)
+    implements Pause.Poller, TableLocks.Asker {
   /**
    * It waits only for a pool whose connections change hands, and then goes before all checkouts.
    */
@@ -25,13 +27,18 @@ record SideQuestions(Dialect dialect, ConnectionSource source) implements Pause.
     }
   }
 
-  /**
-   * False where the database cannot be asked, or forbids it. It throws if no answer comes in time.
-   */
-  boolean isATableLocked() throws SQLException {
+  /** False where the database has no such query, or forbids it. */
+  @Override
+  public boolean isATableLocked() throws SQLException {
     String query = dialect.lockedTableQuery();
-    try (SpareConnection spare = query == null ? null : source.awaitSpare()) {
-      return query != null && spare != null && YesOrNo.ask(spare.connection(), query);
+    if (query == null) {
+      return false;
+    }
+    try (SpareConnection spare = source.awaitSpare()) {
+      if (spare == null) {
+        throw new SQLException("There is no connection to ask on");
+      }
+      return YesOrNo.ask(spare.connection(), query);
     } catch (SQLException e) {
       if (String.valueOf(e.getSQLState()).startsWith("42")) {
         return false;

@@ -64,6 +64,11 @@ public final class Transaction {
     return hasSnapshot;
   }
 
+  /** Whether it has done more than begin and set itself up. */
+  boolean isUnderWay() {
+    return hasSnapshot || wrote;
+  }
+
   /** Whether it has run a query that takes no locks. */
   boolean hasRead() {
     return hasRead;

@@ -109,14 +109,15 @@ public record AdmissionPlan(
   /** Why the statement may not run whatever the load, or null if it may. */
   @Nullable SQLException objection() {
     SQLException ofRoute = objection(route);
-    if (ofRoute != null || !estimate.isOverCost(queue())) {
+    QueueSettings over = estimate.isOverCost(queue()) ? queue() : queue().parent();
+    if (ofRoute != null || over == null || !estimate.isOverCost(over)) {
       return ofRoute;
     }
     return Errors.refusal(
         Reason.COST,
-        queue().name(),
+        over.name(),
         "the statement's estimated cost of %s is over max_cost of %s"
-            .formatted(Errors.number(estimate.cost()), Errors.number(queue().maxCost())));
+            .formatted(Errors.number(estimate.cost()), Errors.number(over.maxCost())));
   }
 
   /** The same, for all that is known before the cost. */

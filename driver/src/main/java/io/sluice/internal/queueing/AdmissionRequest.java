@@ -11,7 +11,7 @@ import io.sluice.internal.sql.Trait;
 /**
  * All that decides how one execution of a statement is admitted.
  *
- * @param inTransaction whether its transaction has begun, and so must be let finish
+ * @param inTransaction whether its transaction has read or written, and so must be let finish
  */
 public record AdmissionRequest(
     ParsedSql<ShapeStats> sql,

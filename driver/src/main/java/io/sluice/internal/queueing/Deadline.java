@@ -35,8 +35,7 @@ public final class Deadline {
    */
   static boolean appliesTo(Shape shape) {
     return (shape.has(Trait.MANAGED) || shape.has(Trait.DDL) || shape.kind() == Kind.SELECT)
-        && !shape.has(Trait.SESSION_UNLOCK)
-        && !shape.has(Trait.SESSION_UNLOCK_ALL);
+        && !shape.restoresSession();
   }
 
   public static SQLException refusal(QueueSettings queue) {

@@ -46,8 +46,9 @@ import java.sql.SQLException;
  * waits ahead of other statements, and {@code max_queued} does not refuse it. So does a transaction
  * in a queue that has admitted it before.
  *
- * <p>A transaction that has begun passes budgets and pauses. Nothing else passes a pause, unless it
- * blocks someone or has stalled the pool: a batch job may hold a stream or a lock for hours.
+ * <p>A transaction that has read or written passes budgets and pauses. Nothing else passes a pause,
+ * unless it blocks someone or has stalled the pool: a batch job may hold a stream or a lock for
+ * hours.
  *
  * <p>A thread that holds a connection never waits for a limit on connections, and so is not in the
  * table. The rows about a place are for a statement that has given its connection back. A new
@@ -85,10 +86,17 @@ final class DeadlockAvoidance {
 
   private boolean mayBypassStall;
   private boolean passesForPool;
+  private boolean finishes;
 
   DeadlockAvoidance(AdmissionRequest request, HeldResources held) {
     this.request = request;
     this.held = held;
+    this.finishes = request.inTransaction();
+  }
+
+  /** Treats its transaction as under way, since nothing can be asked until that ends. */
+  void letFinish() {
+    finishes = true;
   }
 
   /** How far the statement may pass limits and other waiters now. */
@@ -97,15 +105,15 @@ final class DeadlockAvoidance {
       return BypassPolicy.PASSING;
     }
     boolean brief = held.holdsLocks() && request.runs().latencies().isUsuallyBrief();
-    boolean finishes = request.inTransaction();
+    boolean passesPacing = finishes;
     boolean ahead = held.holdsLocks() || held.admittedIn().contains(plan.route().queue().limits());
     Run run = plan.run();
     return new BypassPolicy(
         limit ->
             limit.reach() == Limit.Reach.PAUSE
-                ? finishes
+                ? passesPacing
                 : brief
-                    || (limit.reach() == Limit.Reach.BUDGET && finishes)
+                    || (limit.reach() == Limit.Reach.BUDGET && passesPacing)
                     || held.limits().contains(limit)
                     || (limit.reach() == Limit.Reach.AUTOPILOT && held.holdsLocks())
                     || (run != null && run.passes().contains(limit)),

@@ -70,12 +70,13 @@ public final class Pacing {
     return needsPoll;
   }
 
-  /** Has a paused statement ask on its own connection, if the pool has none to spare. */
-  public void poll(Limit paused, Pause.Poller onOwnConnection) {
+  /**
+   * Has a paused statement ask on its own connection, if the pool has none to spare. Returns false
+   * if that was needed and could not be done.
+   */
+  public boolean poll(Limit paused, Pause.Poller onOwnConnection) {
     Pause pause = pauses.get(requireNonNull(paused.queue()));
-    if (pause != null && pause.lacksConnection()) {
-      pause.poll(onOwnConnection);
-    }
+    return pause == null || !pause.lacksConnection() || pause.poll(onOwnConnection);
   }
 
   private @Nullable Pause pauseOf(QueueSettings queue) {

@@ -36,12 +36,19 @@ public final class Planner {
   private final WorkerLimits workers;
   private final @Nullable Limit pool;
   private final Pacing pacing;
+  private final TableLocks tableLocks;
 
   /** Replaced, by any thread, when the settings have changed. */
   private DemandCalculator calculator;
 
   /** {@code pool} is the limit of the pool below, if there is one. */
-  public Planner(QueueSet queues, WorkerLimits workers, @Nullable Limit pool, Pause.Poller poller) {
+  public Planner(
+      QueueSet queues,
+      WorkerLimits workers,
+      @Nullable Limit pool,
+      Pause.Poller poller,
+      TableLocks.Asker asker) {
+    this.tableLocks = new TableLocks(queues.clock(), asker);
     this.pacing = new Pacing(queues, poller);
     this.queues = queues;
     this.workers = workers;
@@ -58,6 +65,10 @@ public final class Planner {
       calculator = known;
     }
     return known;
+  }
+
+  public TableLocks tableLocks() {
+    return tableLocks;
   }
 
   public Pacing pacing() {
@@ -224,7 +235,7 @@ public final class Planner {
       long started,
       long took,
       Quarantine.Outcome outcome) {
-    queues.quarantine().ran(request, plan, started, took, outcome);
+    queues.quarantine().ran(request, plan, started, took, outcome, tableLocks);
     boolean telling =
         took < RecentLatencies.BRIEF_NANOS
             ? outcome == Quarantine.Outcome.SUCCEEDED

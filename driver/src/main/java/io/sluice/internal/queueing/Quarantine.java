@@ -22,7 +22,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -31,7 +30,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * tenant.
  *
  * <pre>
- * watched --- enough timeouts, over half of its runs, and no alibi ---> has a rule
+ * watched --- enough timeouts, over half its runs, no lock or stall --> has a rule
  *    ^                                                                      |
  *    +------- a trial ends in time, the rule lapses, or it is dropped ------+
  * </pre>
@@ -73,7 +72,7 @@ public final class Quarantine {
 
   private final Clock clock;
   private final long origin;
-  private final Alibis alibis;
+  private final Stalls stalls;
   private final Runnable rulesChanged;
   private final Map<Suspect, Case> cases = new ConcurrentHashMap<>();
   private final Cache<Suspect, RecentOutcomes> outcomes =
@@ -82,7 +81,7 @@ public final class Quarantine {
   Quarantine(Clock clock, Usage usage, Runnable rulesChanged) {
     this.clock = clock;
     this.origin = clock.nanoTime();
-    this.alibis = new Alibis(clock, usage);
+    this.stalls = new Stalls(clock, usage);
     this.rulesChanged = rulesChanged;
   }
 
@@ -134,30 +133,36 @@ public final class Quarantine {
       long startedAt,
       long now,
       long timeout,
-      Callable<Boolean> isATableLocked) {
+      TableLocks locks) {
     if (now - startedAt < timeout / 2) {
       return timeout / 2 - (now - startedAt);
     }
     RecentLatencies usual = request.runs().latencies();
     boolean watched = isWatched(request, plan);
     if (watched || !usual.hasRun() || usual.wasEverBrief()) {
-      alibis.sawSlow(request.shape().digest().id(), now);
+      stalls.sawSlow(request.shape().digest().id(), now);
     }
     if (watched) {
-      alibis.askAboutLocks(now - timeout / 2, isATableLocked);
+      locks.askUnlessAskedSince(now - timeout / 2);
     }
     return timeout / 4;
   }
 
   /** Notes the end of a run. */
-  void ran(AdmissionRequest request, AdmissionPlan plan, long startedAt, long took, Outcome ended) {
+  void ran(
+      AdmissionRequest request,
+      AdmissionPlan plan,
+      long startedAt,
+      long took,
+      Outcome ended,
+      TableLocks locks) {
     if (!isWatched(request, plan)) {
       return;
     }
     QueueSettings queue = plan.queue();
     boolean timedOut =
         plan.enforced() ? ended == Outcome.TIMED_OUT : took > queue.statementTimeout();
-    if (timedOut ? alibis.wasLockedSince(startedAt) : ended != Outcome.SUCCEEDED) {
+    if (timedOut ? locks.wasLockedSince(startedAt) : ended != Outcome.SUCCEEDED) {
       return;
     }
     Suspect suspect = Suspect.of(request);
@@ -165,9 +170,15 @@ public final class Quarantine {
     recent.add(timedOut, startedAt + took - origin);
     Case open = cases.isEmpty() ? null : cases.get(suspect);
     if (timedOut) {
-      alibis.sawSlow(suspect.digest, startedAt + took);
+      stalls.sawSlow(suspect.digest, startedAt + took);
       if (open == null && recent.takeIfMostlyTimeouts(requireNonNull(queue.quarantine()).after())) {
-        alibis.unlessExcused(startedAt, took, () -> open(suspect, queue));
+        locks.unlessLockedSince(
+            startedAt,
+            () -> {
+              if (!stalls.wereMostSlow(startedAt, took)) {
+                open(suspect, queue);
+              }
+            });
       }
     } else if (open != null && startedAt - open.since > 0 && cases.remove(suspect, open)) {
       outcomes.invalidate(suspect);

@@ -68,8 +68,13 @@ public final class Wait {
 
     HeldResources heldResources();
 
-    /** Called at each wake-up while it has a connection and waits for a pause to end. */
-    default void whilePaused(Limit pause) {}
+    /**
+     * Called at each wake-up while it has a connection and waits for a pause to end. It polls on
+     * that connection if there is no other, and returns true if its transaction forbids that.
+     */
+    default boolean holdsUpPoll(Limit pause) {
+      return false;
+    }
   }
 
   private static final long NEVER = Long.MAX_VALUE;
@@ -288,8 +293,11 @@ public final class Wait {
       }
       followAutopilot();
       Limit blockedOn = plan.queue().isPaced() && caller.hasConnection() ? blockedOn() : null;
-      if (blockedOn != null && blockedOn.reach() == Limit.Reach.PAUSE) {
-        caller.whilePaused(blockedOn);
+      if (blockedOn != null
+          && blockedOn.reach() == Limit.Reach.PAUSE
+          && caller.holdsUpPoll(blockedOn)) {
+        deadlocks().letFinish();
+        amend();
       }
       if (asksForConnection && caller.hasConnection()) {
         inSlowQueue = false;
@@ -363,10 +371,10 @@ public final class Wait {
     long queueTimeout = plan.queue().queueTimeout();
     long queueTimeLeft = queueTimeout - (waited - forAutopilot.total());
     long queryTimeLeft = queryTimeout - lessTimeForPool(waited);
-    long untilDeadline =
-        plan.isOfConnection() || Deadline.appliesTo(request.shape())
-            ? Deadline.left(request.workload())
-            : NEVER;
+    long untilDeadline = Deadline.left(request.workload());
+    if (untilDeadline != NEVER && !plan.isOfConnection() && !Deadline.appliesTo(request.shape())) {
+      untilDeadline = NEVER;
+    }
     if (untilDeadline <= 0) {
       throw refusal(Reason.DEADLINE, Deadline.RAN_OUT);
     } else if (queryTimeLeft <= 0) {

@@ -322,7 +322,7 @@ public final class Router {
       // A pool's test query and a ROLLBACK must work in a workload that names no queue.
       badValue = hints.error();
     }
-    if (!shape.has(Trait.MANAGED) && !shape.has(Trait.DDL)) {
+    if (rejectedBy != null && !mayBeRejected(shape)) {
       rejectedBy = null;
     }
     return new Route(
@@ -335,6 +335,10 @@ public final class Router {
         rejectedBy,
         quarantinedBy,
         badValue);
+  }
+
+  private static boolean mayBeRejected(Shape shape) {
+    return (shape.has(Trait.MANAGED) || shape.has(Trait.DDL)) && !shape.restoresSession();
   }
 
   private @Nullable String tooMuchMemory(long memory, QueueSettings queue) {

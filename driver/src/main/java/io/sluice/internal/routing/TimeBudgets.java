@@ -76,6 +76,10 @@ public final class TimeBudgets {
             bucket ->
                 refill(bucket, settings.tenantTimeBudget(), elapsed, scheduler)
                     || !settings.tenantTimeBudget().isSet());
+    if (ofQueue.limit().hasWaiters()
+        || ofTenants.values().stream().anyMatch(bucket -> bucket.limit().hasWaiters())) {
+      scheduler.grantAgain();
+    }
   }
 
   private static boolean refill(

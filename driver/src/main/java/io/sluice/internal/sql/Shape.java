@@ -1,6 +1,7 @@
 package io.sluice.internal.sql;
 
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,9 @@ public final class Shape {
     JOIN_OR_AGGREGATE,
     OTHER
   }
+
+  private static final Pattern SETS_CONFIG =
+      Pattern.compile("(?i)select(?: ?,? ?(?:pg_catalog\\.)?set_config ?\\([^()]*+\\))++ ?;?");
 
   private final String text;
   private final Scan.Key key;
@@ -125,6 +129,16 @@ public final class Shape {
 
   public boolean has(Trait trait) {
     return (traits & bit(trait)) != 0;
+  }
+
+  /**
+   * Whether it frees a session's lock, or is a SET in the form of a query. Such a statement must
+   * work at any time, or the connection would go back to its pool with a lock or a user's settings.
+   */
+  public boolean restoresSession() {
+    return has(Trait.SESSION_UNLOCK)
+        || has(Trait.SESSION_UNLOCK_ALL)
+        || SETS_CONFIG.matcher(text).matches();
   }
 
   /**

@@ -177,4 +177,20 @@ class ClusterSettingsTest {
     gate.open();
     waiter.result();
   }
+
+  @Test
+  void aPausedStatementKeepsNoSlotOfItsParents() throws Exception {
+    Pod pod =
+        fleet.pod(
+            "queue.all.scope=cluster",
+            "queue.all.active_statements=1",
+            "queue.q.parent=all",
+            "queue.q.pause_when=select true");
+
+    pod.submit("select count(*) from pg_class");
+
+    assertThat(pod.waitingFor()).containsExactly("pause_when");
+    assertThat(fleet.redis.cli("HKEYS", "{sluice}:sluice1:counts")).doesNotContain("q:all");
+    pod.query("CANCEL STATEMENTS WHERE queue = q");
+  }
 }

@@ -46,8 +46,8 @@ class LuaSchedulerTest {
   private static final ClusterScope SCOPE = new ClusterScope("q", null);
 
   private final Map<Resource, Limit> limits = new EnumMap<>(Resource.class);
-  private final QueueState queue = new QueueState(QueueState.Purpose.STATEMENTS);
-  private final QueueState holders = new QueueState(QueueState.Purpose.CONNECTIONS);
+  private final QueueState queue = new QueueState(QueueState.Purpose.STATEMENTS, "q");
+  private final QueueState holders = new QueueState(QueueState.Purpose.CONNECTIONS, "q");
   private final Scheduler scheduler = new Scheduler(System::nanoTime);
   private final List<Job> jobs = new ArrayList<>();
   private Member member;

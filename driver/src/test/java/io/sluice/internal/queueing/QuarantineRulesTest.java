@@ -26,7 +26,8 @@ class QuarantineRulesTest {
   private final QueueSet queues =
       Queues.on(
           clock, "queue.pg_default.statement_timeout=1s", "queue.pg_default.quarantine_after=2");
-  private final Planner planner = new Planner(queues, Queues.workers(queues), null, query -> null);
+  private final Planner planner =
+      new Planner(queues, Queues.workers(queues), null, query -> null, () -> false);
   private final SqlCache<ShapeStats> shapes =
       new SqlCache<>(Lexicon.H2, shape -> new ShapeStats(shape, Lexicon.H2));
 

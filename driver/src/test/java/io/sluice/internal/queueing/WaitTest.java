@@ -213,7 +213,7 @@ class WaitTest {
             clock,
             Stream.concat(Stream.of("queue.pg_default.active_statements=1"), Stream.of(more))
                 .toArray(String[]::new));
-    planner = new Planner(queues, Queues.workers(queues), pool.limit, query -> null);
+    planner = new Planner(queues, Queues.workers(queues), pool.limit, query -> null, () -> false);
     holder = queues.admission().tryAcquire(planner.plan(request(QUERY), statement));
   }
 

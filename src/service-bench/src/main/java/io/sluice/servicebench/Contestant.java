@@ -6,10 +6,13 @@ import java.util.Locale;
 enum Contestant {
   ONE_POOL,
   TWO_POOLS,
-  SLUICE;
+  SLUICE,
+
+  /** Sluice with no settings but its own advice, from a run of the same flood. */
+  ADVISED;
 
   String url(String plain) {
-    return this == SLUICE ? "jdbc:sluice:" + plain.substring("jdbc:".length()) : plain;
+    return this == SLUICE || this == ADVISED ? plain.replace("jdbc:", "jdbc:sluice:") : plain;
   }
 
   /** No target rests on the single pool, so one run of it is enough. */

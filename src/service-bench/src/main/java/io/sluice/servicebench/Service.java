@@ -15,10 +15,13 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** One contestant's running application, as its clients see it. */
 final class Service implements AutoCloseable {
@@ -37,16 +40,26 @@ final class Service implements AutoCloseable {
   private final HttpClient lookups = client();
   private final HttpClient floods = client();
 
-  Service(Contestant contestant, TestDatabase database) {
+  /** Starts it, with further {@code settings} in the form {@code key=value}. */
+  Service(Contestant contestant, TestDatabase database, List<String> settings) {
     this.contestant = contestant;
-    application =
-        SpringApplication.run(
-            Application.class,
-            "--spring.profiles.active=" + contestant,
-            "--spring.datasource.url=" + contestant.url(database.url()));
+    List<String> arguments = new ArrayList<>();
+    arguments.add("--spring.profiles.active=" + contestant);
+    arguments.add("--spring.datasource.url=" + contestant.url(database.url()));
+    settings.forEach(setting -> arguments.add("--sluice." + setting));
+    application = SpringApplication.run(Application.class, arguments.toArray(String[]::new));
     meter = application.getBean(Meter.class);
     String port = application.getEnvironment().getRequiredProperty("local.server.port");
     root = URI.create("http://127.0.0.1:" + port);
+  }
+
+  /** The settings that Sluice advises, in the form {@code key=value}. */
+  List<String> advice() {
+    return application
+        .getBean(JdbcTemplate.class)
+        .query(
+            "SHOW QUEUE ADVICE",
+            (row, number) -> row.getString("setting") + "=" + row.getString("value"));
   }
 
   void lookUp() throws IOException, InterruptedException {

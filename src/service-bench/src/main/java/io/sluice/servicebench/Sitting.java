@@ -15,12 +15,18 @@ final class Sitting implements AutoCloseable {
   private final TestDatabase database = Server.POSTGRESQL.newDatabase();
   final List<Service> services = new ArrayList<>();
   private final Plan plan;
+  private final boolean takesAdvice;
 
   Sitting(List<Contestant> contestants, Plan plan) throws SQLException {
     this.plan = plan;
+    this.takesAdvice = contestants.contains(Contestant.ADVISED);
     try {
       Data.create(database, plan.exportRows());
-      contestants.forEach(contestant -> services.add(new Service(contestant, database)));
+      for (Contestant contestant : contestants) {
+        if (contestant != Contestant.ADVISED) {
+          services.add(new Service(contestant, database, List.of()));
+        }
+      }
     } catch (SQLException | RuntimeException e) {
       close(); // Tomcat's threads would keep the JVM alive.
       throw e;
@@ -51,7 +57,24 @@ final class Sitting implements AutoCloseable {
         }
       }
     }
+    if (takesAdvice) {
+      results.put(Contestant.ADVISED, List.of(runAdvised(flood)));
+    }
     return results;
+  }
+
+  /** Each application is new, so that it knows nothing of other floods. */
+  private Result runAdvised(Flood flood) throws InterruptedException {
+    List<String> advice;
+    try (Service observed = new Service(Contestant.ADVISED, database, List.of())) {
+      Heat.run(observed, flood, plan);
+      advice = observed.advice();
+    }
+    System.out.printf("%nThe advice under %s is %s%n", flood, advice);
+    try (Service advised = new Service(Contestant.ADVISED, database, advice)) {
+      Heat.run(advised, flood, plan); // Time to learn.
+      return Heat.run(advised, flood, plan);
+    }
   }
 
   @Override

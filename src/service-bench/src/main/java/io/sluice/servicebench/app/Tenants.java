@@ -12,7 +12,7 @@ import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Tells Sluice whose request this is. */
 @Component
-@Profile("sluice")
+@Profile({"sluice", "advised"})
 class Tenants extends OncePerRequestFilter {
   @Override
   protected void doFilterInternal(
