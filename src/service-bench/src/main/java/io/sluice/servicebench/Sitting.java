@@ -63,15 +63,18 @@ final class Sitting implements AutoCloseable {
     return results;
   }
 
-  /** Each application is new, so that it knows nothing of other floods. */
   private Result runAdvised(Flood flood) throws InterruptedException {
-    List<String> advice;
-    try (Service observed = new Service(Contestant.ADVISED, database, List.of())) {
+    // The annotations name this queue, and it holds nothing back. Applications with equal settings
+    // share their statistics, so each flood has a limit of its own.
+    List<String> settings =
+        new ArrayList<>(List.of("queue.bulk.active_statements=" + (500 + flood.ordinal())));
+    try (Service observed = new Service(Contestant.ADVISED, database, settings)) {
       Heat.run(observed, flood, plan);
-      advice = observed.advice();
+      List<String> advice = observed.advice();
+      System.out.printf("%nThe advice under %s is %s%n", flood, advice);
+      settings.addAll(advice);
     }
-    System.out.printf("%nThe advice under %s is %s%n", flood, advice);
-    try (Service advised = new Service(Contestant.ADVISED, database, advice)) {
+    try (Service advised = new Service(Contestant.ADVISED, database, settings)) {
       Heat.run(advised, flood, plan); // Time to learn.
       return Heat.run(advised, flood, plan);
     }
