@@ -84,7 +84,7 @@ final class Scenarios {
           Scenario.of("quarantine", POINT)
               .withSettings("queue.app.statement_timeout = 1m\nqueue.app.quarantine_after = 3"),
           Scenario.of("deadline", POINT)
-              .inScope(n -> Workload.current().withTimeout(Duration.ofSeconds(1))),
+              .inScope(n -> Workload.current().withTimeout(Duration.ofMinutes(1))),
           Scenario.of("scope", POINT)
               .inScope(n -> Workload.current().withQueue("app").withPriority(5).withTag("export")),
           Scenario.of("10000-tenants", POINT)
