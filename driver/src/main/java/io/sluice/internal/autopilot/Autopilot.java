@@ -8,6 +8,7 @@ import io.sluice.internal.autopilot.Run.Arrival;
 import io.sluice.internal.config.Settings;
 import io.sluice.internal.runtime.Clock;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -63,6 +64,8 @@ public final class Autopilot {
     @Nullable Run checkout();
   }
 
+  private record Sighting(@Nullable Flows flows, @Nullable Run run, long started, long age) {}
+
   private final Scheduler scheduler;
   private final ReentrantLock lock = new ReentrantLock();
   private final FairQueue queue = new FairQueue();
@@ -71,6 +74,7 @@ public final class Autopilot {
   private final Quantum quantum;
   private final DelayMeter delay;
   private final Demotion demotion;
+  private final List<Sighting> sightings = new ArrayList<>();
 
   /** The first runs of all shapes. */
   private final Flow firstRuns = new Flow(0, Flow.Kind.FIRST_RUNS);
@@ -350,32 +354,40 @@ public final class Autopilot {
 
   // The housekeeper.
 
-  /**
-   * Notes a statement or a checkout that runs. A run that is slow already counts against its flow
-   * at once, unless the whole database has stalled.
-   */
+  /** Notes a statement or a checkout that runs, for the next {@link #tick}. */
   public void sawRunning(@Nullable Flows flows, @Nullable Run run, long started, long now) {
-    long age = Math.max(0, now - started);
     locked(
         () -> {
-          Flow flow = run != null ? run.flow() : flows != null ? flows.plain : null;
-          if (flows != null && flow != null && isSlow(age)) {
-            if (run != null && run.arrival().isFirst()) {
-              if (flow.isNew()) {
-                firstRuns.ranSlowly(started, age);
-              } else if (firstRuns.isSlow()) {
-                firstRuns.overran(started, age);
-              }
-            }
-            if (!flow.isLight() || isSlow(lastEnd - started)) {
-              flow.overran(started, age);
-              flows.ran(flow, true, now);
-            }
-          }
-          if (run != null && !run.limits().isEmpty()) {
-            queue.sawRunning(run, age);
+          if (settings.autopilot()) { // A run can outlast the setting, and no tick comes then.
+            sightings.add(new Sighting(flows, run, started, Math.max(0, now - started)));
           }
         });
+  }
+
+  /**
+   * A run that is slow already counts against its flow at once, unless the whole database has
+   * stalled.
+   */
+  private void learnFrom(Sighting seen) {
+    Flows flows = seen.flows;
+    Run run = seen.run;
+    Flow flow = run != null ? run.flow() : flows != null ? flows.plain : null;
+    if (flows != null && flow != null && isSlow(seen.age)) {
+      if (run != null && run.arrival().isFirst()) {
+        if (flow.isNew()) {
+          firstRuns.ranSlowly(seen.started, seen.age);
+        } else if (firstRuns.isSlow()) {
+          firstRuns.overran(seen.started, seen.age);
+        }
+      }
+      if (!flow.isLight() || isSlow(lastEnd - seen.started)) {
+        flow.overran(seen.started, seen.age);
+        flows.ran(flow, true, seen.started + seen.age);
+      }
+    }
+    if (run != null && !run.limits().isEmpty()) {
+      queue.sawRunning(run, seen.age);
+    }
   }
 
   public void sawWaiting(Run run) {
@@ -386,6 +398,10 @@ public final class Autopilot {
     locked(
         () -> {
           lastTick = now;
+          // Oldest first, so that nothing depends on the order in which sessions are visited.
+          sightings.sort(Comparator.comparingLong(Sighting::age).reversed());
+          sightings.forEach(this::learnFrom);
+          sightings.clear();
           queue.endTick();
           reserves.values().forEach(reserve -> reserve.tick(now));
           limit.tick(
