@@ -16,6 +16,7 @@ final class Sitting implements AutoCloseable {
   final List<Service> services = new ArrayList<>();
   private final Plan plan;
   private final boolean takesAdvice;
+  private int bulkLimit = 500;
 
   Sitting(List<Contestant> contestants, Plan plan) throws SQLException {
     this.plan = plan;
@@ -66,8 +67,8 @@ final class Sitting implements AutoCloseable {
   private Result runAdvised(Flood flood) throws InterruptedException {
     // The annotations name this queue, and it holds nothing back. Applications with equal settings
     // share their statistics, so each flood has a limit of its own.
-    List<String> settings =
-        new ArrayList<>(List.of("queue.bulk.active_statements=" + (500 + flood.ordinal())));
+    bulkLimit++;
+    List<String> settings = new ArrayList<>(List.of("queue.bulk.active_statements=" + bulkLimit));
     try (Service observed = new Service(Contestant.ADVISED, database, settings)) {
       Heat.run(observed, flood, plan);
       List<String> advice = observed.advice();
