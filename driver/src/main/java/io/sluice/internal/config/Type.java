@@ -5,10 +5,14 @@ import io.sluice.internal.sql.Values;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -211,8 +215,19 @@ public final class Type<T> {
   }
 
   private static Instant instant(String word) {
+    DateTimeFormatter format =
+        new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE)
+            .appendPattern("['T'][ ]")
+            .append(DateTimeFormatter.ISO_LOCAL_TIME)
+            .appendPattern("[ ]")
+            .parseLenient() // Minutes are then optional, and so is their colon.
+            .appendOffset("+HH", "Z")
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
     try {
-      return OffsetDateTime.parse(word).toInstant();
+      return OffsetDateTime.parse(word, format).toInstant();
     } catch (DateTimeParseException e) {
       throw new Unexpected(", with its Z or its offset");
     }

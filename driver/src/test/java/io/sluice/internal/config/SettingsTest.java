@@ -220,6 +220,28 @@ class SettingsTest {
     assertThat(queue.asksCost()).isTrue();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "2030-01-31T18:00:00Z",
+        "2030-01-31 18:00:00Z",
+        "2030-01-31 18:00:00+00",
+        "2030-01-31T23:30+05:30",
+        "2030-01-31 23:30:00 +0530"
+      })
+  void anInstantIsReadAsDatabasesAndShellsPrintIt(String until) {
+    assertThat(of("rule.a.tenant=acme", "rule.a.reject=No", "rule.a.until=" + until).rules())
+        .extracting(Rule::until)
+        .containsExactly(Instant.parse("2030-01-31T18:00:00Z"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2030-01-31 18:00:00", "2030-02-30T18:00:00Z"})
+  void anInstantNeedsItsOffsetAndADayThatExists(String until) {
+    assertThatThrownBy(() -> of("rule.a.tenant=acme", "rule.a.reject=No", "rule.a.until=" + until))
+        .hasMessageContaining("expected an instant");
+  }
+
   @Test
   void rulesComeInNameOrderAndKeepTheCaseOfTheirText() {
     Settings settings =
