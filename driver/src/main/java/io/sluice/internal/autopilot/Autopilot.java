@@ -64,6 +64,7 @@ public final class Autopilot {
     @Nullable Run checkout();
   }
 
+  /** A statement or a checkout that the housekeeper found running. */
   private record Sighting(@Nullable Flows flows, @Nullable Run run, long started, long age) {}
 
   private final Scheduler scheduler;
@@ -356,12 +357,7 @@ public final class Autopilot {
 
   /** Notes a statement or a checkout that runs, for the next {@link #tick}. */
   public void sawRunning(@Nullable Flows flows, @Nullable Run run, long started, long now) {
-    locked(
-        () -> {
-          if (settings.autopilot()) { // A run can outlast the setting, and no tick comes then.
-            sightings.add(new Sighting(flows, run, started, Math.max(0, now - started)));
-          }
-        });
+    locked(() -> sightings.add(new Sighting(flows, run, started, Math.max(0, now - started))));
   }
 
   /**
@@ -394,35 +390,42 @@ public final class Autopilot {
     locked(() -> queue.sawWaiting(run));
   }
 
+  /** Called while autopilot is off too, since runs that it decided on can outlast the setting. */
   public void tick(long now) {
     locked(
         () -> {
-          lastTick = now;
           // Oldest first, so that nothing depends on the order in which sessions are visited.
           sightings.sort(Comparator.comparingLong(Sighting::age).reversed());
           sightings.forEach(this::learnFrom);
           sightings.clear();
           queue.endTick();
-          reserves.values().forEach(reserve -> reserve.tick(now));
-          limit.tick(
-              queue.lanes.stream().mapToLong(Limit::used).max().orElse(0),
-              queue.holdsBack(),
-              queue.waiting() > 0,
-              now);
-          Reading reading = delay.tick(now);
-          if (reading != null && limit.adapt(reading, now)) {
-            delay.restart();
+          if (settings.autopilot()) {
+            adapt(now);
           }
-          Level level = delay.latest().level();
-          boolean poolIsFull =
-              reserves.keySet().stream().anyMatch(pool -> pool.used() >= pool.configuredCapacity());
-          if (demotion.tick(
-              level.isDelay() || poolIsFull, limit.isExhausted(), queue.waiting() > 0, now)) {
-            delay.restart();
-            limit.restart();
-          }
-          resize();
         });
+  }
+
+  private void adapt(long now) {
+    lastTick = now;
+    reserves.values().forEach(reserve -> reserve.tick(now));
+    limit.tick(
+        queue.lanes.stream().mapToLong(Limit::used).max().orElse(0),
+        queue.holdsBack(),
+        queue.waiting() > 0,
+        now);
+    Reading reading = delay.tick(now);
+    if (reading != null && limit.adapt(reading, now)) {
+      delay.restart();
+    }
+    Level level = delay.latest().level();
+    boolean poolIsFull =
+        reserves.keySet().stream().anyMatch(pool -> pool.used() >= pool.configuredCapacity());
+    if (demotion.tick(
+        level.isDelay() || poolIsFull, limit.isExhausted(), queue.waiting() > 0, now)) {
+      delay.restart();
+      limit.restart();
+    }
+    resize();
   }
 
   /** Whether the delay is to be measured with a probe now. */

@@ -215,6 +215,7 @@ public final class Type<T> {
   }
 
   private static Instant instant(String word) {
+    // Not a constant, so that a start with no instant does not load the formatter's classes.
     DateTimeFormatter format =
         new DateTimeFormatterBuilder()
             .parseCaseInsensitive()

@@ -115,9 +115,7 @@ public final class WorkerLimits {
     } else if (now - lastSmall >= settings.largeQueryThreshold()) {
       largeOnly = true;
     }
-    if (settings.autopilot()) {
-      autopilot.tick(now);
-    }
+    autopilot.tick(now);
     resizeLarge();
   }
 
